@@ -1,0 +1,42 @@
+// One run of a program from command-line arguments: binds parameters, reads the inputs, calls the
+// program and writes its results. `dsp-opt run` and built executables share it.
+#ifndef DSP_RUNTIME_JOB_H
+#define DSP_RUNTIME_JOB_H
+
+#include "lib/runtime/program.h"
+
+// Also the exit status of the process.
+typedef enum { DSP_OK = 0, DSP_BAD_INPUT = 1, DSP_BAD_USAGE = 2 } DspStatus;
+
+typedef struct DspJob DspJob;
+
+// Messages go to standard error as "TOOL: error: ...". `tool` outlives the job.
+DspJob *dsp_job_create(const char *tool);
+void dsp_job_destroy(DspJob *job);
+
+// Takes the argument at argv[*next] if it is a job's (NAME=VALUE, -o FILE, --rate HZ), and moves
+// `next` past it; otherwise leaves `next` alone. The strings outlive the job.
+DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next);
+
+// The files named by -o.
+int dsp_job_output_count(const DspJob *job);
+const char *dsp_job_output(const DspJob *job, int index);
+
+// Reads the values that the arguments name, for fixing them at compile time. Parameters may stay
+// without a value, and defaults are not applied. `signature` outlives the job.
+DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature);
+
+// Gives every parameter its value, from the arguments, an input's rate or its default, and checks
+// that the outputs suit the results. `signature` outlives the job.
+DspStatus dsp_job_prepare(DspJob *job, const DspSignature *signature);
+
+// The value of a parameter after binding or preparing. NULL if it has none, or one per channel.
+const DspArray *dsp_job_value(const DspJob *job, int parameter);
+
+// Runs a prepared job. `program` takes the prepared parameters, or some of them, matched by name.
+DspStatus dsp_job_run(DspJob *job, const DspProgram *program);
+
+// All of the above, and --help: the whole of a built executable.
+int dsp_job_main(const DspProgram *program, int argc, char **argv);
+
+#endif

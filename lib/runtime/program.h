@@ -1,0 +1,66 @@
+// A compiled program as the runtime sees it, whether it was compiled in memory or linked into an
+// executable. lib/backend emits these structures field by field: change both together.
+#ifndef DSP_RUNTIME_PROGRAM_H
+#define DSP_RUNTIME_PROGRAM_H
+
+#include "dialect/support/element.h"
+
+#include <stdint.h>
+
+// A length that is known only at run time.
+#define DSP_DYNAMIC INT64_C(-1)
+
+// A contiguous row-major array. A scalar has rank 0 and one element.
+typedef struct {
+  void *data;
+  int64_t shape[DSP_MAX_RANK];
+  int32_t rank;
+  DspElement element;
+} DspArray;
+
+// A parameter or a result of the entry point.
+typedef struct {
+  const char *name; // NULL for a result
+  DspArray value;   // the type, with DSP_DYNAMIC lengths; `data` is the default, or NULL
+  // With a default: its shape, which has no DSP_DYNAMIC in it.
+  int64_t default_shape[DSP_MAX_RANK];
+  // A result's sample rate is that of the input, times `rate_scale`, times each parameter's value
+  // to its power in `rate_powers` (NULL when all are 0). A scale of 0 means that it is not known.
+  double rate_scale;
+  const int32_t *rate_powers;
+} DspPort;
+
+typedef struct {
+  const DspPort *parameters;
+  const DspPort *results;
+  int32_t parameter_count;
+  int32_t result_count;
+} DspSignature;
+
+// A run-time check. Its failure reads "POSITION: error: MESSAGE\nEXCERPT".
+typedef struct {
+  const char *position; // FILE:LINE:COL
+  const char *message;  // each "{}" stands for the next of the call's `details`
+  const char *excerpt;  // the source line and a caret, each ending in a newline; may be empty
+} DspCheck;
+
+enum { DSP_MAX_DETAILS = 4 };
+
+// The state of one call. Generated code writes `details`, and treats the rest as opaque.
+typedef struct {
+  double details[DSP_MAX_DETAILS];
+  struct DspHeap *heap;
+} DspCall;
+
+// Sets `data` and `shape` of every result; the data lies in a slot of the call's heap. Returns 0,
+// or -(k + 1) when check k failed.
+typedef int32_t DspEntry(DspCall *call, const DspArray *arguments, DspArray *results);
+
+typedef struct {
+  DspSignature signature;
+  DspEntry *entry;
+  const DspCheck *checks;
+  int32_t check_count;
+} DspProgram;
+
+#endif

@@ -1,0 +1,23 @@
+// The functions that generated code calls. Objects and libraries get a private copy of those that
+// they use, through LLVM bitcode, so fft.c and print.c depend on nothing else in the runtime.
+#ifndef DSP_RUNTIME_SUPPORT_H
+#define DSP_RUNTIME_SUPPORT_H
+
+#include "lib/runtime/program.h"
+
+// Returns the memory of `slot`, grown to `count` elements of `size` bytes and aligned to 64. What
+// it held is lost. Returns NULL only when the memory cannot be had.
+void *dsp_reserve(DspCall *call, int64_t slot, int64_t count, int64_t size);
+
+// Writes an array to standard output: a line for a scalar or a vector, otherwise a line per row.
+void dsp_print(int32_t element, int32_t rank, const int64_t *shape, const void *data);
+
+typedef enum { DSP_FFT, DSP_IFFT, DSP_RFFT, DSP_IRFFT } DspTransform;
+
+// Unscaled transforms of `batch` contiguous rows of `n` >= 1 points; the complex side of a real
+// transform has n / 2 + 1. Pointers need only their element's alignment, and do not overlap.
+// DSP_IRFFT overwrites its input. Safe to call from several threads. Returns 0, or 1 on failure.
+int32_t dsp_fft_f32(int32_t transform, int64_t n, int64_t batch, float *in, float *out);
+int32_t dsp_fft_f64(int32_t transform, int64_t n, int64_t batch, double *in, double *out);
+
+#endif
