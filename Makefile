@@ -1,0 +1,64 @@
+# The everyday commands. CMake does the building; this file only drives it.
+#
+#   make          build
+#   make demo     filter a speech recording, and show which theorems fired
+#   make test     run every test
+#   make bench    run the benchmark; SECTIONS="fir theorems" picks some of it
+#   make lint     check formatting and run the linters
+#   make format   reformat the C and C++
+#   make clean    remove the build directory
+#
+# demo, test, bench, lint and format first install the packages they need, if any are missing.
+# WERROR=ON makes warnings errors, and stays in force for the build directory until WERROR=OFF.
+
+BUILD ?= build
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+RECORDING ?= /usr/share/sounds/freedesktop/stereo/audio-channel-front-center.oga
+
+INSTALL_PACKAGES = scripts/install-packages
+# The C++ glue must be compiled by clang, as MLIR was: type identities are spelled by the compiler.
+CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
+	-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
+	$(if $(WERROR),-DDSP_WERROR=$(WERROR))
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all demo test bench lint format clean
+# The targets share one build directory.
+.NOTPARALLEL:
+
+all:
+	$(CONFIGURE)
+	$(COMPILE)
+
+demo:
+	@$(INSTALL_PACKAGES) build demo
+	$(CONFIGURE)
+	$(COMPILE) --target dsp-opt
+	$(BUILD)/bin/dsp-opt run examples/equalizer.dsp x=$(RECORDING) --explain -o $(BUILD)/demo.wav
+	@echo "The filtered recording is in $(BUILD)/demo.wav"
+
+test:
+	@$(INSTALL_PACKAGES) build demo test
+	$(CONFIGURE) -DDSP_TESTS=ON
+	$(COMPILE)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
+
+bench:
+	@$(INSTALL_PACKAGES) build bench
+	$(CONFIGURE) -DDSP_BENCH=ON
+	$(COMPILE) --target dsp-bench
+	$(BUILD)/bin/dsp-bench $(SECTIONS)
+
+# clang-tidy needs every file's compile command and the generated headers, hence the full build.
+lint:
+	@$(INSTALL_PACKAGES) build test bench lint
+	$(CONFIGURE) -DDSP_TESTS=ON -DDSP_BENCH=ON
+	$(COMPILE)
+	scripts/lint $(BUILD) $(JOBS)
+
+format:
+	@$(INSTALL_PACKAGES) lint
+	git ls-files -z -- '*.c' '*.h' '*.cpp' | xargs -0 -r clang-format-22 -i
+
+clean:
+	rm -rf $(BUILD)
