@@ -1,0 +1,46 @@
+// Repeats system calls that were interrupted or did only part of their work.
+#include "lib/files/bytes.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int64_t dsp_file_read_bytes(const DspFile *file, void *bytes, size_t size) {
+  size_t done = 0;
+  while (done < size) {
+    ssize_t count = read(file->descriptor, (char *)bytes + done, size - done);
+    if (count == 0)
+      break;
+    if (count > 0) {
+      done += (size_t)count;
+    } else if (errno != EINTR) {
+      DSP_REPORT_ERROR(file->subject, "cannot read: %s", strerror(errno));
+      return -1;
+    }
+  }
+  return (int64_t)done;
+}
+
+bool dsp_file_write_bytes(const DspFile *file, const void *bytes, size_t size) {
+  size_t done = 0;
+  while (done < size) {
+    ssize_t count = write(file->descriptor, (const char *)bytes + done, size - done);
+    if (count >= 0)
+      done += (size_t)count;
+    else if (errno != EINTR)
+      return DSP_FAILURE(file->subject, "cannot write: %s", strerror(errno));
+  }
+  return true;
+}
+
+bool dsp_file_write_samples(DspFile *file, const void *samples, int64_t count) {
+  return dsp_file_write_bytes(file, samples, (size_t)count * dsp_encoding_size(file->encoding));
+}
+
+int64_t dsp_file_bytes_left(const DspFile *file) {
+  struct stat status;
+  if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+    return DSP_DYNAMIC;
+  return status.st_size - lseek(file->descriptor, 0, SEEK_CUR);
+}

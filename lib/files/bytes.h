@@ -1,0 +1,18 @@
+// Whole reads and writes on a file's descriptor, which may be a pipe. Failures are reported.
+#ifndef DSP_FILES_BYTES_H
+#define DSP_FILES_BYTES_H
+
+#include "lib/files/format.h"
+
+// Returns how many bytes it read, which is less than `size` only at the end, or -1.
+int64_t dsp_file_read_bytes(const DspFile *file, void *bytes, size_t size);
+
+bool dsp_file_write_bytes(const DspFile *file, const void *bytes, size_t size);
+
+// The `write` of any codec that stores samples as they come.
+bool dsp_file_write_samples(DspFile *file, const void *samples, int64_t count);
+
+// The bytes that are yet to be read, or DSP_DYNAMIC if this is no regular file.
+int64_t dsp_file_bytes_left(const DspFile *file);
+
+#endif

@@ -1,0 +1,63 @@
+// File formats. A codec only moves samples, a block at a time and in the file's own encoding;
+// conversion, channels and memory are left to load.c and save.c. A new format is a codec and a row
+// in the table of format.c.
+#ifndef DSP_FILES_FORMAT_H
+#define DSP_FILES_FORMAT_H
+
+#include "lib/files/encoding.h"
+#include "lib/runtime/program.h"
+
+typedef struct DspFormat DspFormat;
+
+// A file that is being read or written.
+typedef struct {
+  const DspFormat *format;
+  const DspSubject *subject;
+  int descriptor;
+  // The element is the program's. In reading, the first length may be DSP_DYNAMIC.
+  DspArray layout;
+  DspEncoding encoding; // of the samples that the codec gives or takes
+  double rate;          // in Hz; 0 if unknown
+  bool is_column_major; // only if the file is known to hold all that `layout` declares
+  void *state;          // the codec's own
+} DspFile;
+
+// Every function reports its own failure.
+typedef struct {
+  // Sets the shape, the encoding and the rate.
+  bool (*start_reading)(DspFile *file);
+  // Returns how many samples it read, which is less than `count` only at the end, or -1.
+  int64_t (*read)(DspFile *file, void *samples, int64_t count);
+  // Whether a result of this type can be written. Its lengths may be DSP_DYNAMIC.
+  bool (*accepts)(const DspFormat *format, const DspArray *type, const DspSubject *subject);
+  // Takes the layout and the rate, and sets the encoding.
+  bool (*start_writing)(DspFile *file);
+  bool (*write)(DspFile *file, const void *samples, int64_t count);
+  // Follows either start, even one that failed. May be NULL.
+  bool (*finish)(DspFile *file);
+  bool is_audio;     // needs a rate, and has an axis of channels even when there is only one
+  bool is_shapeless; // records no shape, so it takes the parameter's
+} DspCodec;
+
+struct DspFormat {
+  const char *ending;
+  const DspCodec *codec;
+  DspEncoding encoding; // of a raw format
+  int container;        // of an audio format: libsndfile's major format
+};
+
+extern const DspCodec dsp_audio_codec;
+extern const DspCodec dsp_npy_codec;
+extern const DspCodec dsp_raw_codec;
+
+// The format that a path's ending names, in any letter case, or NULL.
+const DspFormat *dsp_format_of(const char *path);
+
+// All known endings, separated by spaces, for messages.
+typedef struct {
+  char text[256];
+} DspEndings;
+
+DspEndings dsp_format_endings(void);
+
+#endif

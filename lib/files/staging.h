@@ -1,0 +1,28 @@
+// An output that is written beside its target and takes the target's name only when committed, so
+// that a failure changes nothing. Devices and pipes cannot be replaced, and are written directly.
+#ifndef DSP_FILES_STAGING_H
+#define DSP_FILES_STAGING_H
+
+#include "lib/files/report.h"
+
+#include <stdbool.h>
+
+// All zeros is a valid state, with nothing to commit or discard.
+typedef struct {
+  char *target;    // the path, after following symbolic links
+  char *temporary; // NULL once committed, or when the target is written directly
+} DspStagedFile;
+
+// Whether the path names a device or a pipe.
+bool dsp_path_is_device(const char *path);
+
+// Opens a file to take the place of `subject->path`. Returns a descriptor for the caller to close,
+// or -1. Discard the file in either case.
+int dsp_staged_open(DspStagedFile *file, const DspSubject *subject);
+
+bool dsp_staged_commit(DspStagedFile *file, const DspSubject *subject);
+
+// Removes whatever has not been committed, and frees the paths.
+void dsp_staged_discard(DspStagedFile *file);
+
+#endif

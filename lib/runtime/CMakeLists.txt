@@ -1,0 +1,33 @@
+# What a compiled program needs at run time. It knows nothing of MLIR: built executables link it too.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(DSP_RUNTIME_DEPENDENCIES REQUIRED IMPORTED_TARGET sndfile fftw3 fftw3f)
+
+add_library(dsp_runtime STATIC
+  executable.c
+  fft.c
+  heap.c
+  job.c
+  literal.c
+  main.c
+  outputs.c
+  parameters.c
+  print.c
+  run.c
+  ../files/audio.c
+  ../files/bytes.c
+  ../files/encoding.c
+  ../files/format.c
+  ../files/load.c
+  ../files/npy.c
+  ../files/raw.c
+  ../files/report.c
+  ../files/save.c
+  ../files/signal.c
+  ../files/staging.c
+)
+set_target_properties(dsp_runtime PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib"
+)
+target_link_libraries(dsp_runtime PUBLIC PkgConfig::DSP_RUNTIME_DEPENDENCIES Threads::Threads m)

@@ -1,0 +1,64 @@
+// The command line of a built executable, and its --help.
+#include "lib/files/format.h"
+#include "lib/runtime/job_state.h"
+#include "lib/runtime/support.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void print_parameter(const DspPort *port) {
+  const DspArray *value = &port->value;
+  printf("  %s: %s", port->name, dsp_array_type(value).text);
+  if (value->data && value->rank == 0) {
+    printf(" = ");
+    dsp_print((int32_t)value->element, 0, value->shape, value->data);
+  } else {
+    puts(value->data ? " (has a default)" : "");
+  }
+}
+
+static void print_help(const char *tool, const DspSignature *signature) {
+  printf("usage: %s [NAME=VALUE ...] [-o FILE ...] [--rate HZ]\n\n"
+         "  NAME=VALUE  a number, a list such as [1,2], a file, or FILE:CHANNEL\n"
+         "  -o FILE     once per result; without it, results are printed\n"
+         "  --rate HZ   the sample rate of audio outputs\n\n"
+         "Formats: %s\n",
+         tool, dsp_format_endings().text);
+  if (signature->parameter_count > 0)
+    puts("\nParameters:");
+  for (int32_t i = 0; i < signature->parameter_count; i++)
+    print_parameter(&signature->parameters[i]);
+  if (signature->result_count > 0)
+    puts("\nResults:");
+  for (int32_t i = 0; i < signature->result_count; i++)
+    printf("  %s\n", dsp_array_type(&signature->results[i].value).text);
+}
+
+static DspStatus run_command(DspJob *job, const DspProgram *program, int argc, char **argv) {
+  for (int next = 1; next < argc;) {
+    const char *argument = argv[next];
+    if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+      print_help(job->subject.tool, &program->signature);
+      return dsp_job_flush(job) ? DSP_OK : DSP_BAD_INPUT;
+    }
+    int position = next;
+    DspStatus status = dsp_job_take_argument(job, argc, argv, &next);
+    if (status != DSP_OK)
+      return status;
+    if (next == position) {
+      DSP_REPORT_ERROR(&job->subject, "unknown argument '%s'; see --help", argument);
+      return DSP_BAD_USAGE;
+    }
+  }
+  DspStatus status = dsp_job_prepare(job, &program->signature);
+  return status == DSP_OK ? dsp_job_run(job, program) : status;
+}
+
+int dsp_job_main(const DspProgram *program, int argc, char **argv) {
+  DspJob *job = dsp_job_create(argc > 0 ? basename(argv[0]) : "program");
+  if (!job)
+    return DSP_BAD_INPUT;
+  DspStatus status = run_command(job, program, argc, argv);
+  dsp_job_destroy(job);
+  return (int)status;
+}

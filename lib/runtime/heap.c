@@ -1,0 +1,113 @@
+// The numbered slots of memory that a call works in. A slot only grows, so a loop that reserves it
+// in every turn allocates once.
+#include "lib/runtime/heap.h"
+
+#include "lib/runtime/support.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+
+enum { ALIGNMENT = 64 };
+
+typedef struct Block {
+  struct Block *next_kept;
+  size_t capacity;
+  alignas(ALIGNMENT) char data[];
+} Block;
+
+typedef struct DspHeap {
+  Block **slots;
+  size_t slot_count;
+  Block *kept;
+  size_t budget; // bytes that may still be reserved
+} DspHeap;
+
+// The kernel may promise more memory than exists, and kill the process that then uses it.
+static size_t machine_memory(void) {
+  struct sysinfo machine;
+  if (sysinfo(&machine) != 0)
+    return PTRDIFF_MAX;
+  return (machine.totalram + machine.totalswap) * machine.mem_unit;
+}
+
+static DspHeap *heap_of(DspCall *call) {
+  if (!call->heap) {
+    call->heap = calloc(1, sizeof(DspHeap));
+    if (call->heap)
+      call->heap->budget = machine_memory();
+  }
+  return call->heap;
+}
+
+static Block **find_slot(DspHeap *heap, size_t index) {
+  if (index >= heap->slot_count) {
+    size_t count = (2 * index) + 1;
+    Block **slots = (Block **)reallocarray((void *)heap->slots, count, sizeof(Block *));
+    if (!slots)
+      return NULL;
+    memset((void *)(slots + heap->slot_count), 0, (count - heap->slot_count) * sizeof(Block *));
+    heap->slots = slots;
+    heap->slot_count = count;
+  }
+  return &heap->slots[index];
+}
+
+static Block *allocate_block(DspHeap *heap, size_t bytes) {
+  // Never 0, so that even an empty array points into its block.
+  size_t capacity = ((bytes / ALIGNMENT) + 1) * ALIGNMENT;
+  Block *block =
+      capacity <= heap->budget ? aligned_alloc(ALIGNMENT, sizeof(Block) + capacity) : NULL;
+  if (block) {
+    block->capacity = capacity;
+    heap->budget -= capacity;
+  }
+  return block;
+}
+
+void *dsp_reserve(DspCall *call, int64_t slot, int64_t count, int64_t size) {
+  int64_t bytes = 0;
+  if (slot < 0 || count < 0 || size < 0 || __builtin_mul_overflow(count, size, &bytes))
+    return NULL;
+  DspHeap *heap = heap_of(call);
+  Block **block = heap ? find_slot(heap, (size_t)slot) : NULL;
+  if (!block)
+    return NULL;
+  if (*block && (*block)->capacity < (size_t)bytes) {
+    heap->budget += (*block)->capacity;
+    free(*block);
+    *block = NULL;
+  }
+  if (!*block)
+    *block = allocate_block(heap, (size_t)bytes);
+  return *block ? (*block)->data : NULL;
+}
+
+void dsp_heap_keep(DspCall *call, const void *data) {
+  DspHeap *heap = call->heap;
+  for (size_t i = 0; heap && i < heap->slot_count; i++) {
+    Block *block = heap->slots[i];
+    if (block && (uintptr_t)data - (uintptr_t)block->data < block->capacity) {
+      block->next_kept = heap->kept;
+      heap->kept = block;
+      heap->slots[i] = NULL;
+    }
+  }
+}
+
+void dsp_heap_release(DspCall *call) {
+  DspHeap *heap = call->heap;
+  if (!heap)
+    return;
+  for (size_t i = 0; i < heap->slot_count; i++)
+    free(heap->slots[i]);
+  while (heap->kept) {
+    Block *block = heap->kept;
+    heap->kept = block->next_kept;
+    free(block);
+  }
+  free((void *)heap->slots);
+  free(heap);
+  call->heap = NULL;
+}

@@ -1,0 +1,15 @@
+// The caller's side of the heap that generated code uses through dsp_reserve. A zeroed DspCall has
+// an empty heap, and one DspCall can serve several calls in turn.
+#ifndef DSP_RUNTIME_HEAP_H
+#define DSP_RUNTIME_HEAP_H
+
+#include "lib/runtime/program.h"
+
+// Takes the memory that holds `data` out of its slot, so that later calls leave it alone. It lasts
+// until the heap is released. Data that lies in no slot needs no keeping, and is ignored.
+void dsp_heap_keep(DspCall *call, const void *data);
+
+// Frees all of the call's memory, kept or not.
+void dsp_heap_release(DspCall *call);
+
+#endif

@@ -1,0 +1,163 @@
+// Delivers a job's results: checks that the outputs suit them, works out their sample rates, and
+// writes either every file or none.
+#include "lib/files/save.h"
+#include "lib/files/staging.h"
+#include "lib/runtime/job_state.h"
+#include "lib/runtime/support.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static DspSubject output_subject(const DspJob *job, int index) {
+  return (DspSubject){.tool = job->subject.tool, .path = job->outputs.items[index]};
+}
+
+// A device such as /dev/null has no ending, and takes the elements as they are.
+static DspFormat output_format(const char *path, DspElement element) {
+  const DspFormat *format = dsp_format_of(path);
+  return format ? *format
+                : (DspFormat){.codec = &dsp_raw_codec, .encoding = dsp_encoding_of(element)};
+}
+
+static bool check_output_name(const DspJob *job, int index) {
+  DspSubject subject = output_subject(job, index);
+  if (dsp_path_is_device(subject.path))
+    return true;
+  if (!dsp_format_of(subject.path))
+    return DSP_FAILURE(&subject, "unknown output format; the ending must be one of %s",
+                       dsp_format_endings().text);
+  for (int i = 0; i < index; i++) {
+    if (strcmp(job->outputs.items[i], subject.path) == 0)
+      return DSP_FAILURE(&subject, "is named for two results");
+  }
+  return true;
+}
+
+DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature) {
+  int count = job->outputs.count;
+  if (count > 0 && count != signature->result_count) {
+    DSP_REPORT_ERROR(&job->subject, "give -o once per result: the program has %d, but got %d",
+                     signature->result_count, count);
+    return DSP_BAD_USAGE;
+  }
+  for (int i = 0; i < count; i++) {
+    if (!check_output_name(job, i))
+      return DSP_BAD_USAGE;
+    DspSubject subject = output_subject(job, i);
+    const DspArray *type = &signature->results[i].value;
+    DspFormat format = output_format(subject.path, type->element);
+    if (!format.codec->accepts(&format, type, &subject))
+      return DSP_BAD_INPUT;
+  }
+  return DSP_OK;
+}
+
+static double result_rate(const DspJob *job, const DspSignature *signature, const DspPort *result) {
+  if (job->output_rate > 0)
+    return job->output_rate;
+  double fs = dsp_job_scalar(job, "fs");
+  double rate = (isnan(fs) ? job->input_rate : fs) * result->rate_scale;
+  for (int32_t i = 0; result->rate_powers && i < signature->parameter_count; i++) {
+    if (result->rate_powers[i] != 0)
+      rate *= pow(dsp_job_scalar(job, signature->parameters[i].name), result->rate_powers[i]);
+  }
+  return rate;
+}
+
+DspStatus dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
+  for (int i = 0; i < job->outputs.count; i++) {
+    DspSubject subject = output_subject(job, i);
+    const DspPort *port = &signature->results[i];
+    if (!output_format(subject.path, port->value.element).codec->is_audio)
+      continue;
+    results[i].rate = result_rate(job, signature, port);
+    // A bad resampling factor is left to the program, whose own check explains it better.
+    bool has_base = job->input_rate > 0 || dsp_job_scalar(job, "fs") > 0;
+    if (job->output_rate == 0 && (!has_base || port->rate_scale == 0)) {
+      DSP_REPORT_ERROR(&subject, "the result's sample rate is not known; give it with --rate HZ");
+      return DSP_BAD_USAGE;
+    }
+  }
+  return DSP_OK;
+}
+
+bool dsp_job_flush(const DspJob *job) {
+  if (fflush(stdout) != 0)
+    return DSP_FAILURE(&job->subject, "cannot write to standard output: %s", strerror(errno));
+  return !ferror(stdout) || DSP_FAILURE(&job->subject, "cannot write to standard output");
+}
+
+static bool print_frames(void *context, const void *samples, int64_t frames) {
+  const DspSignal *signal = context;
+  const int64_t shape[] = {frames, signal->channel_count};
+  dsp_print((int32_t)signal->channel.element, 2, shape, samples);
+  return true;
+}
+
+static bool print_result(const DspJob *job, DspSignal result) {
+  if (result.channel_count > 1)
+    return dsp_signal_interleave(&result, print_frames, &result, &job->subject);
+  const DspArray *array = &result.channel;
+  dsp_print((int32_t)array->element, array->rank, array->shape, array->data);
+  return true;
+}
+
+static bool stage_result(DspStagedFile *file, const DspSignal *result, const DspSubject *subject) {
+  int descriptor = dsp_staged_open(file, subject);
+  if (descriptor < 0)
+    return false;
+  DspFormat format = output_format(subject->path, result->channel.element);
+  bool ok = dsp_signal_save(result, &format, descriptor, subject);
+  if (close(descriptor) != 0 && ok)
+    return DSP_FAILURE(subject, "cannot write: %s", strerror(errno));
+  return ok;
+}
+
+static bool write_results(const DspJob *job, const DspSignal *results) {
+  int count = job->outputs.count;
+  DspStagedFile *files = calloc((size_t)count, sizeof *files);
+  if (!files)
+    return DSP_NO_MEMORY(&job->subject);
+  bool ok = true;
+  for (int i = 0; ok && i < count; i++) {
+    DspSubject subject = output_subject(job, i);
+    ok = stage_result(&files[i], &results[i], &subject);
+  }
+  for (int i = 0; i < count; i++) {
+    DspSubject subject = output_subject(job, i);
+    ok = ok && dsp_staged_commit(&files[i], &subject);
+    dsp_staged_discard(&files[i]);
+  }
+  free(files);
+  return ok;
+}
+
+// A limit on file size or a closed pipe would end the process with its temporaries still there.
+// While the signals are ignored, the write fails instead.
+static bool write_results_without_signals(const DspJob *job, const DspSignal *results) {
+  const struct sigaction ignore = {.sa_handler = SIG_IGN};
+  struct sigaction on_size_limit;
+  struct sigaction on_closed_pipe;
+  sigaction(SIGXFSZ, &ignore, &on_size_limit);
+  sigaction(SIGPIPE, &ignore, &on_closed_pipe);
+  bool ok = write_results(job, results);
+  sigaction(SIGXFSZ, &on_size_limit, NULL);
+  sigaction(SIGPIPE, &on_closed_pipe, NULL);
+  return ok;
+}
+
+bool dsp_job_deliver(const DspJob *job, const DspSignal *results, int32_t result_count) {
+  // If the program's own printing has failed, so has the run, and no file may change.
+  if (job->outputs.count > 0)
+    return dsp_job_flush(job) && write_results_without_signals(job, results);
+  for (int32_t i = 0; i < result_count; i++) {
+    if (!print_result(job, results[i]))
+      return false;
+  }
+  return dsp_job_flush(job);
+}

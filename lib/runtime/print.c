@@ -1,0 +1,84 @@
+// Prints arrays as text that reads back exactly. Users' objects link a private copy of this file,
+// so it uses nothing else of the runtime, and no heap.
+#include "lib/runtime/support.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NUMBER_TEXT = 40 };
+
+static bool reads_back(const char *text, double value, bool is_single) {
+  double parsed = strtod(text, NULL);
+  return is_single ? (float)parsed == (float)value : parsed == value;
+}
+
+// `sign` is written before a number that has none of its own.
+static void print_real(double value, bool is_single, const char *sign) {
+  if (isnan(value)) {
+    printf("%snan", sign);
+    return;
+  }
+  // %g drops trailing zeros, so nothing is gained by trying fewer digits than always survive.
+  char text[MAX_NUMBER_TEXT];
+  for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    if (reads_back(text, value, is_single))
+      break;
+  }
+  // The host program may have chosen a locale with a decimal comma.
+  char *comma = strchr(text, ',');
+  if (comma)
+    *comma = '.';
+  printf("%s%s", signbit(value) ? "" : sign, text);
+}
+
+static void print_complex(double real, double imaginary, bool is_single) {
+  print_real(real, is_single, "");
+  print_real(imaginary, is_single, "+");
+  putchar('j');
+}
+
+static void print_element(DspElement element, const void *data) {
+  const float *singles = data;
+  const double *doubles = data;
+  switch (element) {
+  case DSP_BOOL:
+  case DSP_BIT: printf("%d", *(const uint8_t *)data & 1); break;
+  case DSP_I8: printf("%" PRId8, *(const int8_t *)data); break;
+  case DSP_I16: printf("%" PRId16, *(const int16_t *)data); break;
+  case DSP_I32: printf("%" PRId32, *(const int32_t *)data); break;
+  case DSP_I64: printf("%" PRId64, *(const int64_t *)data); break;
+  case DSP_U8: printf("%" PRIu8, *(const uint8_t *)data); break;
+  case DSP_U16: printf("%" PRIu16, *(const uint16_t *)data); break;
+  case DSP_U32: printf("%" PRIu32, *(const uint32_t *)data); break;
+  case DSP_U64: printf("%" PRIu64, *(const uint64_t *)data); break;
+  case DSP_F32: print_real(singles[0], true, ""); break;
+  case DSP_F64: print_real(doubles[0], false, ""); break;
+  case DSP_CF32: print_complex(singles[0], singles[1], true); break;
+  case DSP_CF64: print_complex(doubles[0], doubles[1], false); break;
+  }
+}
+
+void dsp_print(int32_t element, int32_t rank, const int64_t *shape, const void *data) {
+  int64_t columns = rank > 0 ? shape[rank - 1] : 1;
+  int64_t rows = 1;
+  for (int32_t axis = 0; axis < rank - 1; axis++)
+    rows *= shape[axis];
+
+  const char *next = data;
+  flockfile(stdout);
+  for (int64_t row = 0; row < rows; row++) {
+    for (int64_t column = 0; column < columns; column++) {
+      if (column > 0)
+        putchar(' ');
+      print_element((DspElement)element, next);
+      next += dsp_element_size((DspElement)element);
+    }
+    putchar('\n');
+  }
+  funlockfile(stdout);
+}
