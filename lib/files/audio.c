@@ -90,7 +90,7 @@ static int64_t read_integers(const DspFile *file, int *samples, int64_t count) {
                      file->layout.element == DSP_U8;
   count = sf_read_int(audio->sound, samples, count);
   for (int64_t i = 0; i < count; i++)
-    samples[i] = (samples[i] >> shift) + (is_unsigned ? 128 : 0);
+    samples[i] = (int)((int64_t)samples[i] >> shift) + (is_unsigned ? 128 : 0);
   return count;
 }
 
@@ -136,7 +136,11 @@ static int subtype_to_write(int container, DspElement element) {
     return SF_FORMAT_VORBIS;
   switch (element) {
   case DSP_I8:
-  case DSP_U8: return container == SF_FORMAT_WAV ? SF_FORMAT_PCM_U8 : SF_FORMAT_PCM_S8;
+  case DSP_U8:
+    // In AIFF, libsndfile would count the byte that pads an odd length as one more sample.
+    if (container == SF_FORMAT_AIFF)
+      return SF_FORMAT_PCM_16;
+    return container == SF_FORMAT_WAV ? SF_FORMAT_PCM_U8 : SF_FORMAT_PCM_S8;
   case DSP_I16: return SF_FORMAT_PCM_16;
   case DSP_I32: return container == SF_FORMAT_FLAC ? SF_FORMAT_PCM_24 : SF_FORMAT_PCM_32;
   default: return container == SF_FORMAT_WAV ? SF_FORMAT_FLOAT : SF_FORMAT_PCM_24;
@@ -229,8 +233,8 @@ static bool start_writing(DspFile *file) {
   // A peak chunk holds the time of day, so equal results would give unequal files.
   if (has_floats && (audio->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_WAV)
     sf_command(audio->sound, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
-  // Compressed formats write their header with the first sample, which may never come.
-  if (dsp_array_count(&file->layout) == 0)
+  // FLAC's header is written with the first sample, which may never come.
+  if (file->format->container == SF_FORMAT_FLAC && dsp_array_count(&file->layout) == 0)
     sf_command(audio->sound, SFC_UPDATE_HEADER_NOW, NULL, 0);
   return check_written(file);
 }
