@@ -1,0 +1,326 @@
+// The dsp dialect: whole signals as tensors. Verifiers and rewrites are in C.
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Dsp_Dialect : Dialect {
+  let name = "dsp";
+  let cppNamespace = "::dsp";
+  let summary = "Operations on whole signals";
+  let description = [{
+    Signals are tensors with time as their first axis. An operation is here only if a theorem must
+    recognise it or it needs its own kernel; windows, filter designs and the rest of the library
+    are `.dsp` source over these. Operations never convert: their signals have one element type.
+
+    A length that does not follow directly from an operand is itself an operand, so asking for the
+    length of a result never keeps its computation alive. Operations assume that lengths agree and
+    that indices are in range; a `dsp.check` before them makes it so.
+  }];
+  let hasCanonicalizer = 1;
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+                           "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def Dsp_Float : AnyTypeOf<[F32, F64, Complex<F32>, Complex<F64>]>;
+def Dsp_Scalar : AnyTypeOf<[I1, I8, I16, I32, I64, Dsp_Float], "scalar">;
+def Dsp_Ranks { list<int> all = !range(1, 17); }
+def Dsp_Array : TensorRankOf<[Dsp_Scalar], Dsp_Ranks.all> { let summary = "array of scalars"; }
+def Dsp_FloatArray : TensorRankOf<[Dsp_Float], Dsp_Ranks.all> { let summary = "array of floats"; }
+def Dsp_Signal : 1DTensorOf<[Dsp_Scalar]>;
+def Dsp_FloatSignal : 1DTensorOf<[Dsp_Float]>;
+
+class Dsp_Op<string mnemonic, list<Trait> traits = []> : Op<Dsp_Dialect, mnemonic, traits> {
+  let hasVerifier = 1;
+  let extraClassDefinition = [{
+    ::llvm::LogicalResult $cppClass::verify() { return verifyInC(getOperation()); }
+  }];
+}
+
+class Dsp_PureOp<string mnemonic, list<Trait> traits = []>
+    : Dsp_Op<mnemonic, !listconcat([NoMemoryEffect], traits)>;
+
+//===----------------------------------------------------------------------===//
+// Loops over elements
+//===----------------------------------------------------------------------===//
+
+def Dsp_MapOp : Dsp_PureOp<"map", [AttrSizedOperandSegments]> {
+  let summary = "Computes each element of an array";
+  let description = [{
+    The body receives an index per axis, then the element of each input at those indices, and
+    yields the result's element. Inputs broadcast as in numpy, along missing leading axes and axes
+    whose type says 1. `symmetry` records that the result is "even" or "odd" about its middle.
+
+    ```mlir
+    %y = dsp.map(%x : tensor<?xf32>) [%n] {
+    ^bb0(%i: index, %sample: f32):
+      %scaled = arith.mulf %sample, %gain : f32
+      dsp.yield %scaled : f32
+    } : tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Variadic<Dsp_Array>:$inputs, Variadic<Index>:$sizes,
+                       OptionalAttr<StrAttr>:$symmetry);
+  let results = (outs Dsp_Array:$result);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    (`(` $inputs^ `:` type($inputs) `)`)? ` ` `[` $sizes `]` $body attr-dict `:` type($result)
+  }];
+}
+
+def Dsp_ReduceOp : Dsp_PureOp<"reduce", [AttrSizedOperandSegments]> {
+  let summary = "Combines terms into a scalar, in any order";
+  let description = [{
+    The body is that of a `dsp.map`. `kind` is "add", "mul", "min" or "max", or for unsigned
+    integers "umin" or "umax". Without terms the result is the operation's identity; a NaN among
+    them gives NaN.
+
+    ```mlir
+    %total = dsp.reduce "add" (%x : tensor<?xf32>) [%n] {
+    ^bb0(%i: index, %sample: f32):
+      dsp.yield %sample : f32
+    } : f32
+    ```
+  }];
+  let arguments = (ins Variadic<Dsp_Array>:$inputs, Variadic<Index>:$sizes, StrAttr:$kind);
+  let results = (outs Dsp_Scalar:$result);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    $kind (`(` $inputs^ `:` type($inputs) `)`)? ` ` `[` $sizes `]` $body attr-dict `:` type($result)
+  }];
+}
+
+def Dsp_ScatterOp : Dsp_PureOp<"scatter", [AllTypesMatch<["target", "result"]>]> {
+  let summary = "Replaces some elements of an array";
+  let description = [{
+    The body receives an index per size, and yields a value and then the position in `target` that
+    takes it. No position may be yielded twice.
+
+    ```mlir
+    %y = dsp.scatter %x [%count] {
+    ^bb0(%i: index):
+      %at = arith.addi %start, %i : index
+      dsp.yield %zero, %at : f32, index
+    } : tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$target, Variadic<Index>:$sizes);
+  let results = (outs Dsp_Array:$result);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "$target ` ` `[` $sizes `]` $body attr-dict `:` type($result)";
+}
+
+def Dsp_YieldOp
+    : Op<Dsp_Dialect, "yield", [Pure, Terminator, ParentOneOf<["MapOp", "ReduceOp", "ScatterOp"]>]> {
+  let summary = "Ends the body of a map, a reduction or a scatter";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+//===----------------------------------------------------------------------===//
+// Rearrangements
+//===----------------------------------------------------------------------===//
+
+def Dsp_OffsetsOp : Dsp_PureOp<"offsets"> {
+  let summary = "Each position's distance from the middle";
+  let description = [{
+    `y[i] = i - (length - 1) / 2`. Windows and ideal responses are written as functions of this odd
+    sequence, which is how their symmetry is derived.
+
+    ```mlir
+    %m = dsp.offsets %taps : tensor<?xf64>
+    ```
+  }];
+  let arguments = (ins Index:$length);
+  let results = (outs 1DTensorOf<[F64]>:$result);
+  let assemblyFormat = "$length attr-dict `:` type($result)";
+}
+
+def Dsp_ReverseOp : Dsp_PureOp<"reverse", [AllTypesMatch<["x", "result"]>]> {
+  let summary = "Reverses time";
+  let description = [{
+    `y[i] = x[len(x) - 1 - i]`.
+
+    ```mlir
+    %y = dsp.reverse %x : tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x attr-dict `:` type($x)";
+}
+
+def Dsp_DelayOp : Dsp_PureOp<"delay", [AllTypesMatch<["x", "result"]>]> {
+  let summary = "Delays a signal, keeping its length";
+  let description = [{
+    `y[i] = x[i - samples]`, and 0 before that. `samples` is not negative.
+
+    ```mlir
+    %y = dsp.delay %x by %k : tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x, Index:$samples);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x `by` $samples attr-dict `:` type($x)";
+}
+
+class Dsp_RateOp<string mnemonic> : Dsp_PureOp<mnemonic> {
+  let arguments = (ins Dsp_Array:$x, Index:$factor, Index:$length);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x `by` $factor `length` $length attr-dict `:` type($x) `->` type($result)";
+}
+
+def Dsp_UpsampleOp : Dsp_RateOp<"upsample"> {
+  let summary = "Puts zeros between samples";
+  let description = [{
+    `y[i * factor] = x[i]`, and 0 elsewhere. `length` is `factor * len(x)`.
+
+    ```mlir
+    %y = dsp.upsample %x by %c3 length %c12 : tensor<4xf32> -> tensor<12xf32>
+    ```
+  }];
+}
+
+def Dsp_DownsampleOp : Dsp_RateOp<"downsample"> {
+  let summary = "Keeps one sample of every few";
+  let description = [{
+    `y[i] = x[i * factor]`. `length` is `len(x) / factor`, rounded up.
+
+    ```mlir
+    %y = dsp.downsample %x by %c3 length %c4 : tensor<10xf32> -> tensor<4xf32>
+    ```
+  }];
+}
+
+def Dsp_TransposeOp : Dsp_PureOp<"transpose"> {
+  let summary = "Reorders axes";
+  let description = [{
+    Axis `k` of the result is axis `axes[k]` of `x`.
+
+    ```mlir
+    %y = dsp.transpose %x [1, 0] : tensor<2x?xf32> -> tensor<?x2xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x, DenseI64ArrayAttr:$axes);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x $axes attr-dict `:` type($x) `->` type($result)";
+}
+
+//===----------------------------------------------------------------------===//
+// Filters and transforms
+//===----------------------------------------------------------------------===//
+
+def Dsp_ConvOp : Dsp_PureOp<"conv"> {
+  let summary = "A stretch of a convolution";
+  let description = [{
+    `y[i] = sum(taps[k] * x[offset + i - k])` for `i < length`, over the terms whose sample exists.
+    A causal filter has offset 0 and the length of `x`; the modes of `convolve` are other stretches.
+    `history` is a filter's state: the samples just before `x`, oldest first.
+
+    `symmetry` records that the taps are "even" or "odd" about their middle, and `autocorrelation`
+    that this is the full convolution of a real signal with its own reverse.
+
+    ```mlir
+    %y = dsp.conv %x, %h offset %c0 length %n : tensor<?xf32>, tensor<31xf32> -> tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Signal:$x, Dsp_Signal:$taps, Index:$offset, Index:$length,
+                       Optional<Dsp_Signal>:$history, OptionalAttr<StrAttr>:$symmetry,
+                       UnitAttr:$autocorrelation);
+  let results = (outs Dsp_Signal:$result);
+  let assemblyFormat = [{
+    $x `,` $taps `offset` $offset `length` $length (`history` `(` $history^ `:` type($history) `)`)?
+    attr-dict `:` type($x) `,` type($taps) `->` type($result)
+  }];
+}
+
+def Dsp_LmsOp : Dsp_PureOp<"lms", [AllTypesMatch<["x", "y"]>,
+                                   AllTypesMatch<["weights", "final_weights"]>]> {
+  let summary = "A least-mean-squares adaptive filter";
+  let description = [{
+    For each `n`, with `u[k] = x[n - k]`: `s = sum(w * u)`, then
+    `w += step * (desired[n] - s) * conj(u)` and `y[n] = gain * s`. The state is the weights, and
+    the `history` of samples just before `x`, beyond which samples are 0.
+
+    ```mlir
+    %y, %w1 = dsp.lms %x, %d, %w0 step %mu gain %one
+        : tensor<?xf32>, tensor<?xf32>, tensor<32xf32>, f32, f32
+    ```
+  }];
+  let arguments = (ins Dsp_FloatSignal:$x, Dsp_FloatSignal:$desired, Dsp_FloatSignal:$weights,
+                       Dsp_Float:$step, Dsp_Float:$gain, Optional<Dsp_FloatSignal>:$history);
+  let results = (outs Dsp_FloatSignal:$y, Dsp_FloatSignal:$final_weights);
+  let assemblyFormat = [{
+    $x `,` $desired `,` $weights `step` $step `gain` $gain
+    (`history` `(` $history^ `:` type($history) `)`)? attr-dict
+    `:` type($x) `,` type($desired) `,` type($weights) `,` type($step) `,` type($gain)
+  }];
+}
+
+def Dsp_DftOp : Dsp_PureOp<"dft"> {
+  let summary = "The discrete Fourier transform along the last axis";
+  let description = [{
+    `kind` is "fft", "ifft", "rfft" or "irfft", and `norm` is "backward", "ortho" or "forward", as
+    in `scipy.fft`. `points` is the size of the transform and `length` that of the result's last
+    axis; the complex side of a real transform has `points / 2 + 1` bins. "fft" and "ifft" take real
+    or complex input; `hermitian` records that it is real, so that half of the bins determine all.
+
+    ```mlir
+    %X = dsp.dft "rfft" %x points %c8 length %c5 norm "backward"
+        : tensor<8xf32> -> tensor<5xcomplex<f32>>
+    ```
+  }];
+  let arguments = (ins Dsp_FloatArray:$x, Index:$points, Index:$length, StrAttr:$kind,
+                       StrAttr:$norm, UnitAttr:$hermitian);
+  let results = (outs Dsp_FloatArray:$result);
+  let assemblyFormat = [{
+    $kind $x `points` $points `length` $length `norm` $norm attr-dict `:` type($x) `->` type($result)
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Effects
+//===----------------------------------------------------------------------===//
+
+def Dsp_CheckOp : Dsp_Op<"check", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Ends the function with an error unless a condition holds";
+  let description = [{
+    Each `{}` in the message stands for the next of the details. Generated code returns an error
+    code; it never aborts.
+
+    ```mlir
+    dsp.check %equal, "lengths differ: {} and {}" (%n, %m : index, index)
+    ```
+  }];
+  let arguments = (ins I1:$condition, StrAttr:$message,
+                       Variadic<AnyTypeOf<[Index, I64, F64]>>:$details);
+  let assemblyFormat = "$condition `,` $message (`(` $details^ `:` type($details) `)`)? attr-dict";
+}
+
+def Dsp_PrintOp : Dsp_Op<"print", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Writes a value to standard output";
+  let description = [{
+    `element` is the language's name for the type, which says whether an integer has a sign.
+
+    ```mlir
+    dsp.print %x as "u8" : tensor<?xi8>
+    ```
+  }];
+  let arguments = (ins AnyTypeOf<[Dsp_Scalar, Dsp_Array]>:$value, StrAttr:$element);
+  let assemblyFormat = "$value `as` $element attr-dict `:` type($value)";
+}
+
+def Dsp_CallOp : Op<Dsp_Dialect, "call"> {
+  let summary = "Calls a C function from lowered code";
+  let description = [{
+    A buffer is passed as a pointer to its first element, and an index as an `int64_t`. Buffers stay
+    visible as operands until they are placed, so that their lifetimes are known.
+
+    ```mlir
+    %status = dsp.call "dsp_fft_f32"(%kind, %n, %rows, %in, %out)
+        : (i32, index, index, memref<?xf32>, memref<?xf32>) -> i32
+    ```
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<AnyType>:$inputs);
+  let results = (outs Optional<AnyType>:$result);
+  let assemblyFormat = "$callee `(` $inputs `)` attr-dict `:` functional-type($inputs, results)";
+}

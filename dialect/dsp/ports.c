@@ -1,0 +1,83 @@
+// Ports to and from attributes.
+#include "dialect/dsp/ports.h"
+
+#include "dialect/support/containers.h"
+
+static const char *const tensor_lists[] = {"arg_attrs", "res_attrs"};
+static const char *const lowered_lists[] = {"dsp.parameters", "dsp.results"};
+
+bool is_lowered(MlirOperation function) {
+  return attribute_of(function, lowered_lists[PARAMETERS]).ptr;
+}
+
+static Port read_port(MlirType type, MlirAttribute entries) {
+  Port port = {.name = string_or(entry_of(entries, "dsp.name"), NULL),
+               .element = element_of_type(type),
+               .shape = shape_of_type(type)};
+  DspElement named;
+  if (element_named(string_or(entry_of(entries, "dsp.element"), ""), &named) &&
+      mlirTypeEqual(element_type(mlirTypeGetContext(type), named), scalar_type_of(type)))
+    port.element = named;
+  MlirAttribute fallback = entry_of(entries, "dsp.default");
+  if (fallback.ptr && mlirAttributeIsADenseElements(fallback) &&
+      element_of_type(mlirAttributeGetType(fallback)) == element_of_type(type))
+    port.fallback = fallback;
+  return port;
+}
+
+Port *ports_of(MlirOperation function, PortSide side) {
+  Port *ports = NULL;
+  if (is_lowered(function)) {
+    MlirAttribute list = attribute_of(function, lowered_lists[side]);
+    for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(list); i++) {
+      MlirAttribute entries = mlirArrayAttrGetElement(list, i);
+      arrput(ports, read_port(mlirTypeAttrGetValue(entry_of(entries, "dsp.type")), entries));
+    }
+    return ports;
+  }
+  MlirType type = mlirTypeAttrGetValue(attribute_of(function, "function_type"));
+  MlirAttribute list = attribute_of(function, tensor_lists[side]);
+  bool inputs = side == PARAMETERS;
+  intptr_t count =
+      inputs ? mlirFunctionTypeGetNumInputs(type) : mlirFunctionTypeGetNumResults(type);
+  for (intptr_t i = 0; i < count; i++)
+    arrput(ports, read_port(inputs ? mlirFunctionTypeGetInput(type, i)
+                                   : mlirFunctionTypeGetResult(type, i),
+                            list.ptr ? mlirArrayAttrGetElement(list, i) : NO_ATTRIBUTE));
+  return ports;
+}
+
+static MlirAttribute write_ports(MlirContext context, const Port *ports, bool with_types) {
+  MlirAttribute *list = NULL;
+  for (ptrdiff_t i = 0; i < arrlen(ports); i++) {
+    const Port *port = &ports[i];
+    MlirType type = array_type(element_type(context, port->element), &port->shape);
+    bool needs_name = element_of_type(type) != port->element;
+    Attributes entries = ATTRIBUTES(
+        {"dsp.name", string_attribute(context, port->name)},
+        {"dsp.element", string_attribute(context, needs_name ? element_name(port->element) : NULL)},
+        {"dsp.default", port->fallback},
+        {"dsp.type", with_types ? mlirTypeAttrGet(type) : NO_ATTRIBUTE});
+    arrput(list, dictionary_attribute(context, entries));
+  }
+  MlirAttribute attribute = mlirArrayAttrGet(context, arrlen(list), list);
+  arrfree(list);
+  return attribute;
+}
+
+void ports_attach(MlirOperation function, PortSide side, const Port *ports) {
+  set_attribute(function, tensor_lists[side],
+                write_ports(mlirOperationGetContext(function), ports, false));
+}
+
+void ports_attach_lowered(MlirOperation function, PortSide side, const Port *ports) {
+  set_attribute(function, lowered_lists[side],
+                write_ports(mlirOperationGetContext(function), ports, true));
+}
+
+int dynamic_count(const Shape *shape) {
+  int count = 0;
+  for (int axis = 0; axis < shape->rank; axis++)
+    count += shape->lengths[axis] == DYNAMIC;
+  return count;
+}

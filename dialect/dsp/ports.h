@@ -1,0 +1,28 @@
+// What a function's MLIR type cannot say about its parameters and results: their names, defaults,
+// and whether integers have a sign. It is kept in the attributes of each, and survives lowering.
+#ifndef DSP_DSP_PORTS_H
+#define DSP_DSP_PORTS_H
+
+#include "dialect/ir/attributes.h"
+
+typedef struct {
+  const char *name; // NULL for a result, and where hand-written IR gives none
+  DspElement element;
+  Shape shape;
+  MlirAttribute fallback; // a dense attribute, of one element for a scalar; may be null
+} Port;
+
+typedef enum { PARAMETERS, RESULTS } PortSide;
+
+// As an stb_ds array. Of a lowered function, these are the ports that it had before.
+Port *ports_of(MlirOperation function, PortSide side);
+// Describes a function on tensors, which has an argument or a result per port.
+void ports_attach(MlirOperation function, PortSide side, const Port *ports);
+// Describes a lowered function, where an array is a buffer followed by its run-time lengths.
+void ports_attach_lowered(MlirOperation function, PortSide side, const Port *ports);
+bool is_lowered(MlirOperation function);
+
+// The number of lengths that a shape leaves to run time.
+int dynamic_count(const Shape *shape);
+
+#endif

@@ -1,0 +1,80 @@
+// Settings to and from the module's attribute.
+#include "dialect/dsp/settings.h"
+
+#include "dialect/ir/attributes.h"
+
+#include <string.h>
+
+static const char attribute_name[] = "dsp.settings";
+
+static const struct {
+  const char *name;
+  bool changes_rounding;
+} optimizations[] = {
+#define X(id, name, changes_rounding) {name, changes_rounding},
+    OPTIMIZATIONS(X)
+#undef X
+};
+
+const char *optimization_name(Optimization optimization) {
+  return optimizations[optimization].name;
+}
+
+bool optimization_named(const char *name, Optimization *optimization) {
+  for (int i = 0; i < OPTIMIZATION_COUNT; i++) {
+    if (strcmp(optimizations[i].name, name) == 0) {
+      *optimization = (Optimization)i;
+      return true;
+    }
+  }
+  return false;
+}
+
+bool is_enabled(const Settings *settings, Optimization optimization) {
+  return settings->level >= 2 && !(settings->disabled >> optimization & 1) &&
+         !(settings->strict_fp && optimizations[optimization].changes_rounding);
+}
+
+Settings settings_of(MlirOperation op) {
+  while (op.ptr && op_kind(op) != OP_MODULE)
+    op = mlirOperationGetParentOperation(op);
+  MlirAttribute entries = op.ptr ? attribute_of(op, attribute_name) : NO_ATTRIBUTE;
+  Settings settings = {
+      .level = (int)integer_or(entry_of(entries, "level"), DEFAULT_SETTINGS.level),
+      .strict_fp = entry_of(entries, "strict_fp").ptr,
+      .target = {.vector_bytes = (int)integer_or(entry_of(entries, "vector_bytes"), 0),
+                 .vector_registers = (int)integer_or(entry_of(entries, "vector_registers"), 0),
+                 .has_fma = entry_of(entries, "fma").ptr}};
+
+  MlirAttribute names = entry_of(entries, "disabled");
+  bool is_list = names.ptr && mlirAttributeIsAArray(names);
+  for (intptr_t i = 0; is_list && i < mlirArrayAttrGetNumElements(names); i++) {
+    Optimization optimization;
+    if (optimization_named(string_or(mlirArrayAttrGetElement(names, i), ""), &optimization))
+      settings.disabled |= UINT64_C(1) << optimization;
+  }
+  return settings;
+}
+
+void settings_attach(MlirOperation module, const Settings *settings) {
+  MlirContext context = mlirOperationGetContext(module);
+  MlirAttribute names[OPTIMIZATION_COUNT];
+  int count = 0;
+  for (int i = 0; i < OPTIMIZATION_COUNT; i++)
+    if (settings->disabled >> i & 1)
+      names[count++] = string_attribute(context, optimizations[i].name);
+
+  const Target *target = &settings->target;
+  Attributes entries =
+      ATTRIBUTES({"level", integer_attribute(context, settings->level)},
+                 {"disabled", mlirArrayAttrGet(context, count, names)},
+                 {"strict_fp", flag_attribute(context, settings->strict_fp)},
+                 {"vector_bytes", integer_attribute(context, target->vector_bytes)},
+                 {"vector_registers", integer_attribute(context, target->vector_registers)},
+                 {"fma", flag_attribute(context, target->has_fma)});
+  set_attribute(module, attribute_name, dictionary_attribute(context, entries));
+}
+
+void settings_detach(MlirOperation module) {
+  set_attribute(module, attribute_name, NO_ATTRIBUTE);
+}

@@ -1,0 +1,57 @@
+// What a module is being compiled with. It travels as an attribute of the module, because stock
+// passes run our patterns and cannot hand them options. Without it, everything is on.
+#ifndef DSP_DSP_SETTINGS_H
+#define DSP_DSP_SETTINGS_H
+
+#include <mlir-c/IR.h>
+
+// X(enumerator, name for --explain and --disable, whether it changes rounding)
+#define OPTIMIZATIONS(X)                                                                           \
+  X(SYMMETRIC_DESIGN, "symmetric-design", false)                                                   \
+  X(SYMMETRIC_FIR, "symmetric-fir", true)                                                          \
+  X(AUTOCORRELATION, "autocorrelation", true)                                                      \
+  X(DFT_SYMMETRY, "dft-symmetry", true)                                                            \
+  X(PARSEVAL, "parseval", true)                                                                    \
+  X(DFT_FUSION, "dft-fusion", false)                                                               \
+  X(LMS_GAIN, "lms-gain", false)                                                                   \
+  X(INVERSE_PAIR, "inverse-pair", false)                                                           \
+  X(RESAMPLE_PAIR, "resample-pair", false)                                                         \
+  X(FILTER_MERGE, "filter-merge", true)                                                            \
+  X(WIENER_KHINCHIN, "wiener-khinchin", true)                                                      \
+  X(PARTIAL_EVAL, "partial-eval", false)                                                           \
+  X(LOOP_FUSION, "loop-fusion", false)                                                             \
+  X(VECTORIZE, "vectorize", false)
+
+typedef enum {
+#define X(id, name, changes_rounding) id,
+  OPTIMIZATIONS(X)
+#undef X
+      OPTIMIZATION_COUNT
+} Optimization;
+
+// What kernels are sized from. All zeros stands for the machine that the compiler runs on.
+typedef struct {
+  int vector_bytes;
+  int vector_registers;
+  bool has_fma;
+} Target;
+
+typedef struct {
+  int level;
+  uint64_t disabled; // a bit per Optimization
+  bool strict_fp;
+  Target target;
+} Settings;
+
+#define DEFAULT_SETTINGS ((Settings){.level = 2})
+
+const char *optimization_name(Optimization optimization);
+bool optimization_named(const char *name, Optimization *optimization);
+bool is_enabled(const Settings *settings, Optimization optimization);
+
+// Those of the module that holds `op`.
+Settings settings_of(MlirOperation op);
+void settings_attach(MlirOperation module, const Settings *settings);
+void settings_detach(MlirOperation module);
+
+#endif

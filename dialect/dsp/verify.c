@@ -1,0 +1,206 @@
+// The verifiers of the dsp dialect. Each returns what is wrong, or NULL; the types that Dsp.td
+// states have been checked already.
+#include "dialect/dsp/ops.h"
+#include "dialect/dsp/remarks.h"
+#include "dialect/glue/shims.h"
+
+static bool may_be_equal(int64_t a, int64_t b) {
+  return a == DYNAMIC || b == DYNAMIC || a == b;
+}
+
+static int64_t fixed_length(MlirValue index) {
+  Extents extents = one_axis(index);
+  return shape_from(&extents).lengths[0];
+}
+
+static bool has_elements_of(MlirValue a, MlirValue b) {
+  return mlirTypeEqual(scalar_type_of(type_of(a)), scalar_type_of(type_of(b)));
+}
+
+// Whether the result has the shape of the first operand, except for `length` along one axis.
+static bool is_resized(MlirOperation op, int resized_axis, MlirValue length) {
+  Shape from = shape_of(operand(op, 0));
+  Shape to = shape_of(result(op, 0));
+  from.lengths[resized_axis] = fixed_length(length);
+  bool agree = from.rank == to.rank;
+  for (int axis = 0; agree && axis < to.rank; axis++)
+    agree = may_be_equal(from.lengths[axis], to.lengths[axis]);
+  return agree;
+}
+
+static const char *verify_symmetry(MlirOperation op) {
+  if (attribute_of(op, "symmetry").ptr && recorded_symmetry(op) == ASYMMETRIC)
+    return "symmetry must be \"even\" or \"odd\"";
+  return NULL;
+}
+
+static const char *verify_inputs(MlirOperation op, const Shape *shape) {
+  for (int i = 0; i < nest_input_count(op); i++) {
+    MlirValue input = operand(op, i);
+    if (!mlirTypeEqual(type_of(argument(body_of(op, 0), shape->rank + i)),
+                       scalar_type_of(type_of(input))))
+      return "body must take each input's element type";
+    int missing = shape->rank - rank_of(input);
+    if (missing < 0)
+      return "input has more axes than there are sizes";
+    for (int axis = missing; axis < shape->rank; axis++)
+      if (!input_broadcasts(input, shape->rank, axis) &&
+          !may_be_equal(length_of(input, axis - missing), shape->lengths[axis]))
+        return "input does not broadcast to the sizes";
+  }
+  return NULL;
+}
+
+static const char *verify_nest(MlirOperation op) {
+  MlirBlock body = body_of(op, 0);
+  int rank = nest_rank(op);
+  if (rank < 1 || rank > DSP_MAX_RANK || nest_input_count(op) > MAX_NEST_INPUTS)
+    return "needs 1 to 16 sizes and at most 8 inputs";
+  if (argument_count(body) != rank + nest_input_count(op))
+    return "body must take an index per size and an element per input";
+  for (int axis = 0; axis < rank; axis++)
+    if (!mlirTypeIsAIndex(type_of(argument(body, axis))))
+      return "body must take its indices first";
+
+  MlirOperation yield = mlirBlockGetTerminator(body);
+  int positions = op_kind(op) == OP_SCATTER ? rank_of(result(op, 0)) : 0;
+  if (op_kind(yield) != OP_YIELD || operand_count(yield) != 1 + positions ||
+      !mlirTypeEqual(type_of(operand(yield, 0)), scalar_type_of(type_of(result(op, 0)))))
+    return positions ? "body must yield an element of the target and an index per axis"
+                     : "body must yield one element of the result";
+  for (int axis = 0; axis < positions; axis++)
+    if (!mlirTypeIsAIndex(type_of(operand(yield, 1 + axis))))
+      return "positions must be indices";
+  FOR_EACH_OP (inner, body)
+    if (!mlirOperationEqual(inner, yield) &&
+        (!op_is_pure(inner) ||
+         (result_count(inner) && is_array(result(inner, 0)) && op_kind(inner) != OP_CONSTANT)))
+      return "body must only compute scalars";
+
+  Extents extents = nest_extents(op);
+  Shape shape = shape_from(&extents);
+  return verify_inputs(op, &shape);
+}
+
+static const char *verify_map(MlirOperation op) {
+  if (nest_rank(op) != rank_of(result(op, 0)))
+    return "needs a size per axis of the result";
+  Extents extents = nest_extents(op);
+  for (int axis = 0; axis < extents.rank; axis++)
+    if (!may_be_equal(fixed_length(extents.lengths[axis]), length_of(result(op, 0), axis)))
+      return "sizes differ from the result's shape";
+  const char *fault = verify_nest(op);
+  return fault ? fault : verify_symmetry(op);
+}
+
+static const char *verify_reduce(MlirOperation op) {
+  Reduction reduction;
+  if (!reduction_named(string_or(attribute_of(op, "kind"), ""), &reduction))
+    return "kind must be \"add\", \"mul\", \"min\", \"max\", \"umin\" or \"umax\"";
+  if (reduction_op(reduction, element_of(result(op, 0))) == OP_UNKNOWN)
+    return "kind does not apply to this element type";
+  return verify_nest(op);
+}
+
+static const char *verify_transpose(MlirOperation op) {
+  MlirValue x = operand(op, 0);
+  int rank = rank_of(x);
+  if (mlirDenseArrayGetNumElements(attribute_of(op, "axes")) != rank ||
+      rank_of(result(op, 0)) != rank || !has_elements_of(x, result(op, 0)))
+    return "needs an axis for each of the operand's, and keeps its rank and element type";
+  bool seen[DSP_MAX_RANK] = {false};
+  for (int axis = 0; axis < rank; axis++) {
+    int source = transposed_axis(op, axis);
+    if (source < 0 || source >= rank || seen[source])
+      return "axes must be a permutation";
+    seen[source] = true;
+    if (!may_be_equal(length_of(x, source), length_of(result(op, 0), axis)))
+      return "result's shape does not follow from the axes";
+  }
+  return NULL;
+}
+
+// The operands that are not indices must all have the result's element type.
+static const char *verify_one_element_type(MlirOperation op) {
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    if (!mlirTypeIsAIndex(type_of(operand(op, i))) &&
+        !has_elements_of(operand(op, i), result(op, 0)))
+      return "operands and result must have one element type";
+  return NULL;
+}
+
+static const char *verify_resized(MlirOperation op, MlirValue length) {
+  return is_resized(op, 0, length) ? verify_one_element_type(op)
+                                   : "result's shape does not follow from the length";
+}
+
+static const char *verify_conv(MlirOperation op) {
+  const char *fault = verify_resized(op, conv_of(op).length);
+  return fault ? fault : verify_symmetry(op);
+}
+
+static const char *verify_lms(MlirOperation op) {
+  Lms lms = lms_of(op);
+  if (!may_be_equal(length_of(lms.x, 0), length_of(lms.desired, 0)))
+    return "the signal and the desired signal differ in length";
+  return verify_one_element_type(op);
+}
+
+static const char *verify_dft(MlirOperation op) {
+  Dft dft = dft_of(op);
+  if (!dft_kind_named(string_or(attribute_of(op, "kind"), ""), &dft.kind))
+    return "kind must be \"fft\", \"ifft\", \"rfft\" or \"irfft\"";
+  if (!dft_norm_named(string_or(attribute_of(op, "norm"), ""), &dft.norm))
+    return "norm must be \"backward\", \"ortho\" or \"forward\"";
+  DspElement from = element_of(dft.x);
+  DspElement to = element_with(dft.kind == IRFFT ? DSP_REAL : DSP_COMPLEX, bits_of(from));
+  if (element_of(result(op, 0)) != to || (dft.kind == RFFT && category_of(from) != DSP_REAL) ||
+      (dft.kind == IRFFT && category_of(from) != DSP_COMPLEX))
+    return "element types do not suit the kind of transform";
+
+  int last = rank_of(dft.x) - 1;
+  int64_t points = fixed_length(dft.points);
+  int64_t half = points > 0 ? points / 2 + 1 : points;
+  if (!is_resized(op, last, operand(op, 2)) ||
+      !may_be_equal(length_of(dft.x, last), dft.kind == IRFFT ? half : points) ||
+      !may_be_equal(length_of(result(op, 0), last), dft.kind == RFFT ? half : points))
+    return "shapes do not follow from the number of points";
+  return NULL;
+}
+
+static const char *verify_print(MlirOperation op) {
+  DspElement element;
+  MlirType scalar = scalar_type_of(type_of(operand(op, 0)));
+  if (!element_named(string_or(attribute_of(op, "element"), ""), &element) ||
+      !mlirTypeEqual(element_type(mlirOperationGetContext(op), element), scalar))
+    return "element must name the type of the value";
+  return NULL;
+}
+
+static const char *find_fault(MlirOperation op) {
+  switch (op_kind(op)) {
+  case OP_MAP: return verify_map(op);
+  case OP_REDUCE: return verify_reduce(op);
+  case OP_SCATTER: return verify_nest(op);
+  case OP_OFFSETS:
+    return may_be_equal(fixed_length(operand(op, 0)), length_of(result(op, 0), 0))
+               ? NULL
+               : "result's shape does not follow from the length";
+  case OP_UPSAMPLE:
+  case OP_DOWNSAMPLE: return verify_resized(op, operand(op, 2));
+  case OP_TRANSPOSE: return verify_transpose(op);
+  case OP_CONV: return verify_conv(op);
+  case OP_LMS: return verify_lms(op);
+  case OP_DFT: return verify_dft(op);
+  case OP_CHECK: return operand_count(op) - 1 > MAX_CHECK_DETAILS ? "has too many details" : NULL;
+  case OP_PRINT: return verify_print(op);
+  default: return NULL;
+  }
+}
+
+bool dsp_verify(MlirOperation op) {
+  const char *fault = find_fault(op);
+  if (fault)
+    error_at(op, "'%s' op %s", op_kind_name(op_kind(op)), fault);
+  return !fault;
+}

@@ -1,0 +1,69 @@
+// What the MLIR and LLVM C APIs lack.
+#include "dialect/glue/shims.h"
+
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Target/TargetMachine.h>
+#include <mlir/CAPI/IR.h>
+#include <mlir/CAPI/Pass.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <mlir/Parser/Parser.h>
+#include <mlir/Pass/Pass.h>
+#include <mlir/Pass/PassRegistry.h>
+
+using namespace mlir;
+
+void shim_register_pass(MlirPass (*create)(const void *description), const void *description) {
+  registerPass([=] { return std::unique_ptr<Pass>(unwrap(create(description))); });
+}
+
+void shim_emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message) {
+  if (severity == MlirDiagnosticError)
+    emitError(unwrap(location), message);
+  else if (severity == MlirDiagnosticWarning)
+    emitWarning(unwrap(location), message);
+  else
+    emitRemark(unwrap(location), message);
+}
+
+MlirModule shim_parse_module(MlirContext context, const char *name, const char *text) {
+  return wrap(parseSourceString<ModuleOp>(text, ParserConfig(unwrap(context)), name).release());
+}
+
+MlirAttribute shim_relaxed_fast_math(MlirContext context) {
+  using arith::FastMathFlags;
+  return wrap(Attribute(arith::FastMathFlagsAttr::get(
+      unwrap(context), FastMathFlags::reassoc | FastMathFlags::contract)));
+}
+
+MlirAttribute shim_combine_by_and(MlirContext context) {
+  return wrap(
+      Attribute(vector::CombiningKindAttr::get(unwrap(context), vector::CombiningKind::AND)));
+}
+
+MlirAttribute shim_keep_rolled(MlirContext context) {
+  MLIRContext *c = unwrap(context);
+  BoolAttr disable = BoolAttr::get(c, true);
+  auto vectorize = LLVM::LoopVectorizeAttr::get(c, disable, {}, {}, {}, {}, {}, {});
+  auto interleave = LLVM::LoopInterleaveAttr::get(c, IntegerAttr::get(IntegerType::get(c, 32), 1));
+  auto unroll = LLVM::LoopUnrollAttr::get(c, disable, {}, {}, {}, {}, {}, {});
+  return wrap(Attribute(LLVM::LoopAnnotationAttr::get(c, {}, vectorize, interleave, unroll, {}, {},
+                                                      {}, {}, {}, {}, {}, {}, {}, {}, {})));
+}
+
+static const llvm::MCSubtargetInfo &processor(LLVMTargetMachineRef machine) {
+  return *reinterpret_cast<llvm::TargetMachine *>(machine)->getMCSubtargetInfo();
+}
+
+bool shim_has_feature(LLVMTargetMachineRef machine, const char *feature) {
+  // Asking for a feature that the architecture does not have at all would print a warning.
+  for (const llvm::SubtargetFeatureKV &known : processor(machine).getAllProcessorFeatures())
+    if (StringRef(feature).drop_front() == known.Key)
+      return processor(machine).checkFeatures(feature);
+  return false;
+}
+
+bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu) {
+  return processor(machine).isCPUStringValid(cpu);
+}

@@ -1,0 +1,40 @@
+// The boundary between C and C++: what the MLIR and LLVM C APIs lack, and the C functions that the
+// generated dialect code calls.
+#ifndef DSP_GLUE_SHIMS_H
+#define DSP_GLUE_SHIMS_H
+
+#include <llvm-c/TargetMachine.h>
+#include <mlir-c/Diagnostics.h>
+#include <mlir-c/Pass.h>
+#include <mlir-c/Rewrite.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Dsp, dsp);
+
+// Written in C.
+bool dsp_verify(MlirOperation op);
+void dsp_add_theorems(MlirRewritePatternSet patterns, MlirContext context);
+
+// Makes a pass known by its name to every pipeline parser in the process.
+void shim_register_pass(MlirPass (*create)(const void *description), const void *description);
+void shim_emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *message);
+// Like mlirModuleCreateParse, with a file name for the locations.
+MlirModule shim_parse_module(MlirContext context, const char *name, const char *text);
+
+// Attributes of stock dialects.
+MlirAttribute shim_relaxed_fast_math(MlirContext context);
+MlirAttribute shim_combine_by_and(MlirContext context);
+MlirAttribute shim_keep_rolled(MlirContext context);
+
+// Whether the machine's processor has a feature, spelled as in "+avx2".
+bool shim_has_feature(LLVMTargetMachineRef machine, const char *feature);
+bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

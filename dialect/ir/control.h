@@ -1,0 +1,59 @@
+// Functions, loops and branches. A loop is built as it reads:
+//
+//   Loop loop = loop_begin(b, zero, n, 1, VALUES(zero));
+//   MlirValue sum = ir_add(b, loop_carried(&loop, 0), ir_load(b, x, loop.index));
+//   MlirValue total = result(loop_end(b, &loop, VALUES(sum)), 0);
+#ifndef DSP_IR_CONTROL_H
+#define DSP_IR_CONTROL_H
+
+#include "dialect/ir/arith.h"
+
+typedef struct {
+  MlirOperation op;
+  MlirValue index;
+  Builder outside;
+} Loop;
+
+// An affine.for where the bounds allow it, otherwise an scf.for. Moves the builder into the body.
+Loop loop_begin(Builder *b, MlirValue from, MlirValue to, int64_t step, Values carried);
+// Always an scf.for.
+Loop loop_begin_stepping(Builder *b, MlirValue from, MlirValue to, MlirValue step, Values carried);
+// From 0 to `count`, carrying nothing.
+Loop loop_over(Builder *b, MlirValue count);
+MlirValue loop_carried(const Loop *loop, intptr_t index);
+MlirOperation loop_end(Builder *b, const Loop *loop, Values next);
+// Tells LLVM neither to unroll nor to vectorise the loop, which is short or is tuned already.
+void loop_keep_rolled(const Loop *loop);
+
+typedef struct {
+  MlirValue condition;
+  MlirBlock then_block;
+  Builder outside;
+} Branch;
+
+Branch branch_begin(Builder *b, MlirValue condition);
+void branch_else(Builder *b, Branch *branch, Values then_results);
+// Without a branch_else, there is no other arm and there are no results.
+MlirOperation branch_end(Builder *b, Branch *branch, Values else_results);
+
+// The same from finished blocks, for callers that learn what is carried only by filling them.
+void ir_yield(Builder *b, Values values);
+void ir_condition(Builder *b, MlirValue condition, Values values);
+MlirOperation ir_if(Builder *b, MlirValue condition, MlirBlock then_block, MlirBlock else_block);
+MlirOperation ir_for(Builder *b, Values bounds_and_step, Values carried, MlirBlock body);
+MlirOperation ir_while(Builder *b, Values carried, MlirBlock test, MlirBlock body);
+
+void ir_return(Builder *b, Values values);
+// A function whose type follows from the arguments of `body` and from what it returns, so far.
+MlirOperation ir_function(Builder *b, const char *name, MlirBlock body);
+void function_update_type(MlirOperation function);
+const char *function_name(MlirOperation function);
+void function_rename(MlirOperation function, const char *name);
+// The module's functions that have a body, as an stb_ds array.
+MlirOperation *functions_of(MlirOperation module);
+// Calls a function that is defined elsewhere, and declares it if need be. `type` may be null.
+MlirValue ir_call_external(Builder *b, const char *name, MlirType type, Values arguments);
+// Ends the current block of an unstructured function.
+void ir_cond_branch(Builder *b, MlirValue condition, MlirBlock if_true, MlirBlock if_false);
+
+#endif
