@@ -1,0 +1,38 @@
+// The one route by which a compilation reports errors, warnings and remarks.
+#ifndef DSP_DSL_DIAGNOSTICS_H
+#define DSP_DSL_DIAGNOSTICS_H
+
+#include "dsl/source.h"
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_REMARK } Severity;
+
+typedef struct {
+  Arena *arena;
+  void (*sink)(void *user, Severity severity, Position position, const char *message);
+  void *user;
+  const Source **sources; // stb_ds array of all that were read
+  const char **seen;      // stb_ds array: a function that is called twice has each fault once
+  int error_count;        // repeats and muted ones included
+  int shown_errors;
+  int muted; // while above 0, nothing is passed on
+  bool dropped_last;
+} Diagnostics;
+
+// A note belongs to the diagnostic before it, and is dropped with it.
+PRINTF_LIKE(4)
+void report(Diagnostics *diagnostics, Severity severity, Position position, const char *format,
+            ...);
+void diagnostics_free(Diagnostics *diagnostics);
+
+// Finds the known name that is nearest to an unknown one. Starts as {.unknown = name}.
+typedef struct {
+  const char *unknown;
+  const char *nearest; // NULL while none is near enough
+  int distance;
+} Suggestion;
+
+void suggestion_consider(Suggestion *suggestion, const char *candidate);
+// "; did you mean 'NAME'?", or nothing.
+const char *suggestion_text(Arena *arena, const Suggestion *suggestion);
+
+#endif

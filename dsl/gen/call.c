@@ -1,0 +1,292 @@
+// Calls: matching arguments to parameters, and inlining the callee.
+#include "dsl/gen/gen.h"
+
+#include <string.h>
+
+void push_frame(Gen *gen, Frame *frame, Decl *decl) {
+  resolve_decl(gen->program, decl);
+  *frame = (Frame){.decl = decl, .caller = gen->frame, .call = gen->position};
+  frame->slots = ARENA_NEW(gen->arena, Value, slot_count(frame));
+  frame->declared = ARENA_NEW(gen->arena, const TypeExpr *, decl->local_count);
+  gen->frame = frame;
+}
+
+void pop_frame(Gen *gen) {
+  gen_at(gen, gen->frame->call);
+  gen->frame = gen->frame->caller;
+}
+
+static bool is_active(const Gen *gen, const Decl *decl) {
+  for (const Frame *frame = gen->frame; frame; frame = frame->caller)
+    if (frame->decl == decl)
+      return true;
+  return false;
+}
+
+static int find_parameter(const Decl *decl, const char *name, Suggestion *suggestion) {
+  for (int i = 0; i < decl->parameter_count; i++) {
+    if (strcmp(decl->parameters[i].name.text, name) == 0)
+      return i;
+    suggestion_consider(suggestion, decl->parameters[i].name.text);
+  }
+  return ABSENT;
+}
+
+// Sets `given[i]` to the argument for parameter i.
+static bool match_arguments(Gen *gen, const Decl *callee, const Argument *arguments, int count,
+                            const Argument **given) {
+  const char *name = callee->name.text;
+  Position call = gen->position;
+  for (int i = 0; i < count; i++) {
+    const char *label = arguments[i].label;
+    Suggestion suggestion = {.unknown = label};
+    int parameter = label ? find_parameter(callee, label, &suggestion) : i;
+    gen_at(gen, arguments[i].position);
+    if (parameter == ABSENT)
+      fail(gen, "'%s' has no parameter '%s'%s", name, label,
+           suggestion_text(gen->arena, &suggestion));
+    else if (!label && i > 0 && arguments[i - 1].label)
+      fail(gen, "an argument without a name cannot follow one with a name");
+    else if (parameter >= callee->parameter_count)
+      fail(gen, "too many arguments: '%s' takes %d, not %d", name, callee->parameter_count, count);
+    else if (given[parameter])
+      fail(gen, "the argument '%s' of '%s' is given twice", label, name);
+    else if (arguments[i].value.kind == VALUE_VOID)
+      fail(gen, "this argument has no value: the function returns nothing");
+    else
+      given[parameter] = &arguments[i];
+    gen_at(gen, call);
+    if (parameter == ABSENT || parameter >= callee->parameter_count ||
+        given[parameter] != &arguments[i])
+      return false;
+  }
+  for (int i = 0; i < callee->parameter_count; i++)
+    if (!given[i] && !callee->parameters[i].fallback)
+      return !is_error(
+          fail(gen, "missing argument '%s' of '%s'", callee->parameters[i].name.text, name));
+  return true;
+}
+
+// A function that assumes its default rate inside a program with another one is a common slip.
+static void warn_of_missing_rate(Gen *gen, const Decl *callee, const Argument **given) {
+  if (callee->kind != DECL_FUNCTION || callee->name.position.source->is_library || !gen->frame)
+    return;
+  int parameter = find_parameter(callee, "fs", &(Suggestion){.unknown = ""});
+  const Decl *caller = gen->frame->decl;
+  for (int slot = 0; parameter != ABSENT && !given[parameter] && slot < caller->local_count; slot++)
+    if (strcmp(caller->locals[slot].name, "fs") == 0 && is_number(gen->frame->slots[slot]))
+      report(gen->diagnostics, SEVERITY_WARNING, gen->position,
+             "'%s' takes its default 'fs', although the caller has one; pass fs = fs",
+             callee->name.text);
+}
+
+static void bind_parameter(Gen *gen, int index, const Argument *given) {
+  const Decl *callee = gen->frame->decl;
+  const Parameter *parameter = &callee->parameters[index];
+  Value value = given ? given->value : gen_expr(gen, parameter->fallback);
+  const Expr *fallback = parameter->fallback;
+  bool is_optional = fallback && fallback->token.kind == TOKEN_NONE && value.kind == VALUE_NONE;
+  // The entry point's scalars have been widened to be weak, and are not narrowed again.
+  bool is_open_scalar = !gen->frame->caller && value.is_weak;
+  if (parameter->type && !is_optional && !is_open_scalar && !is_error(value)) {
+    gen_at(gen, given ? given->position : fallback->token.position);
+    const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)
+                                       : arena_format(gen->arena, "'%s' of '%s'",
+                                                      parameter->name.text, callee->name.text);
+    bool was_weak = value.is_weak;
+    value = conform(gen, value, parameter->type, what);
+    // Weak floats are held in 64 bits, so a narrower type ends their weakness.
+    value.is_weak = was_weak && (!is_floating(value.element) || bits_of(value.element) == 64);
+  }
+  gen->frame->slots[index] = value;
+}
+
+static void bind_parameters(Gen *gen, const Argument **given) {
+  const Decl *callee = gen->frame->decl;
+  // Scalars come first, because the length of an array before them may name them.
+  for (int late = 0; late < 2; late++) {
+    for (int i = 0; i < callee->parameter_count; i++) {
+      const Parameter *parameter = &callee->parameters[i];
+      bool is_early = (!parameter->type || parameter->type->rank == 0) &&
+                      (given[i] || parameter->fallback->kind == EXPR_LITERAL);
+      if (is_early != late)
+        bind_parameter(gen, i, given[i]);
+    }
+  }
+  gen_at(gen, gen->frame->call);
+}
+
+static Value gen_function_body(Gen *gen) {
+  const Decl *function = gen->frame->decl;
+  int errors = gen->diagnostics->error_count;
+  Flow flow = gen_block(gen, function->body);
+  Value value = *result_slot(gen->frame);
+  if (gen->diagnostics->error_count > errors)
+    return ERROR_VALUE;
+  if ((value.kind == VALUE_UNSET || value.kind == VALUE_VOID) && !function->type)
+    return VOID_VALUE;
+  gen_at(gen, function->name.position);
+  return flow == EXITS
+             ? value
+             : fail(gen, "'%s' can reach its end without returning a value", function->name.text);
+}
+
+static bool is_wholly_weak(Value value) {
+  for (int i = 0; is_aggregate(value) && i < value.count; i++)
+    if (!is_wholly_weak(value.items[i]))
+      return false;
+  return value.is_weak || (!is_number(value) && value.kind != VALUE_TYPE);
+}
+
+// A design is weak if its arguments are, whatever variables the library computes it in.
+static Value weakened(Gen *gen, Value value) {
+  if (is_number(value))
+    value.is_weak |= bits_of(value.element) == 64;
+  if (value.kind != VALUE_TUPLE)
+    return value;
+  Value *items = ARENA_NEW(gen->arena, Value, value.count);
+  for (int i = 0; i < value.count; i++)
+    items[i] = weakened(gen, value.items[i]);
+  return make_aggregate(gen, NULL, items, value.count);
+}
+
+Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count) {
+  bool is_library = callee->name.position.source->is_library;
+  if (!is_library && is_active(gen, callee))
+    return fail(gen, "'%s' calls itself, and recursion is not allowed", callee->name.text);
+  index_map_put(&gen->reached, callee, 0);
+  const Argument **given = ARENA_NEW(gen->arena, const Argument *, callee->parameter_count);
+  if (!match_arguments(gen, callee, arguments, count, given))
+    return ERROR_VALUE;
+  bool is_design = is_library;
+  for (int i = 0; i < count; i++) {
+    if (is_error(arguments[i].value) && gen->frame)
+      return ERROR_VALUE;
+    is_design &= is_wholly_weak(arguments[i].value);
+  }
+  warn_of_missing_rate(gen, callee, given);
+
+  Frame *frame = ARENA_NEW(gen->arena, Frame, 1); // a lambda may keep it
+  push_frame(gen, frame, callee);
+  int errors = gen->diagnostics->error_count;
+  bind_parameters(gen, given);
+  Value value = ERROR_VALUE;
+  if (gen->diagnostics->error_count == errors)
+    value = callee->kind == DECL_STRUCT
+                ? make_aggregate(gen, callee, frame->slots, callee->parameter_count)
+                : gen_function_body(gen);
+  pop_frame(gen);
+  return is_design ? weakened(gen, value) : value;
+}
+
+Value call_library(Gen *gen, const char *name, const Value *arguments, int count) {
+  Argument *unnamed = ARENA_NEW(gen->arena, Argument, count);
+  for (int i = 0; i < count; i++)
+    unnamed[i].value = arguments[i];
+  return instantiate(gen, program_find_in_library(gen->program, name), unnamed, count);
+}
+
+Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count) {
+  if (lambda.kind != VALUE_LAMBDA || lambda.lambda->count != count + 1)
+    return fail_expected(gen, arena_format(gen->arena, "a lambda of %d parameters", count), lambda);
+  Frame *caller = gen->frame;
+  gen->frame = lambda.captured;
+  for (int i = 0; i < count; i++)
+    gen->frame->slots[lambda.lambda->items[i]->slot] = arguments[i];
+  Value value = gen_expr(gen, lambda.lambda->items[count]);
+  for (int i = 0; i < count; i++)
+    gen->frame->slots[lambda.lambda->items[i]->slot] = (Value){0};
+  gen->frame = caller;
+  return value;
+}
+
+Value gen_constant(Gen *gen, Decl *constant) {
+  intptr_t known = index_map_get(gen->constant, constant);
+  if (known != ABSENT)
+    return gen->constants[known];
+  if (is_active(gen, constant))
+    return fail(gen, "'%s' is defined in terms of itself", constant->name.text);
+
+  // At the top of the function, it is there for every later use, in whichever branch or loop.
+  Builder outside = builder_enter(&gen->b, gen->top);
+  int in_element = gen->in_element;
+  int muted = gen->diagnostics->muted;
+  gen->in_element = gen->diagnostics->muted = 0;
+  Frame *frame = ARENA_NEW(gen->arena, Frame, 1);
+  push_frame(gen, frame, constant);
+  Value value = gen_expr(gen, constant->value);
+  if (constant->type)
+    value =
+        conform(gen, value, constant->type, arena_format(gen->arena, "'%s'", constant->name.text));
+  pop_frame(gen);
+  gen->in_element = in_element;
+  gen->diagnostics->muted = muted;
+  gen->b = outside;
+
+  index_map_put(&gen->constant, constant, arrlen(gen->constants));
+  arrput(gen->constants, value);
+  return value;
+}
+
+static const Builtin *find_builtin(const char *name, bool is_library) {
+  const Builtin *tables[] = {builtins, element_primitives, signal_primitives};
+  for (int table = 0; table < (is_library ? COUNT_OF(tables) : 1); table++)
+    for (const Builtin *builtin = tables[table]; builtin->name; builtin++)
+      if (strcmp(builtin->name, name) == 0)
+        return builtin;
+  return NULL;
+}
+
+// The values of arguments that must be passed by position. NULL after an error.
+static Value *plain_arguments(Gen *gen, const char *name, const Argument *arguments, int count,
+                              int least, int most) {
+  if (count < least || count > most) {
+    int wanted = count < least ? least : most;
+    fail(gen, "too %s arguments: '%s' takes %d, not %d", count < least ? "few" : "many", name,
+         wanted, count);
+    return NULL;
+  }
+  Value *values = ARENA_NEW(gen->arena, Value, count);
+  for (int i = 0; i < count; i++) {
+    values[i] = arguments[i].label ? fail(gen, "'%s' takes no arguments by name", name)
+                                   : arguments[i].value;
+    if (is_error(values[i]))
+      return NULL;
+  }
+  return values;
+}
+
+static Value unknown_function(Gen *gen, const char *name) {
+  Suggestion suggestion = {.unknown = name};
+  program_suggest(gen->program, CALLABLES, &suggestion);
+  for (const Builtin *builtin = builtins; builtin->name; builtin++)
+    suggestion_consider(&suggestion, builtin->name);
+  for (int i = 0; i < DSP_ELEMENT_COUNT; i++)
+    suggestion_consider(&suggestion, element_name((DspElement)i));
+  return fail(gen, "unknown function '%s'%s", name, suggestion_text(gen->arena, &suggestion));
+}
+
+Value gen_call(Gen *gen, const Expr *call) {
+  const char *name = call->token.text;
+  const Source *source = call->token.position.source;
+  Decl *callee = program_find(gen->program, source, CALLABLES, name);
+  const Builtin *builtin = callee ? NULL : find_builtin(name, source->is_library);
+  DspElement element = DSP_BOOL;
+  bool is_known = callee || builtin || element_named(name, &element);
+  if (!is_known)
+    unknown_function(gen, name);
+
+  Argument *arguments = ARENA_NEW(gen->arena, Argument, call->count);
+  for (int i = 0; i < call->count; i++) {
+    const Expr *item = call->items[i];
+    arguments[i] = (Argument){gen_expr(gen, item), item->label, item->token.position};
+  }
+  gen_at(gen, call->token.position);
+  if (callee || !is_known)
+    return callee ? instantiate(gen, callee, arguments, call->count) : ERROR_VALUE;
+  const Value *values = plain_arguments(gen, name, arguments, call->count,
+                                        builtin ? builtin->least : 1, builtin ? builtin->most : 1);
+  if (!values)
+    return ERROR_VALUE;
+  return builtin ? builtin->apply(gen, values, call->count) : convert(gen, values[0], element);
+}

@@ -1,0 +1,173 @@
+// Instantiation: checks a function for its arguments and generates its IR in the same walk. Every
+// call is inlined as it is met, so types, weakness and compile-time values simply flow through it,
+// and an `if` on a constant never looks at its other arm.
+//
+// A function that reports an error returns ERROR_VALUE, and one that is given ERROR_VALUE returns
+// it without a word, so each fault is reported once and checking goes on.
+#ifndef DSP_GEN_GEN_H
+#define DSP_GEN_GEN_H
+
+#include "dialect/ir/control.h"
+#include "dsl/gen/value.h"
+#include "dsl/program.h"
+
+// One instance of a function.
+typedef struct Frame {
+  Decl *decl;
+  struct Frame *caller;
+  Position call;
+  // The locals, then the two below. Early exits are data, because the IR's control flow is nested.
+  Value *slots;
+  const TypeExpr **declared; // the type of each local that was given one
+} Frame;
+
+typedef enum { EXIT_NONE, EXIT_CONTINUE, EXIT_BREAK, EXIT_RETURN } Exit;
+
+// An Exit, as an i8. Unset while it is known to be EXIT_NONE.
+static inline Value *exit_slot(const Frame *frame) {
+  return &frame->slots[frame->decl->local_count];
+}
+static inline Value *result_slot(const Frame *frame) {
+  return &frame->slots[frame->decl->local_count + 1];
+}
+static inline int slot_count(const Frame *frame) {
+  return frame->decl->local_count + 2;
+}
+
+typedef struct {
+  Arena *arena;
+  Diagnostics *diagnostics;
+  const Program *program;
+  Builder b;
+  MlirBlock top;      // the body of the function being generated
+  Position position;  // in the user's source: inside the library, that of the call
+  Frame *frame;       // NULL outside all functions
+  IndexMap *constant; // from a top-level `let` to its place in `constants`
+  Value *constants;   // stb_ds array
+  IndexMap *reached;  // the functions that were instantiated
+  int depth;
+  int64_t steps;
+  int in_element; // above 0 in the body of a map, which the library keeps in range itself
+} Gen;
+
+// context.c
+
+// Moves to a position, unless it is in the library.
+void gen_at(Gen *gen, Position position);
+PRINTF_LIKE(2) Value fail(Gen *gen, const char *format, ...);
+// "expected WHAT, found ...".
+Value fail_expected(Gen *gen, const char *what, Value found);
+// An error now if `condition` is the constant false, and otherwise a run-time check.
+bool gen_check(Gen *gen, MlirValue condition, const char *message, Values details);
+// Guards the stack and the size of the program. If true, the caller lowers `depth` when done.
+bool gen_descend(Gen *gen);
+bool in_library(const Gen *gen);
+Value make_aggregate(Gen *gen, const Decl *structure, const Value *items, int count);
+Value weak_scalar(Gen *gen, DspElement element, Scalar value);
+// An index as the i64 that the language sees.
+Value length_value(Gen *gen, MlirValue index);
+
+// convert.c
+
+// As by the type's name. The result is not weak.
+Value convert(Gen *gen, Value number, DspElement element);
+// Refuses what would lose a fraction or an imaginary part, and a literal that does not fit.
+Value convert_implicitly(Gen *gen, Value number, DspElement element, const char *what);
+// Converts numbers to their common type, in place; or to its floating form.
+bool unify(Gen *gen, Value *numbers, int count, bool floating);
+bool check_literal(Gen *gen, Value number, DspElement element);
+// A scalar, which an array with one element serves as.
+Value to_scalar(Gen *gen, Value value, const char *what);
+Value to_condition(Gen *gen, Value value);
+// An integer scalar, which a whole-valued constant serves as; as an i64.
+Value to_integer(Gen *gen, Value value, const char *what);
+// The same as an index that is checked not to be negative. Null after an error.
+MlirValue to_count(Gen *gen, Value value, const char *what);
+bool check_size(Gen *gen, const Extents *extents);
+
+// types.c
+
+bool find_type(Gen *gen, const TypeExpr *type, DspElement *element, Decl **structure);
+// Makes a value fit a declared type, and binds the lengths that the type names.
+Value conform(Gen *gen, Value value, const TypeExpr *type, const char *what);
+Value zero_of(Gen *gen, const TypeExpr *type);
+
+// elementwise.c
+
+// Computes one element from scalars. It may report errors.
+typedef Value ElementRule(Gen *gen, const Value *scalars, int count, const void *data);
+// Applies a rule to numbers, broadcasting the arrays among them.
+Value gen_elementwise(Gen *gen, const Value *numbers, int count, ElementRule *rule,
+                      const void *data);
+// Over all elements, or with an axis that is not NO_AXIS, along that one.
+Value gen_reduce(Gen *gen, Reduction reduction, Value number, int axis);
+// Checks that `array` broadcasts to `extents`; `message` has a hole for each of two lengths.
+bool check_broadcast(Gen *gen, MlirValue array, const Extents *extents, const char *message);
+
+// operators.c
+
+Value gen_unary(Gen *gen, TokenKind op, Value x);
+Value gen_binary(Gen *gen, TokenKind op, Value x, Value y);
+bool is_comparison(TokenKind op);
+
+// expression.c
+
+Value gen_expr(Gen *gen, const Expr *expr);
+int find_field(Gen *gen, Value aggregate, Token name);
+
+// indexing.c
+
+Value gen_index(Gen *gen, Value array, const Expr *index);
+// `array` with the part that `index` selects replaced.
+Value gen_index_update(Gen *gen, Value array, const Expr *index, Value part);
+
+// statement.c, branch.c and loop.c
+
+typedef enum { FALLS_THROUGH, MAY_EXIT, EXITS } Flow;
+
+Flow gen_block(Gen *gen, Block block);
+// `rest` is what follows in the same block. If it is generated too, `*rest` is emptied.
+Flow gen_if(Gen *gen, const Stmt *stmt, Block *rest);
+// Runs `rest` unless a statement before it has exited.
+Flow gen_unless_exited(Gen *gen, Block rest);
+Flow gen_loop(Gen *gen, const Stmt *loop);
+MlirValue exit_code(Gen *gen, Exit exit);
+// A value of the same type, for a path on which it is never read.
+MlirValue placeholder(Builder *b, MlirType type);
+// The type that holds both shapes.
+MlirType joined_type(MlirValue a, MlirValue b);
+// `model` with its numbers replaced, depth first, by those that `*next` points at.
+Value rebuild(Gen *gen, Value model, const MlirValue **next);
+
+// call.c
+
+typedef struct {
+  Value value;
+  const char *label; // NULL for one that is passed by position
+  Position position;
+} Argument;
+
+Value gen_call(Gen *gen, const Expr *call);
+Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count);
+Value call_library(Gen *gen, const char *name, const Value *arguments, int count);
+Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count);
+// Evaluates a top-level `let`, once.
+Value gen_constant(Gen *gen, Decl *constant);
+// Makes a frame for `decl` the current one; `frame` must outlive the matching pop.
+void push_frame(Gen *gen, Frame *frame, Decl *decl);
+void pop_frame(Gen *gen);
+
+// builtins.c, element_primitives.c and signal_primitives.c
+
+typedef struct {
+  const char *name;
+  int least, most; // arguments
+  Value (*apply)(Gen *gen, const Value *arguments, int count);
+} Builtin;
+
+// Each table ends with an entry that has no name. Primitives are private to the library.
+extern const Builtin builtins[];
+extern const Builtin element_primitives[];
+extern const Builtin signal_primitives[];
+
+#endif

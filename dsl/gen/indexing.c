@@ -1,0 +1,248 @@
+// Indices and slices, for reading and for assignment.
+#include "dsl/gen/gen.h"
+
+// What is selected along one axis of the array: start, start + step, ..., `count` times.
+typedef struct {
+  MlirValue start;
+  MlirValue step; // null for a single index
+  MlirValue count;
+  MlirValue span; // with a positive step, the length of the stretch that it walks
+  bool is_whole;  // both bounds were left out
+} Pick;
+
+typedef struct {
+  Pick picks[DSP_MAX_RANK];
+  int pick_count;
+  int sources[2 * DSP_MAX_RANK]; // for each axis of the part, its pick; NO_AXIS for a new one
+  int rank;
+} Selection;
+
+static bool counts_from_end(Value index) {
+  int64_t constant = 0;
+  return !index.is_varying && constant_integer(index.ir, &constant) && constant < 0;
+}
+
+static bool pick_index(Gen *gen, Selection *selection, Value written, MlirValue length) {
+  Builder *b = &gen->b;
+  written = to_integer(gen, written, "an index");
+  if (is_error(written))
+    return false;
+  MlirValue index = ir_to_index(b, written.ir);
+  MlirValue from_start = counts_from_end(written) ? ir_add(b, length, index) : index;
+  selection->picks[selection->pick_count++] = (Pick){.start = from_start};
+  return gen->in_element ||
+         gen_check(gen, ir_compare_unsigned(b, LESS, from_start, length),
+                   "index {} is out of range for length {}", VALUES(index, length));
+}
+
+// A bound counts from the end if it is a negative constant, or is written with a minus sign.
+static MlirValue slice_bound(Gen *gen, const Expr *expr, MlirValue length, MlirValue omitted,
+                             int64_t shift) {
+  Builder *b = &gen->b;
+  Value written = expr ? gen_expr(gen, expr) : (Value){.kind = VALUE_NONE};
+  if (written.kind == VALUE_NONE)
+    return omitted;
+  written = to_integer(gen, written, "the bound of a slice");
+  if (is_error(written))
+    return NO_VALUE;
+  MlirValue bound = ir_to_index(b, written.ir);
+  if (counts_from_end(written) || (expr->kind == EXPR_UNARY && expr->token.kind == TOKEN_MINUS))
+    bound =
+        ir_select(b, ir_compare(b, LESS, bound, ir_index(b, 0)), ir_add(b, length, bound), bound);
+  if (is_integer_constant(bound, 0) && shift == 0)
+    return bound;
+  return ir_clamp(b, bound, ir_index(b, shift), ir_plus(b, length, shift));
+}
+
+static MlirValue slice_step(Gen *gen, const Expr *expr, bool *is_backward) {
+  Builder *b = &gen->b;
+  Value written = expr ? gen_expr(gen, expr) : (Value){.kind = VALUE_NONE};
+  if (written.kind == VALUE_NONE)
+    return ir_index(b, 1);
+  written = to_integer(gen, written, "the step of a slice");
+  if (is_error(written))
+    return NO_VALUE;
+  MlirValue step = ir_to_index(b, written.ir);
+  int64_t constant = 0;
+  *is_backward = constant_integer(step, &constant) && constant < 0;
+  bool valid = *is_backward ||
+               gen_check(gen, ir_compare(b, GREATER, step, ir_index(b, 0)),
+                         "the step of a slice must be positive or a negative constant, not {}",
+                         VALUES(step));
+  return valid ? step : NO_VALUE;
+}
+
+static bool pick_slice(Gen *gen, Selection *selection, const Expr *slice, MlirValue length) {
+  Builder *b = &gen->b;
+  Expr *const *parts = slice ? slice->items : (Expr *[3]){0};
+  bool is_backward = false;
+  MlirValue step = slice_step(gen, parts[2], &is_backward);
+  int64_t shift = is_backward ? -1 : 0;
+  MlirValue low = ir_index(b, shift);
+  MlirValue high = ir_plus(b, length, shift);
+  MlirValue start = slice_bound(gen, parts[0], length, is_backward ? high : low, shift);
+  MlirValue stop = slice_bound(gen, parts[1], length, is_backward ? low : high, shift);
+  if (!step.ptr || !start.ptr || !stop.ptr)
+    return false;
+
+  Pick pick = {.start = start, .step = step, .span = length, .is_whole = !parts[0] && !parts[1]};
+  if (!pick.is_whole)
+    pick.span = is_backward ? ir_sub(b, start, stop) : ir_sub(b, stop, start);
+  if (parts[0] && parts[1])
+    pick.span = ir_max(b, pick.span, ir_index(b, 0));
+  MlirValue stride = ir_max(b, is_backward ? ir_neg(b, step) : step, ir_index(b, 1));
+  pick.count = is_integer_constant(stride, 1)
+                   ? pick.span
+                   : ir_binary(b, OP_DIVUI, ir_add(b, pick.span, ir_plus(b, stride, -1)), stride);
+  selection->sources[selection->rank++] = selection->pick_count;
+  selection->picks[selection->pick_count++] = pick;
+  return true;
+}
+
+// A subscript is a slice, `none` for a new axis, an index, or a tuple of indices.
+static bool pick_subscript(Gen *gen, Selection *selection, Value array, const Expr *subscript) {
+  Value written = subscript->kind == EXPR_SLICE ? VOID_VALUE : gen_expr(gen, subscript);
+  gen_at(gen, subscript->token.position);
+  if (written.kind == VALUE_NONE && selection->rank < DSP_MAX_RANK) {
+    selection->sources[selection->rank++] = NO_AXIS;
+    return true;
+  }
+  bool is_tuple = written.kind == VALUE_TUPLE;
+  for (int i = 0; i < (is_tuple ? written.count : 1); i++) {
+    if (selection->pick_count == rank_of(array.ir))
+      return !is_error(fail(gen, "too many indices for %s", describe(gen->arena, array)));
+    MlirValue length = extent_of(&gen->b, array.ir, selection->pick_count);
+    if (subscript->kind == EXPR_SLICE)
+      return pick_slice(gen, selection, subscript, length);
+    if (!pick_index(gen, selection, is_tuple ? written.items[i] : written, length))
+      return false;
+  }
+  return true;
+}
+
+static bool select_part(Gen *gen, Selection *selection, Value array, const Expr *index) {
+  gen_at(gen, index->token.position);
+  if (!is_number(array) || !is_array(array.ir))
+    return !is_error(fail_expected(gen, "an array to index", array));
+  for (int i = 1; i < index->count; i++)
+    if (!pick_subscript(gen, selection, array, index->items[i]))
+      return false;
+  gen_at(gen, index->token.position);
+  while (selection->pick_count < rank_of(array.ir))
+    pick_slice(gen, selection, NULL, extent_of(&gen->b, array.ir, selection->pick_count));
+  return selection->rank <= DSP_MAX_RANK ||
+         !is_error(fail(gen, "an array has at most %d axes", DSP_MAX_RANK));
+}
+
+static Extents part_extents(Builder *b, const Selection *selection) {
+  Extents extents = {.rank = selection->rank};
+  for (int axis = 0; axis < extents.rank; axis++) {
+    int source = selection->sources[axis];
+    extents.lengths[axis] = source == NO_AXIS ? ir_index(b, 1) : selection->picks[source].count;
+  }
+  return extents;
+}
+
+// Where the part's element at `indices` lies in the array.
+static void locate(Builder *b, const Selection *selection, const MlirValue *indices,
+                   MlirValue *position) {
+  for (int i = 0; i < selection->pick_count; i++)
+    position[i] = selection->picks[i].start;
+  for (int axis = 0; axis < selection->rank; axis++) {
+    int source = selection->sources[axis];
+    if (source != NO_AXIS)
+      position[source] =
+          ir_add(b, position[source], ir_mul(b, indices[axis], selection->picks[source].step));
+  }
+}
+
+static bool selects_everything(const Selection *selection) {
+  for (int i = 0; i < selection->pick_count; i++)
+    if (!selection->picks[i].is_whole || !is_integer_constant(selection->picks[i].step, 1))
+      return false;
+  return selection->rank == selection->pick_count;
+}
+
+static MlirValue read_part(Builder *b, MlirValue array, const Selection *selection) {
+  MlirValue position[DSP_MAX_RANK];
+  if (selection->rank == 0) {
+    locate(b, selection, NULL, position);
+    return ir_extract(b, array, position);
+  }
+  if (selects_everything(selection))
+    return array;
+  Extents extents = part_extents(b, selection);
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  locate(b, selection, nest.indices, position);
+  return map_end(b, &nest, ir_extract(b, array, position));
+}
+
+// Along time, `x[::-1]` is a reversal and `x[::k]` a downsampling, which theorems know about.
+static MlirValue read_signal(Builder *b, MlirValue array, Selection *selection) {
+  Pick *time = &selection->picks[0];
+  if (selection->rank == 0 || selection->sources[0] != 0 || is_integer_constant(time->step, 1))
+    return read_part(b, array, selection);
+  MlirValue step = time->step;
+  int64_t constant = 1;
+  constant_integer(step, &constant);
+  if (constant < 0 && !(constant == -1 && time->is_whole))
+    return read_part(b, array, selection);
+
+  time->start = constant < 0 ? ir_index(b, 0) : time->start;
+  time->step = ir_index(b, 1);
+  time->count = time->span;
+  MlirValue stretch = read_part(b, array, selection);
+  return constant < 0 ? dsp_reverse(b, stretch) : dsp_downsample(b, stretch, step);
+}
+
+static Value tuple_item(Gen *gen, Value tuple, const Expr *index) {
+  Value written = to_integer(gen, gen_expr(gen, index->items[1]), "an index");
+  int64_t item = 0;
+  if (is_error(written))
+    return written;
+  if (index->count != 2 || !constant_integer(written.ir, &item))
+    return fail(gen, "a tuple takes one index, which must be a constant");
+  if (item < -tuple.count || item >= tuple.count)
+    return fail(gen, "index %lld is out of range for %d values", (long long)item, tuple.count);
+  return tuple.items[item < 0 ? item + tuple.count : item];
+}
+
+Value gen_index(Gen *gen, Value array, const Expr *index) {
+  if (array.kind == VALUE_TUPLE)
+    return tuple_item(gen, array, index);
+  Selection selection = {0};
+  if (!select_part(gen, &selection, array, index))
+    return ERROR_VALUE;
+  MlirValue part = read_signal(&gen->b, array.ir, &selection);
+  return derived_value(part, array.element, &array, 1);
+}
+
+Value gen_index_update(Gen *gen, Value array, const Expr *index, Value part) {
+  Builder *b = &gen->b;
+  Selection selection = {0};
+  if (!select_part(gen, &selection, array, index))
+    return ERROR_VALUE;
+  if (selection.rank == 0)
+    part = to_scalar(gen, part, "what is assigned to an element");
+  part = convert_implicitly(gen, part, array.element, "the array");
+  if (is_error(part))
+    return part;
+
+  MlirValue position[DSP_MAX_RANK];
+  if (selection.rank == 0) {
+    locate(b, &selection, NULL, position);
+    return with_ir(array, ir_insert(b, part.ir, array.ir, position));
+  }
+  Extents extents = part_extents(b, &selection);
+  if (rank_of(part.ir) > extents.rank)
+    return fail(gen, "%s has more axes than the slice that it is assigned to",
+                describe(gen->arena, part));
+  if (!check_broadcast(gen, part.ir, &extents,
+                       "the slice has length {}, but its value has length {}"))
+    return ERROR_VALUE;
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  MlirValue element =
+      is_array(part.ir) ? extract_broadcast(b, part.ir, nest.indices, extents.rank) : part.ir;
+  locate(b, &selection, nest.indices, position);
+  return with_ir(array, scatter_end(b, &nest, array.ir, element, position));
+}

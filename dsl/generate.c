@@ -1,0 +1,203 @@
+// Instantiates the entry point for its declared parameters, and describes its ports.
+#include "dsl/generate.h"
+
+#include "dialect/dsp/ports.h"
+#include "dsl/gen/gen.h"
+
+static bool names_locals(const Expr *expr) {
+  if (!expr)
+    return false;
+  for (int i = 0; i < expr->count; i++)
+    if (names_locals(expr->items[i]))
+      return true;
+  return expr->slot != NO_SLOT;
+}
+
+// A length that depends on other parameters is left to run time, where instantiation checks it.
+static bool declared_shape(Gen *gen, const TypeExpr *type, Shape *shape) {
+  Extents extents = {.rank = type->rank};
+  for (int axis = 0; axis < type->rank; axis++) {
+    const Expr *length = type->lengths[axis];
+    extents.lengths[axis] = !length || names_locals(length)
+                                ? ir_index(&gen->b, DYNAMIC)
+                                : to_count(gen, gen_expr(gen, length), "a length");
+    if (!extents.lengths[axis].ptr)
+      return false;
+  }
+  *shape = shape_from(&extents);
+  return shape_size(shape) == DYNAMIC || check_size(gen, &extents);
+}
+
+static MlirAttribute constant_default(Gen *gen, Value value, const Port *port) {
+  if (is_error(value))
+    return NO_ATTRIBUTE;
+  Scalar scalar;
+  if (is_number(value) && constant_scalar(value.ir, &scalar)) {
+    Scalar data;
+    scalar_store(port->element, &data, 0, scalar);
+    return dense_attribute(array_type(type_of(value.ir), &(Shape){1, {1}}), &data);
+  }
+  MlirAttribute dense = is_number(value) ? constant_array(value.ir) : NO_ATTRIBUTE;
+  if (!dense.ptr)
+    fail(gen, "the default of '%s' must be a constant number or a list of them", port->name);
+  return dense;
+}
+
+static Value open_parameter(Gen *gen, const Parameter *parameter, const char *name, Value fallback,
+                            Port **ports);
+
+// A struct arrives as a parameter per field.
+static Value open_struct(Gen *gen, Decl *structure, const char *name, Value fallback,
+                         Port **ports) {
+  if (!gen_descend(gen))
+    return ERROR_VALUE;
+  Frame frame;
+  push_frame(gen, &frame, structure);
+  Value *fields = ARENA_NEW(gen->arena, Value, structure->parameter_count);
+  for (int i = 0; i < structure->parameter_count; i++) {
+    const Parameter *field = &structure->parameters[i];
+    fields[i] =
+        open_parameter(gen, field, arena_format(gen->arena, "%s.%s", name, field->name.text),
+                       fallback.kind == VALUE_STRUCT ? fallback.items[i] : (Value){0}, ports);
+  }
+  pop_frame(gen);
+  gen->depth--;
+  return make_aggregate(gen, structure, fields, structure->parameter_count);
+}
+
+// Adds the arguments that carry a parameter. `fallback` overrides its own default, unless unset.
+static Value open_parameter(Gen *gen, const Parameter *parameter, const char *name, Value fallback,
+                            Port **ports) {
+  gen_at(gen, parameter->name.position);
+  if (!parameter->type)
+    return fail(gen, "'%s' needs a type, because it is a parameter of the entry point", name);
+  Port port = {.name = name};
+  Decl *structure = NULL;
+  if (!find_type(gen, parameter->type, &port.element, &structure))
+    return ERROR_VALUE;
+  if (fallback.kind == VALUE_UNSET && parameter->fallback) {
+    TypeExpr any_lengths = {parameter->type->name, (Expr *[DSP_MAX_RANK]){0},
+                            parameter->type->rank};
+    gen_at(gen, parameter->fallback->token.position);
+    fallback = names_locals(parameter->fallback)
+                   ? fail(gen, "a default of the entry point cannot depend on a parameter")
+                   : conform(gen, gen_expr(gen, parameter->fallback), &any_lengths,
+                             arena_format(gen->arena, "'%s'", name));
+  }
+  if (structure)
+    return open_struct(gen, structure, name, fallback, ports);
+  if (!declared_shape(gen, parameter->type, &port.shape))
+    return ERROR_VALUE;
+  if (fallback.kind != VALUE_UNSET)
+    port.fallback = constant_default(gen, fallback, &port);
+  arrput(*ports, port);
+
+  MlirType type = array_type(element_type(gen->b.context, port.element), &port.shape);
+  Value value = number_value(block_add(&gen->b, gen->top, type), port.element);
+  if (port.shape.rank == 0 && is_floating(port.element))
+    value = convert(gen, value, element_with(category_of(port.element), 64));
+  value.is_weak = port.shape.rank == 0;
+  return value;
+}
+
+static void return_results(Gen *gen, Value value, MlirValue **results, Port **ports) {
+  if (is_number(value)) {
+    arrput(*results, value.ir);
+    arrput(*ports, ((Port){.element = value.element, .shape = shape_of(value.ir)}));
+  } else if (is_aggregate(value)) {
+    for (int i = 0; i < value.count; i++)
+      return_results(gen, value.items[i], results, ports);
+  } else if (value.kind != VALUE_VOID) {
+    fail_expected(gen, "numbers as the results of the entry point", value);
+  }
+}
+
+static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, bool is_entry) {
+  gen_at(gen, decl->name.position);
+  gen->top = block_like(&gen->b, NO_VALUES);
+  builder_enter(&gen->b, gen->top);
+  index_map_free(&gen->constant);
+
+  Port *ports[2] = {NULL, NULL};
+  Argument *arguments = ARENA_NEW(gen->arena, Argument, decl->parameter_count);
+  Frame frame;
+  push_frame(gen, &frame, decl);
+  for (int i = 0; i < decl->parameter_count; i++) {
+    const Parameter *parameter = &decl->parameters[i];
+    arguments[i].position = parameter->name.position;
+    arguments[i].value =
+        open_parameter(gen, parameter, parameter->name.text, (Value){0}, &ports[PARAMETERS]);
+  }
+  pop_frame(gen);
+  Value value = instantiate(gen, decl, arguments, decl->parameter_count);
+  MlirValue *results = NULL;
+  if (is_entry)
+    return_results(gen, value, &results, &ports[RESULTS]);
+  ir_return(&gen->b, values_of(results));
+
+  builder_enter(&gen->b, mlirModuleGetBody(module));
+  MlirOperation function = ir_function(&gen->b, decl->name.text, gen->top);
+  for (PortSide side = PARAMETERS; side <= RESULTS; side++) {
+    ports_attach(function, side, ports[side]);
+    arrfree(ports[side]);
+  }
+  arrfree(results);
+  return function;
+}
+
+// A function that nothing calls can be checked if no argument could be a compile-time option.
+static bool can_check_alone(const Decl *decl) {
+  for (int i = 0; i < decl->parameter_count; i++) {
+    const Parameter *parameter = &decl->parameters[i];
+    DspElement element = DSP_BOOL;
+    if (!parameter->type || !element_named(parameter->type->name.text, &element) ||
+        (parameter->type->rank == 0 && !is_floating(element)))
+      return false;
+    const Expr *fallback = parameter->fallback;
+    if (fallback && fallback->token.kind != TOKEN_INTEGER && fallback->token.kind != TOKEN_REAL)
+      return false;
+  }
+  return decl->kind == DECL_FUNCTION;
+}
+
+static void report_missing_entry(const Program *program, const char *entry) {
+  Suggestion suggestion = {.unknown = entry};
+  for (ptrdiff_t i = 0; i < arrlen(program->own); i++)
+    if (program->own[i]->kind == DECL_FUNCTION)
+      suggestion_consider(&suggestion, program->own[i]->name.text);
+  report(program->diagnostics, SEVERITY_ERROR, (Position){program->root, 1, 1},
+         "there is no function '%s' to start from%s", entry,
+         suggestion.nearest ? suggestion_text(program->arena, &suggestion)
+                            : "; define it, or name another with --entry");
+}
+
+MlirModule generate_module(MlirContext context, const Program *program, const char *entry) {
+  Gen gen = {.arena = program->arena,
+             .diagnostics = program->diagnostics,
+             .program = program,
+             .b = {.context = context}};
+  gen_at(&gen, (Position){program->root, 1, 1});
+  MlirModule module = mlirModuleCreateEmpty(gen.b.location);
+
+  Decl *start = program_find(program, program->root, CALLABLES, entry);
+  if (start && start->kind == DECL_FUNCTION && !start->name.position.source->is_library)
+    generate_function(&gen, module, start, true);
+  else
+    report_missing_entry(program, entry);
+  for (ptrdiff_t i = 0; i < arrlen(program->own); i++) {
+    Decl *decl = program->own[i];
+    resolve_decl(program, decl);
+    if (index_map_get(gen.reached, decl) == ABSENT && can_check_alone(decl))
+      mlirOperationDestroy(generate_function(&gen, module, decl, false));
+  }
+
+  index_map_free(&gen.constant);
+  index_map_free(&gen.reached);
+  arrfree(gen.constants);
+  if (program->diagnostics->error_count == 0) {
+    erase_dead_ops(mlirModuleGetOperation(module), true);
+    return module;
+  }
+  mlirModuleDestroy(module);
+  return (MlirModule){0};
+}

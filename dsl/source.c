@@ -1,0 +1,82 @@
+// Reads source text into one canonical form.
+#include "dsl/source.h"
+
+#include "dialect/support/containers.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_SOURCE_BYTES = 64 << 20, EXCERPT_CONTEXT = 120 };
+
+Source *source_from_text(Arena *arena, const char *name, const char *text, size_t length,
+                         const char **problem) {
+  if (length > MAX_SOURCE_BYTES) {
+    *problem = "it is larger than 64 MiB";
+    return NULL;
+  }
+  if (length && memchr(text, '\0', length)) {
+    *problem = "it is binary or UTF-16; save a program as UTF-8";
+    return NULL;
+  }
+  static const char mark[] = "\xEF\xBB\xBF";
+  size_t start = length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+  char *clean = arena_alloc(arena, length + 1);
+  size_t used = 0;
+  for (size_t i = start; i < length; i++) {
+    if (text[i] != '\r')
+      clean[used++] = text[i];
+    else if (i + 1 == length || text[i + 1] != '\n')
+      clean[used++] = '\n';
+  }
+  Source source = {arena_format(arena, "%s", name), clean, used, false};
+  return arena_copy(arena, &source, sizeof source);
+}
+
+Source *source_from_file(Arena *arena, const char *path, const char **problem) {
+  enum { CHUNK = 1 << 16 };
+  FILE *file = fopen(path, "rb");
+  if (!file) {
+    *problem = strerror(errno);
+    return NULL;
+  }
+  char *text = NULL;
+  size_t length = 0;
+  while (!feof(file) && !ferror(file) && length <= MAX_SOURCE_BYTES) {
+    arrsetlen(text, length + CHUNK);
+    length += fread(text + length, 1, CHUNK, file);
+  }
+  Source *source = NULL;
+  if (ferror(file))
+    *problem = strerror(errno);
+  else
+    source = source_from_text(arena, path, text, length, problem);
+  arrfree(text);
+  fclose(file);
+  return source;
+}
+
+static const char *skip_characters(const char *text, const char *end, int count) {
+  for (; count > 0 && text < end; count--)
+    for (text++; text < end && is_utf8_continuation(*text);)
+      text++;
+  return text;
+}
+
+const char *source_excerpt(Arena *arena, Position position) {
+  const char *line = position.source->text;
+  for (int number = 1; number < position.line && strchr(line, '\n'); number++)
+    line = strchr(line, '\n') + 1;
+  const char *end = line + strcspn(line, "\n");
+  const char *caret = skip_characters(line, end, position.column - 1);
+  line = skip_characters(line, end, position.column - 1 - EXCERPT_CONTEXT);
+  end = skip_characters(caret, end, EXCERPT_CONTEXT);
+
+  // Tabs are repeated, so that the caret lines up at any tab width.
+  char *indent = arena_alloc(arena, (size_t)(caret - line) + 1);
+  size_t used = 0;
+  for (const char *c = line; c < caret; c++)
+    if (!is_utf8_continuation(*c))
+      indent[used++] = *c == '\t' ? '\t' : ' ';
+  return arena_format(arena, "%.*s\n%s^\n", (int)(end - line), line, indent);
+}

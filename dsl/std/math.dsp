@@ -1,0 +1,190 @@
+# Elementwise mathematics. Integers become floats where the result is not a whole number.
+
+let pi = 3.141592653589793;
+let inf = 1e999;
+let nan = abs(inf - inf);
+
+def _is_complex(x) { return _kind(x) == "complex"; }
+def _is_whole(x) { return _kind(x) == "integer" or _kind(x) == "bool"; }
+
+# The complex number re + j im.
+def complex(re, im = 0) { return _math("complex.create", re, im); }
+
+# The real part.
+def real(val) {
+  if _is_complex(val) { return _math("complex.re", val); }
+  return +val;
+}
+
+# The imaginary part.
+def imag(val) {
+  if _is_complex(val) { return _math("complex.im", val); }
+  return zeros_like(val);
+}
+
+# The complex conjugate.
+def conj(x) {
+  if _is_complex(x) { return _math("complex.conj", x); }
+  return +x;
+}
+
+# The phase, in radians or in degrees.
+def angle(z, deg = false) {
+  let radians = arctan2(imag(z), real(z));
+  if deg { return radians * (180 / pi); }
+  return radians;
+}
+
+# The magnitude.
+def abs(x) {
+  if _is_complex(x) { return _math("complex.abs", x); }
+  if _kind(x) == "bool" { return x; }
+  if _kind(x) == "integer" { return _map(|v| where(v < 0, -v, v), x); }
+  return _math("math.absf", x);
+}
+
+# -1, 0 or 1.
+def sign(x) { return _map(|v| where(v > 0, 1, where(v < 0, _cast(-1, v.dtype), v)), x); }
+
+# x * x.
+def square(x) { return x * x; }
+
+# x raised to a power, as by `^`.
+def power(x1, x2) { return x1^x2; }
+
+# The square root.
+def sqrt(x) {
+  if _is_complex(x) { return _map(|z| _complex_sqrt(z), x); }
+  return _math("math.sqrt", x);
+}
+
+# The larger part comes first, so that nothing cancels.
+def _complex_sqrt(z) {
+  let large = sqrt(abs(z.real) / 2 + abs(z) / 2);
+  let small = where(large == 0, 0, abs(z.imag) / (2 * large));
+  let right = z.real >= 0;
+  return complex(where(right, large, small), copysign(where(right, small, large), z.imag));
+}
+
+# e to the power x.
+def exp(x) {
+  if _is_complex(x) { return _map(|z| _polar(exp(z.real), z.imag), x); }
+  return _math("math.exp", x);
+}
+
+def _polar(radius, phase) {
+  return complex(radius * cos(phase), where(phase == 0, phase, radius * sin(phase)));
+}
+
+# The natural logarithm.
+def log(x) {
+  if _is_complex(x) { return _map(|z| complex(log(abs(z)), angle(z)), x); }
+  return _math("math.log", x);
+}
+
+def _complex_power(z, exponent) {
+  return where(z == 0, _cast(exponent == 0, z.dtype), exp(exponent * log(z)));
+}
+
+# The logarithm to base 2.
+def log2(x) {
+  if _is_complex(x) { return log(x) / log(2); }
+  return _math("math.log2", x);
+}
+
+# The logarithm to base 10.
+def log10(x) {
+  if _is_complex(x) { return log(x) / log(10); }
+  return _math("math.log10", x);
+}
+
+# log(1 + x), accurate for small x.
+def log1p(x) { return _math("math.log1p", x); }
+
+# exp(x) - 1, accurate for small x.
+def expm1(x) { return _math("math.expm1", x); }
+
+# The sine of an angle in radians.
+def sin(x) {
+  if _is_complex(x) {
+    return _map(|z| complex(sin(z.real) * cosh(z.imag), cos(z.real) * sinh(z.imag)), x);
+  }
+  return _math("math.sin", x);
+}
+
+# The cosine of an angle in radians.
+def cos(x) {
+  if _is_complex(x) {
+    return _map(|z| complex(cos(z.real) * cosh(z.imag), -sin(z.real) * sinh(z.imag)), x);
+  }
+  return _math("math.cos", x);
+}
+
+# The tangent of an angle in radians.
+def tan(x) { return _math("math.tan", x); }
+
+# The inverse sine.
+def arcsin(x) { return _math("math.asin", x); }
+
+# The inverse cosine.
+def arccos(x) { return _math("math.acos", x); }
+
+# The inverse tangent.
+def arctan(x) { return _math("math.atan", x); }
+
+# The angle of the point (x2, x1).
+def arctan2(x1, x2) { return _math("math.atan2", x1, x2); }
+
+# The hyperbolic sine.
+def sinh(x) { return _math("math.sinh", x); }
+
+# The hyperbolic cosine.
+def cosh(x) { return _math("math.cosh", x); }
+
+# The hyperbolic tangent.
+def tanh(x) { return _math("math.tanh", x); }
+
+# The inverse hyperbolic sine.
+def arcsinh(x) { return _math("math.asinh", x); }
+
+# The inverse hyperbolic cosine.
+def arccosh(x) { return _math("math.acosh", x); }
+
+# The inverse hyperbolic tangent.
+def arctanh(x) { return _math("math.atanh", x); }
+
+# sqrt(x1^2 + x2^2), without overflow on the way.
+def hypot(x1, x2) { return abs(complex(x1, x2)); }
+
+# The greatest whole number that is at most x.
+def floor(x) { return _math("math.floor", x); }
+
+# The least whole number that is at least x.
+def ceil(x) { return _math("math.ceil", x); }
+
+# x without its fraction.
+def trunc(x) { return _math("math.trunc", x); }
+
+# The nearest whole number; halves go to the even one.
+def rint(x) { return _math("math.roundeven", x); }
+
+# The magnitude of x1 with the sign of x2.
+def copysign(x1, x2) { return _math("math.copysign", x1, x2); }
+
+# Whether x is a NaN.
+def isnan(x) { return x != x; }
+
+# Whether x is infinite.
+def isinf(x) { return abs(x) == inf; }
+
+# Whether x is neither infinite nor a NaN.
+def isfinite(x) { return abs(x) < inf; }
+
+# The smaller of each pair; a NaN wins.
+def minimum(x1, x2) { return _extremum("min", x1, x2); }
+
+# The larger of each pair; a NaN wins.
+def maximum(x1, x2) { return _extremum("max", x1, x2); }
+
+# x where the condition holds, and y elsewhere.
+def where(condition, x, y) { return _select(condition, x, y); }

@@ -1,0 +1,107 @@
+// The syntax tree. It lives in the compilation's arena; resolve.c fills in the fields that say so.
+#ifndef DSP_SYNTAX_AST_H
+#define DSP_SYNTAX_AST_H
+
+#include "dsl/syntax/lexer.h"
+
+#include <stdio.h>
+
+typedef struct Expr Expr;
+typedef struct Stmt Stmt;
+
+// A name that is not a local variable has no slot.
+enum { NO_SLOT = -1 };
+
+typedef enum {
+  EXPR_LITERAL, // token
+  EXPR_NAME,    // token
+  EXPR_ARRAY,   // [items]
+  EXPR_TUPLE,   // items, with commas between
+  EXPR_UNARY,   // token items[0]
+  EXPR_BINARY,  // items[0] token items[1]
+  EXPR_CALL,    // token(items), some of which have labels
+  EXPR_INDEX,   // items[0][items[1], ...]
+  EXPR_SLICE,   // items[0]:items[1]:items[2], any of which may be NULL
+  EXPR_FIELD,   // items[0].token
+  EXPR_LAMBDA,  // |items| and then the last item
+} ExprKind;
+
+struct Expr {
+  ExprKind kind;
+  Token token;
+  Expr **items;
+  int count;
+  int height;
+  const char *label;  // of an argument that is passed by name
+  bool parenthesized; // which ends a chain of comparisons
+  // Resolved:
+  int slot;
+  const char *nearest_local; // to a name that has no slot
+};
+
+// `f32`, `f32[n, 3]` or a struct's name. A NULL length is left to run time.
+typedef struct {
+  Token name;
+  Expr **lengths;
+  int rank;
+} TypeExpr;
+
+// A parameter, or a field of a struct.
+typedef struct {
+  Token name;
+  TypeExpr *type; // may be NULL
+  Expr *fallback; // the default; may be NULL
+} Parameter;
+
+typedef struct {
+  Stmt **statements;
+  int count;
+} Block;
+
+typedef enum {
+  STMT_DECLARE, // token target: type = value, where the token is `let` or `var`
+  STMT_ASSIGN,  // target token value, where the token is `=`, `+=`, ...
+  STMT_EXPR,    // value
+  STMT_IF,      // if value body else otherwise
+  STMT_FOR,     // for target in value..limit body
+  STMT_WHILE,   // while value body
+  STMT_JUMP,    // token value, where the token is `break`, `continue` or `return`
+} StmtKind;
+
+struct Stmt {
+  StmtKind kind;
+  Token token;
+  Expr *target, *value, *limit;
+  TypeExpr *type;
+  Block body, otherwise;
+  // Resolved, of a loop:
+  int *assigned; // the slots that its body assigns
+  int assigned_count;
+  bool breaks, returns;
+};
+
+typedef struct {
+  const char *name;
+  bool is_var;
+  bool is_assigned; // after its declaration
+} Local;
+
+typedef enum { DECL_FUNCTION, DECL_STRUCT, DECL_CONSTANT, DECL_IMPORT } DeclKind;
+
+typedef struct {
+  DeclKind kind;
+  Token name;            // of an import, the path
+  Parameter *parameters; // or fields
+  int parameter_count;
+  TypeExpr *type; // of a constant or a function's result; may be NULL
+  Expr *value;    // of a constant
+  Block body;
+  // Resolved. Parameters take the first slots.
+  Local *locals;
+  int local_count;
+  bool is_resolved;
+} Decl;
+
+void print_decl(FILE *out, const Decl *decl);
+
+#endif

@@ -1,0 +1,304 @@
+// Declarations and statements, and recovery from errors.
+#include "dsl/syntax/parser.h"
+
+#include "dialect/support/containers.h"
+#include "dialect/support/element.h"
+
+#include <string.h>
+
+enum { MAX_NESTING = 500 };
+
+TokenKind peek(const Parser *parser) {
+  return parser->is_lost ? TOKEN_END : parser->next->kind;
+}
+
+bool accept(Parser *parser, TokenKind kind) {
+  bool matches = peek(parser) == kind;
+  parser->next += matches;
+  return matches;
+}
+
+static bool accept_word(Parser *parser, const char *word) {
+  return peek(parser) == TOKEN_NAME && strcmp(parser->next->text, word) == 0 &&
+         accept(parser, TOKEN_NAME);
+}
+
+void syntax_error(Parser *parser, Position position, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (!parser->is_lost && parser->next->kind != TOKEN_INVALID)
+    report(parser->diagnostics, SEVERITY_ERROR, position, "%s",
+           arena_vformat(parser->arena, format, arguments));
+  va_end(arguments);
+  parser->is_lost = true;
+}
+
+void unexpected(Parser *parser, const char *expected) {
+  const Token *found = parser->next;
+  if (found->kind == TOKEN_END)
+    syntax_error(parser, found->position, "expected %s, but the file ends", expected);
+  else
+    syntax_error(parser, found->position, "expected %s, found '%s'", expected, found->text);
+}
+
+Token expect(Parser *parser, TokenKind kind) {
+  Token token = *parser->next;
+  if (!accept(parser, kind))
+    unexpected(parser, arena_format(parser->arena, "'%s'", token_spelling(kind)));
+  return token;
+}
+
+Token expect_name(Parser *parser, const char *what) {
+  Token token = *parser->next;
+  if (!accept(parser, TOKEN_NAME))
+    unexpected(parser, arena_format(parser->arena, "the name of %s", what));
+  return token;
+}
+
+// A semicolon that is missing at the end of a line is reported there, and parsing goes on.
+static void expect_semicolon(Parser *parser) {
+  if (parser->is_lost || accept(parser, TOKEN_SEMICOLON))
+    return;
+  Position end = parser->next[-1].position;
+  end.column += parser->next[-1].width;
+  if (parser->next->position.line == end.line && peek(parser) != TOKEN_CLOSE_BRACE)
+    unexpected(parser, "';'");
+  else
+    report(parser->diagnostics, SEVERITY_ERROR, end, "expected ';' after the statement");
+}
+
+bool descend(Parser *parser) {
+  if (parser->depth == MAX_NESTING)
+    syntax_error(parser, parser->next->position, "nesting is limited to %d levels", MAX_NESTING);
+  parser->depth += !parser->is_lost;
+  return !parser->is_lost;
+}
+
+void *keep_list(Parser *parser, void *list, size_t item_size) {
+  void *kept = arena_copy(parser->arena, list, (size_t)arrlen(list) * item_size);
+  arrfree(list);
+  return kept;
+}
+
+// type = name ('[' expr? (',' expr?)* ']')?
+static TypeExpr *parse_type(Parser *parser) {
+  TypeExpr *type = ARENA_NEW(parser->arena, TypeExpr, 1);
+  type->name = expect_name(parser, "a type");
+  if (!accept(parser, TOKEN_OPEN_BRACKET))
+    return type;
+  type->lengths = ARENA_NEW(parser->arena, Expr *, DSP_MAX_RANK);
+  do {
+    bool is_open = peek(parser) == TOKEN_COMMA || peek(parser) == TOKEN_CLOSE_BRACKET ||
+                   accept_word(parser, "_");
+    if (type->rank == DSP_MAX_RANK)
+      syntax_error(parser, type->name.position, "an array has at most %d axes", DSP_MAX_RANK);
+    else
+      type->lengths[type->rank++] = is_open ? NULL : parse_expr(parser);
+  } while (accept(parser, TOKEN_COMMA));
+  expect(parser, TOKEN_CLOSE_BRACKET);
+  return type;
+}
+
+static Block parse_block(Parser *parser);
+static Stmt *parse_statement(Parser *parser);
+
+// declaration = ('let' | 'var') name (',' name)* (':' type)? ('=' exprs)? ';'
+static void parse_declaration(Parser *parser, Stmt *stmt) {
+  Expr **names = NULL;
+  do {
+    Expr *name = new_expr(parser, EXPR_NAME, expect_name(parser, "a variable"), NULL, 0);
+    arrput(names, name);
+  } while (accept(parser, TOKEN_COMMA));
+  int count = (int)arrlen(names);
+  stmt->target =
+      count == 1 ? names[0] : new_expr(parser, EXPR_TUPLE, names[0]->token, names, count);
+  arrfree(names);
+
+  if (count == 1 && accept(parser, TOKEN_COLON))
+    stmt->type = parse_type(parser);
+  if (!stmt->type || stmt->token.kind == TOKEN_LET || peek(parser) == TOKEN_ASSIGN) {
+    expect(parser, TOKEN_ASSIGN);
+    stmt->value = parse_expr_list(parser);
+  }
+  expect_semicolon(parser);
+}
+
+// if = 'if' expr block ('else' (if | block))?
+static void parse_if(Parser *parser, Stmt *stmt) {
+  stmt->value = parse_expr(parser);
+  stmt->body = parse_block(parser);
+  if (!accept(parser, TOKEN_ELSE))
+    return;
+  if (peek(parser) != TOKEN_IF) {
+    stmt->otherwise = parse_block(parser);
+  } else if (descend(parser)) {
+    stmt->otherwise = (Block){ARENA_NEW(parser->arena, Stmt *, 1), 1};
+    stmt->otherwise.statements[0] = parse_statement(parser);
+    parser->depth--;
+  }
+}
+
+// for = 'for' name 'in' expr '..' expr block
+static void parse_for(Parser *parser, Stmt *stmt) {
+  stmt->target = new_expr(parser, EXPR_NAME, expect_name(parser, "a variable"), NULL, 0);
+  if (!accept_word(parser, "in"))
+    unexpected(parser, "'in'");
+  stmt->value = parse_expr(parser);
+  expect(parser, TOKEN_RANGE);
+  stmt->limit = parse_expr(parser);
+  stmt->body = parse_block(parser);
+}
+
+// simple = exprs (('=' | '+=' | '-=' | '*=' | '/=') exprs)? ';'
+static void parse_simple(Parser *parser, Stmt *stmt) {
+  stmt->value = parse_expr_list(parser);
+  TokenKind kind = peek(parser);
+  if (kind == TOKEN_ASSIGN || (kind >= TOKEN_PLUS_ASSIGN && kind <= TOKEN_SLASH_ASSIGN)) {
+    stmt->kind = STMT_ASSIGN;
+    stmt->token = *parser->next++;
+    stmt->target = stmt->value;
+    stmt->value = parse_expr_list(parser);
+  }
+  expect_semicolon(parser);
+}
+
+// statement = declaration | if | for | 'while' expr block | jump | simple
+// jump = ('break' | 'continue' | 'return' exprs?) ';'
+static Stmt *parse_statement(Parser *parser) {
+  Stmt *stmt = ARENA_NEW(parser->arena, Stmt, 1);
+  stmt->token = *parser->next;
+  if (accept(parser, TOKEN_LET) || accept(parser, TOKEN_VAR)) {
+    stmt->kind = STMT_DECLARE;
+    parse_declaration(parser, stmt);
+  } else if (accept(parser, TOKEN_IF)) {
+    stmt->kind = STMT_IF;
+    parse_if(parser, stmt);
+  } else if (accept(parser, TOKEN_FOR)) {
+    stmt->kind = STMT_FOR;
+    parse_for(parser, stmt);
+  } else if (accept(parser, TOKEN_WHILE)) {
+    stmt->kind = STMT_WHILE;
+    stmt->value = parse_expr(parser);
+    stmt->body = parse_block(parser);
+  } else if (accept(parser, TOKEN_BREAK) || accept(parser, TOKEN_CONTINUE) ||
+             accept(parser, TOKEN_RETURN)) {
+    stmt->kind = STMT_JUMP;
+    if (stmt->token.kind == TOKEN_RETURN && peek(parser) != TOKEN_SEMICOLON)
+      stmt->value = parse_expr_list(parser);
+    expect_semicolon(parser);
+  } else {
+    stmt->kind = STMT_EXPR;
+    parse_simple(parser, stmt);
+  }
+  return stmt;
+}
+
+// Skips the rest of a statement, with any blocks in it. At the end of a function it stays lost.
+static void skip_statement(Parser *parser) {
+  for (int depth = 0;; parser->next++) {
+    TokenKind kind = parser->next->kind;
+    if (kind == TOKEN_END || kind == TOKEN_DEF)
+      return;
+    if (kind == TOKEN_CLOSE_BRACE && depth == 0)
+      break;
+    depth += (kind == TOKEN_OPEN_BRACE) - (kind == TOKEN_CLOSE_BRACE);
+    bool ends = kind == TOKEN_SEMICOLON ||
+                (kind == TOKEN_CLOSE_BRACE && parser->next[1].kind != TOKEN_ELSE);
+    if (ends && depth == 0) {
+      parser->next++;
+      break;
+    }
+  }
+  parser->is_lost = false;
+}
+
+// block = '{' statement* '}'
+static Block parse_block(Parser *parser) {
+  expect(parser, TOKEN_OPEN_BRACE);
+  if (!descend(parser))
+    return (Block){0};
+  Stmt **statements = NULL;
+  while (peek(parser) != TOKEN_CLOSE_BRACE && peek(parser) != TOKEN_END &&
+         peek(parser) != TOKEN_DEF) {
+    if (accept(parser, TOKEN_SEMICOLON))
+      continue;
+    Stmt *stmt = parse_statement(parser);
+    if (parser->is_lost)
+      skip_statement(parser);
+    else
+      arrput(statements, stmt);
+  }
+  expect(parser, TOKEN_CLOSE_BRACE);
+  parser->depth--;
+  int count = (int)arrlen(statements);
+  return (Block){(Stmt **)keep_list(parser, (void *)statements, sizeof(Stmt *)), count};
+}
+
+// parameters = (parameter (',' | ';'))* parameter? closer
+// parameter = name (':' type)? ('=' expr)?
+static void parse_parameters(Parser *parser, Decl *decl, TokenKind closer) {
+  bool is_struct = decl->kind == DECL_STRUCT;
+  Parameter *parameters = NULL;
+  while (peek(parser) != closer && peek(parser) != TOKEN_END) {
+    Parameter parameter = {.name = expect_name(parser, is_struct ? "a field" : "a parameter")};
+    if (accept(parser, TOKEN_COLON))
+      parameter.type = parse_type(parser);
+    else if (is_struct)
+      unexpected(parser, "':' and the field's type");
+    if (accept(parser, TOKEN_ASSIGN))
+      parameter.fallback = parse_expr(parser);
+    arrput(parameters, parameter);
+    if (!accept(parser, TOKEN_COMMA) && !(is_struct && accept(parser, TOKEN_SEMICOLON)))
+      break;
+  }
+  expect(parser, closer);
+  decl->parameter_count = (int)arrlen(parameters);
+  decl->parameters = keep_list(parser, parameters, sizeof(Parameter));
+}
+
+// decl = 'def' name '(' parameters ('->' type)? block | 'struct' name '{' parameters
+//      | 'let' name (':' type)? '=' expr ';' | 'import' string ';'
+static Decl *parse_decl(Parser *parser) {
+  Decl *decl = ARENA_NEW(parser->arena, Decl, 1);
+  if (accept(parser, TOKEN_DEF)) {
+    *decl = (Decl){.kind = DECL_FUNCTION, .name = expect_name(parser, "the function")};
+    expect(parser, TOKEN_OPEN_PAREN);
+    parse_parameters(parser, decl, TOKEN_CLOSE_PAREN);
+    decl->type = accept(parser, TOKEN_ARROW) ? parse_type(parser) : NULL;
+    decl->body = parse_block(parser);
+  } else if (accept_word(parser, "struct")) {
+    *decl = (Decl){.kind = DECL_STRUCT, .name = expect_name(parser, "the struct")};
+    expect(parser, TOKEN_OPEN_BRACE);
+    parse_parameters(parser, decl, TOKEN_CLOSE_BRACE);
+  } else if (accept(parser, TOKEN_LET)) {
+    *decl = (Decl){.kind = DECL_CONSTANT, .name = expect_name(parser, "the constant")};
+    decl->type = accept(parser, TOKEN_COLON) ? parse_type(parser) : NULL;
+    expect(parser, TOKEN_ASSIGN);
+    decl->value = parse_expr(parser);
+    expect_semicolon(parser);
+  } else if (accept_word(parser, "import")) {
+    *decl = (Decl){.kind = DECL_IMPORT, .name = *parser->next};
+    if (!accept(parser, TOKEN_STRING))
+      unexpected(parser, "a file name in quotes");
+    expect_semicolon(parser);
+  } else {
+    unexpected(parser, "'def', 'let', 'struct' or 'import'");
+  }
+  return decl;
+}
+
+void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls) {
+  Token *tokens = tokenize(arena, diagnostics, source);
+  Parser parser = {.arena = arena, .diagnostics = diagnostics, .next = tokens};
+  while (peek(&parser) != TOKEN_END) {
+    if (accept(&parser, TOKEN_SEMICOLON))
+      continue;
+    Decl *decl = parse_decl(&parser);
+    if (!parser.is_lost)
+      arrput(*decls, decl);
+    while (parser.is_lost && parser.next->kind != TOKEN_DEF && parser.next->kind != TOKEN_END)
+      parser.next++;
+    parser.is_lost = false;
+  }
+  arrfree(tokens);
+}

@@ -1,0 +1,39 @@
+// A recursive-descent parser, with a function per grammar rule. After an error it is "lost": it
+// reports nothing and matches nothing until the next statement or declaration.
+#ifndef DSP_SYNTAX_PARSER_H
+#define DSP_SYNTAX_PARSER_H
+
+#include "dsl/syntax/ast.h"
+
+// Appends the file's declarations to an stb_ds array.
+void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls);
+
+// The rest is shared by parser.c and parse_expr.c.
+
+typedef struct {
+  Arena *arena;
+  Diagnostics *diagnostics;
+  const Token *next;
+  int depth;
+  bool is_lost;
+} Parser;
+
+// The next token's kind; TOKEN_END while lost.
+TokenKind peek(const Parser *parser);
+bool accept(Parser *parser, TokenKind kind);
+Token expect(Parser *parser, TokenKind kind);
+Token expect_name(Parser *parser, const char *what);
+PRINTF_LIKE(3) void syntax_error(Parser *parser, Position position, const char *format, ...);
+void unexpected(Parser *parser, const char *expected);
+// Guards the stack. If it returns true, the caller lowers `depth` again when it is done.
+bool descend(Parser *parser);
+
+// Moves an stb_ds array into the arena.
+void *keep_list(Parser *parser, void *list, size_t item_size);
+
+Expr *new_expr(Parser *parser, ExprKind kind, Token token, Expr *const *items, int count);
+Expr *parse_expr(Parser *parser);
+// One expression, or a tuple of several with commas between them.
+Expr *parse_expr_list(Parser *parser);
+
+#endif
