@@ -1,5 +1,5 @@
 // A compiled program as the runtime sees it, whether it was compiled in memory or linked into an
-// executable. lib/backend emits these structures field by field: change both together.
+// executable. lib/backend/descriptor.c copies these structures, and must know of every pointer.
 #ifndef DSP_RUNTIME_PROGRAM_H
 #define DSP_RUNTIME_PROGRAM_H
 

@@ -1,0 +1,27 @@
+add_subdirectory(runtime)
+
+# The passes, which the plugin shares with the compiler.
+file(GLOB sources CONFIGURE_DEPENDS eval/*.c transform/*.c lower/*.c kernels/*.c interface/*.c)
+add_library(dsp_passes STATIC passes.c backend/target.c ${sources})
+target_link_libraries(dsp_passes PUBLIC dsp_dialect)
+
+file(GLOB sources CONFIGURE_DEPENDS api/*.c)
+add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c ${sources})
+target_link_libraries(dspopt PUBLIC dsp_passes dsp_dsl dsp_runtime)
+target_compile_definitions(dspopt PRIVATE DSP_VERSION="${PROJECT_VERSION}"
+                                          DSP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
+set_target_properties(dsp_passes dspopt PROPERTIES C_VISIBILITY_PRESET hidden)
+
+# What a user's object needs of the runtime is linked into it as bitcode.
+foreach(part fft print)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${part}.bc)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang -std=c17 -D_GNU_SOURCE -O2 -fPIC -emit-llvm
+            -I${PROJECT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/runtime/${part}.c -o ${output}
+            -MD -MF ${output}.d
+    DEPENDS runtime/${part}.c
+    DEPFILE ${output}.d)
+  list(APPEND bitcode ${output})
+endforeach()
+dsp_embed(dspopt dsp_support_bitcode ${bitcode})

@@ -1,0 +1,126 @@
+// Creating a compiler, and its options.
+#include "lib/api/compiler.h"
+
+#include "dialect/glue/shims.h"
+#include "dialect/support/containers.h"
+#include "lib/backend/target.h"
+#include "lib/passes.h"
+
+#include <mlir-c/RegisterEverything.h>
+#include <string.h>
+#include <threads.h>
+
+const char *dspopt_version(void) {
+  return DSP_VERSION;
+}
+
+static MlirContext create_context(void) {
+  static once_flag once = ONCE_FLAG_INIT;
+  call_once(&once, mlirRegisterAllPasses);
+  register_passes();
+  MlirDialectRegistry registry = mlirDialectRegistryCreate();
+  mlirRegisterAllDialects(registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__dsp__(), registry);
+  MlirContext context = mlirContextCreateWithRegistry(registry, false);
+  mlirDialectRegistryDestroy(registry);
+  mlirRegisterAllLLVMTranslations(context);
+  const char *const built_by_the_front_end[] = {"dsp", "func", "scf"};
+  for (int i = 0; i < COUNT_OF(built_by_the_front_end); i++)
+    mlirContextGetOrLoadDialect(context, string_ref(built_by_the_front_end[i]));
+  return context;
+}
+
+DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user) {
+  Arena arena = {0};
+  DspoptCompiler *compiler = ARENA_NEW(&arena, DspoptCompiler, 1);
+  *compiler = (DspoptCompiler){.arena = arena,
+                               .handler = handler,
+                               .user = user,
+                               .context = create_context(),
+                               .settings = DEFAULT_SETTINGS,
+                               .entry = "main"};
+  compiler->program = (Program){.arena = &compiler->arena, .diagnostics = &compiler->diagnostics};
+  attach_diagnostics(compiler);
+  return compiler;
+}
+
+void dspopt_destroy(DspoptCompiler *compiler) {
+  for (ptrdiff_t i = 0; i < arrlen(compiler->jits); i++)
+    LLVMConsumeError(LLVMOrcDisposeLLJIT(compiler->jits[i]));
+  if (compiler->module.ptr)
+    mlirModuleDestroy(compiler->module);
+  mlirContextDestroy(compiler->context);
+  program_free(&compiler->program);
+  diagnostics_free(&compiler->diagnostics);
+  arrfree(compiler->jits);
+  arrfree(compiler->runtime);
+  arrfree(compiler->fixed);
+  Arena arena = compiler->arena; // the compiler lies in its own arena
+  arena_free(&arena);
+}
+
+static bool disable(DspoptCompiler *compiler, const char *name) {
+  Optimization optimization;
+  if (optimization_named(name, &optimization)) {
+    compiler->settings.disabled |= UINT64_C(1) << optimization;
+    return true;
+  }
+  const char *names = optimization_name(0);
+  for (int i = 1; i < OPTIMIZATION_COUNT; i++)
+    names = arena_format(&compiler->arena, "%s, %s", names, optimization_name((Optimization)i));
+  return refuse(compiler, "there is no optimisation '%s' to disable; there are %s", name, names);
+}
+
+static bool keep_open(DspoptCompiler *compiler, const char *name) {
+  arrput(compiler->runtime, name);
+  return true;
+}
+
+static bool for_each_name(DspoptCompiler *compiler, char *list,
+                          bool (*take)(DspoptCompiler *, const char *)) {
+  char *rest = NULL;
+  for (char *name = strtok_r(list, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
+    if (!take(compiler, name))
+      return false;
+  return true;
+}
+
+static bool set_level(DspoptCompiler *compiler, const char *level) {
+  if (level[0] < '0' || level[0] > '2' || level[1])
+    return refuse(compiler, "the optimisation level is -O0, -O1 or -O2, not -O%s", level);
+  compiler->settings.level = level[0] - '0';
+  return true;
+}
+
+static bool set_cpu(DspoptCompiler *compiler, const char *cpu) {
+  LLVMTargetMachineRef machine = create_machine(cpu, 0);
+  if (!machine)
+    return refuse(compiler, "unknown processor '%s' for this architecture", cpu);
+  LLVMDisposeTargetMachine(machine);
+  compiler->cpu = cpu;
+  return true;
+}
+
+bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value) {
+  char *kept = value ? arena_format(&compiler->arena, "%s", value) : NULL;
+  if (!kept && strcmp(option, "explain") == 0)
+    compiler->explains = true;
+  else if (!kept && strcmp(option, "strict-fp") == 0)
+    compiler->settings.strict_fp = true;
+  else if (kept && strcmp(option, "entry") == 0)
+    compiler->entry = kept;
+  else if (kept && strcmp(option, "name") == 0)
+    compiler->name = kept;
+  else if (kept && strcmp(option, "O") == 0)
+    return set_level(compiler, kept);
+  else if (kept && strcmp(option, "cpu") == 0)
+    return set_cpu(compiler, kept);
+  else if (kept && strcmp(option, "disable") == 0)
+    return for_each_name(compiler, kept, disable);
+  else if (kept && strcmp(option, "runtime") == 0)
+    return for_each_name(compiler, kept, keep_open);
+  else
+    return refuse(compiler, "there is no option '%s' %s a value", option,
+                  kept ? "with" : "without");
+  return true;
+}

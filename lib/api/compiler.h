@@ -1,0 +1,64 @@
+// The state behind dspopt.h, shared by the files of this folder.
+#ifndef DSP_API_COMPILER_H
+#define DSP_API_COMPILER_H
+
+#include "dialect/dsp/ports.h"
+#include "dialect/dsp/settings.h"
+#include "dsl/program.h"
+#include "lib/api/dspopt.h"
+
+#include <llvm-c/LLJIT.h>
+
+typedef struct {
+  const char *name;
+  MlirAttribute value; // dense, of one element for a scalar
+} FixedParameter;
+
+struct DspoptCompiler {
+  Arena arena;
+  Diagnostics diagnostics;
+  DspoptHandler *handler;
+  void *user;
+  MlirContext context;
+
+  Settings settings;
+  bool explains;
+  const char *entry, *name, *cpu;
+  const char **runtime;  // stb_ds array: parameters that keep their defaults open
+  FixedParameter *fixed; // stb_ds array
+
+  const Source *source;
+  bool is_ir;
+  Program program;
+  MlirModule module; // made on first use, and never changed; its one function is the entry point
+  const DspSignature *signature;
+  LLVMOrcLLJITRef *jits; // stb_ds array
+};
+
+// diagnostics.c
+
+void attach_diagnostics(DspoptCompiler *compiler);
+// Always false.
+PRINTF_LIKE(2) bool refuse(DspoptCompiler *compiler, const char *format, ...);
+Position position_of(DspoptCompiler *compiler, MlirLocation location);
+
+// load.c
+
+// Null after an error.
+MlirOperation entry_function(DspoptCompiler *compiler);
+
+// parameters.c
+
+DspSignature describe_signature(DspoptCompiler *compiler, MlirOperation function);
+// Replaces the fixed parameters by constants; with `defaults`, also those that have a default.
+bool fix_parameters(DspoptCompiler *compiler, MlirOperation function, bool defaults);
+
+// pipeline.c
+
+bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes);
+// The stages in order, each as far as the --emit stage of that name.
+bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module);
+bool run_to_affine(DspoptCompiler *compiler, MlirOperation module);
+bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module);
+
+#endif

@@ -1,0 +1,90 @@
+// Brings the front end's and MLIR's diagnostics to the user's handler, in one form.
+#include "lib/api/compiler.h"
+
+#include "dialect/support/containers.h"
+
+#include <mlir-c/Diagnostics.h>
+#include <string.h>
+
+static void deliver(void *user, Severity severity, Position position, const char *message) {
+  DspoptCompiler *compiler = user;
+  static const DspoptSeverity severities[] = {[SEVERITY_ERROR] = DSPOPT_ERROR,
+                                              [SEVERITY_WARNING] = DSPOPT_WARNING,
+                                              [SEVERITY_NOTE] = DSPOPT_NOTE,
+                                              [SEVERITY_REMARK] = DSPOPT_REMARK};
+  bool has_text = position.source && position.source->text;
+  DspoptDiagnostic diagnostic = {.severity = severities[severity],
+                                 .file = position.source ? position.source->name : NULL,
+                                 .line = position.line,
+                                 .column = position.column,
+                                 .message = message,
+                                 .excerpt =
+                                     has_text ? source_excerpt(&compiler->arena, position) : ""};
+  compiler->handler(compiler->user, &diagnostic);
+}
+
+bool refuse(DspoptCompiler *compiler, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  deliver(compiler, SEVERITY_ERROR, (Position){0},
+          arena_vformat(&compiler->arena, format, arguments));
+  va_end(arguments);
+  return false;
+}
+
+static const Source *source_named(DspoptCompiler *compiler, const char *name) {
+  const Source ***sources = &compiler->diagnostics.sources;
+  for (ptrdiff_t i = 0; i < arrlen(*sources); i++)
+    if (strcmp((*sources)[i]->name, name) == 0)
+      return (*sources)[i];
+  Source unread = {.name = name}; // named by a location in IR
+  arrput(*sources, arena_copy(&compiler->arena, &unread, sizeof unread));
+  return arrlast(*sources);
+}
+
+Position position_of(DspoptCompiler *compiler, MlirLocation location) {
+  while (mlirLocationIsACallSite(location))
+    location = mlirLocationCallSiteGetCallee(location);
+  if (mlirLocationIsAFused(location) && mlirLocationFusedGetNumLocations(location) > 0) {
+    MlirLocation *parts =
+        ARENA_NEW(&compiler->arena, MlirLocation, mlirLocationFusedGetNumLocations(location));
+    mlirLocationFusedGetLocations(location, parts);
+    return position_of(compiler, parts[0]);
+  }
+  if (!mlirLocationIsAFileLineColRange(location))
+    return (Position){compiler->source, 1, 1};
+  const char *file = mlirIdentifierStr(mlirLocationFileLineColRangeGetFilename(location)).data;
+  return (Position){source_named(compiler, file),
+                    mlirLocationFileLineColRangeGetStartLine(location),
+                    mlirLocationFileLineColRangeGetStartColumn(location)};
+}
+
+static void append_text(MlirStringRef piece, void *stb_array) {
+  char **text = (char **)stb_array;
+  for (size_t i = 0; i < piece.length; i++)
+    arrput(*text, piece.data[i]);
+}
+
+static MlirLogicalResult handle(MlirDiagnostic diagnostic, void *user) {
+  DspoptCompiler *compiler = user;
+  MlirDiagnosticSeverity given = mlirDiagnosticGetSeverity(diagnostic);
+  if (given == MlirDiagnosticRemark && !compiler->explains)
+    return mlirLogicalResultSuccess();
+  static const Severity severities[] = {[MlirDiagnosticError] = SEVERITY_ERROR,
+                                        [MlirDiagnosticWarning] = SEVERITY_WARNING,
+                                        [MlirDiagnosticNote] = SEVERITY_NOTE,
+                                        [MlirDiagnosticRemark] = SEVERITY_REMARK};
+  char *text = NULL;
+  mlirDiagnosticPrint(diagnostic, append_text, (void *)&text);
+  arrput(text, '\0');
+  report(&compiler->diagnostics, severities[given],
+         position_of(compiler, mlirDiagnosticGetLocation(diagnostic)), "%s", text);
+  arrfree(text);
+  return mlirLogicalResultSuccess();
+}
+
+void attach_diagnostics(DspoptCompiler *compiler) {
+  compiler->diagnostics =
+      (Diagnostics){.arena = &compiler->arena, .sink = deliver, .user = compiler};
+  mlirContextAttachDiagnosticHandler(compiler->context, handle, compiler, NULL);
+}

@@ -1,0 +1,63 @@
+// The compiler as a library; dsp-opt is a thin client of it.
+//
+// A compiler holds one program: set its options, load it, fix some parameters, then emit, run or
+// build it, as often as needed. It never prints and never exits; a call that returns false or NULL
+// has reported why. Whatever it returns lives until it is destroyed, and whatever it is given is
+// copied. Different compilers may be used from different threads at once.
+#ifndef DSPOPT_H
+#define DSPOPT_H
+
+#include "lib/runtime/program.h"
+
+#include <stdio.h>
+
+typedef struct DspoptCompiler DspoptCompiler;
+
+typedef enum { DSPOPT_ERROR, DSPOPT_WARNING, DSPOPT_NOTE, DSPOPT_REMARK } DspoptSeverity;
+
+// Valid only during the handler's call.
+typedef struct {
+  DspoptSeverity severity;
+  const char *file; // NULL if it has no position
+  int line, column;
+  const char *message;
+  const char *excerpt; // the line and a caret, each ending in a newline; may be empty
+} DspoptDiagnostic;
+
+typedef void DspoptHandler(void *user, const DspoptDiagnostic *diagnostic);
+
+const char *dspopt_version(void);
+
+DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
+void dspopt_destroy(DspoptCompiler *compiler);
+
+// The options of the command line, without their dashes: "O", "entry", "name", "runtime", "disable"
+// and "cpu" take a value; "explain" and "strict-fp" take NULL. "entry" must precede the first use
+// of the program.
+bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
+
+// A name that ends in ".mlir" is IR; any other is source.
+bool dspopt_load_file(DspoptCompiler *compiler, const char *path);
+bool dspopt_load_text(DspoptCompiler *compiler, const char *name, const char *text, size_t length);
+
+// Of the entry point as it is declared, with no parameter fixed.
+const DspSignature *dspopt_signature(DspoptCompiler *compiler);
+// Makes a parameter a constant. The value has the parameter's element type and rank.
+bool dspopt_fix(DspoptCompiler *compiler, const char *parameter, const DspArray *value);
+
+typedef enum {
+  DSPOPT_AST,
+  DSPOPT_MLIR,
+  DSPOPT_MLIR_AFFINE,
+  DSPOPT_MLIR_LLVM,
+  DSPOPT_LLVM,
+  DSPOPT_ASM,
+} DspoptStage;
+
+bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
+// Compiles into this process. The program takes the parameters that are not fixed.
+const DspProgram *dspopt_jit(DspoptCompiler *compiler);
+// A path that ends in ".o", ".a" or ".so" gets that and a header; any other, an executable.
+bool dspopt_build(DspoptCompiler *compiler, const char *path);
+
+#endif

@@ -1,0 +1,105 @@
+// From a file or a text to a module that holds just the entry point.
+#include "lib/api/compiler.h"
+
+#include "dialect/dsp/remarks.h"
+#include "dialect/glue/shims.h"
+#include "dialect/ir/control.h"
+#include "dsl/generate.h"
+
+#include <string.h>
+
+static bool load(DspoptCompiler *compiler, const char *name, const Source *source,
+                 const char *problem) {
+  if (compiler->source)
+    return refuse(compiler, "a compiler holds one program, and this one has been given '%s'",
+                  compiler->source->name);
+  if (!source)
+    return refuse(compiler, "cannot read '%s': %s", name, problem);
+  const char *ending = strrchr(name, '.');
+  compiler->source = source;
+  compiler->is_ir = ending && strcmp(ending, ".mlir") == 0;
+  arrput(compiler->diagnostics.sources, source);
+  return compiler->is_ir || program_load(&compiler->program, source);
+}
+
+bool dspopt_load_file(DspoptCompiler *compiler, const char *path) {
+  const char *problem = NULL;
+  const Source *source = source_from_file(&compiler->arena, path, &problem);
+  return load(compiler, path, source, problem);
+}
+
+bool dspopt_load_text(DspoptCompiler *compiler, const char *name, const char *text, size_t length) {
+  const char *problem = NULL;
+  const Source *source = source_from_text(&compiler->arena, name, text, length, &problem);
+  return load(compiler, name, source, problem);
+}
+
+// The front end's own output needs none of this; IR from elsewhere may hold anything.
+static bool accept_entry(DspoptCompiler *compiler, MlirOperation function) {
+  MlirBlock body = body_of(function, 0);
+  MlirOperation exit = mlirBlockGetTerminator(body);
+  bool is_plain =
+      !is_lowered(function) && op_kind(exit) == OP_RETURN && !mlirBlockGetNextInRegion(body).ptr;
+  for (intptr_t i = 0; is_plain && i < argument_count(body) + operand_count(exit); i++) {
+    MlirType type = type_of(i < argument_count(body) ? argument(body, i)
+                                                     : operand(exit, i - argument_count(body)));
+    is_plain = is_supported_type(type) && !mlirTypeIsAIndex(type);
+  }
+  if (!is_plain) {
+    error_at(function,
+             "the entry point must be one block that takes and returns scalars and tensors, "
+             "as --emit=mlir prints it");
+    return false;
+  }
+  Port *ports = ports_of(function, PARAMETERS);
+  for (ptrdiff_t i = 0; i < arrlen(ports); i++)
+    if (!ports[i].name)
+      ports[i].name = arena_format(&compiler->arena, "arg%td", i);
+  ports_attach(function, PARAMETERS, ports);
+  arrfree(ports);
+  set_attribute(function, "sym_visibility", NO_ATTRIBUTE);
+  return true;
+}
+
+static MlirOperation find_function(MlirOperation module, const char *name) {
+  MlirOperation *functions = functions_of(module);
+  MlirOperation found = {0};
+  for (ptrdiff_t i = 0; i < arrlen(functions); i++)
+    if (strcmp(function_name(functions[i]), name) == 0)
+      found = functions[i];
+  arrfree(functions);
+  return found;
+}
+
+static MlirModule parse_ir(DspoptCompiler *compiler) {
+  const Source *source = compiler->source;
+  MlirModule parsed = shim_parse_module(compiler->context, source->name, source->text);
+  if (!parsed.ptr)
+    return parsed;
+  MlirOperation module = mlirModuleGetOperation(parsed);
+  MlirOperation function = find_function(module, compiler->entry);
+  if (!function.ptr)
+    error_at(module, "there is no function '%s' to start from; name another with --entry",
+             compiler->entry);
+  if (!function.ptr || !accept_entry(compiler, function) ||
+      !run_pipeline(compiler, module, "inline{default-pipeline=}")) {
+    mlirModuleDestroy(parsed);
+    return (MlirModule){0};
+  }
+  MlirModule alone = mlirModuleCreateEmpty(mlirOperationGetLocation(module));
+  mlirOperationRemoveFromParent(function);
+  mlirBlockAppendOwnedOperation(mlirModuleGetBody(alone), function);
+  mlirModuleDestroy(parsed);
+  return alone;
+}
+
+MlirOperation entry_function(DspoptCompiler *compiler) {
+  if (!compiler->source)
+    refuse(compiler, "no program has been loaded");
+  else if (!compiler->module.ptr && compiler->diagnostics.error_count == 0)
+    compiler->module =
+        compiler->is_ir ? parse_ir(compiler)
+                        : generate_module(compiler->context, &compiler->program, compiler->entry);
+  return compiler->module.ptr ? mlirBlockGetFirstOperation(mlirModuleGetBody(compiler->module))
+                              : (MlirOperation){0};
+}

@@ -1,0 +1,58 @@
+// Which passes run at each level, and in what order.
+#include "lib/api/compiler.h"
+
+#include "dialect/support/containers.h"
+
+#include <mlir-c/Pass.h>
+
+static void report_bad_pipeline(MlirStringRef message, void *compiler) {
+  refuse(compiler, "%.*s", (int)message.length, message.data);
+}
+
+bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes) {
+  MlirPassManager manager = mlirPassManagerCreate(compiler->context);
+  const char *pipeline = arena_format(&compiler->arena, "%s(%s)", op_kind_name(OP_MODULE), passes);
+  bool done = mlirLogicalResultIsSuccess(
+                  mlirParsePassPipeline(mlirPassManagerGetAsOpPassManager(manager),
+                                        string_ref(pipeline), report_bad_pipeline, compiler)) &&
+              mlirLogicalResultIsSuccess(mlirPassManagerRunOnOp(manager, module));
+  mlirPassManagerDestroy(manager);
+  return done;
+}
+
+// Stock CSE would merge equal transforms too, and --disable=dft-fusion would do nothing.
+static const char *merge_equal_ops(const DspoptCompiler *compiler) {
+  return is_enabled(&compiler->settings, DFT_FUSION) ? "cse," : "";
+}
+
+// Theorems fire before designs fold, while their symmetry can still be derived, and again after
+// each step that makes new constants or new filters.
+bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
+  return compiler->settings.level < 2 ||
+         run_pipeline(
+             compiler, module,
+             arena_format(&compiler->arena,
+                          "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-evaluate,"
+                          "canonicalize,%sdsp-wiener-khinchin%s",
+                          merge_equal_ops(compiler), merge_equal_ops(compiler),
+                          compiler->explains ? ",dsp-explain-misses" : ""));
+}
+
+// The stock affine passes understand only scalar loops, so -O2, which has fused already, skips
+// them.
+bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
+  static const char *const pipelines[] = {
+      "dsp-lower",
+      "dsp-lower,canonicalize,cse,func.func(affine-loop-fusion,affine-scalrep),canonicalize",
+      "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse",
+  };
+  return run_pipeline(compiler, module, pipelines[compiler->settings.level]);
+}
+
+bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {
+  return run_pipeline(
+      compiler, module,
+      "convert-scf-to-cf,dsp-lower-effects,convert-math-to-funcs,convert-vector-to-llvm,"
+      "convert-math-to-llvm,convert-arith-to-llvm,finalize-memref-to-llvm,"
+      "convert-func-to-llvm,convert-cf-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts");
+}

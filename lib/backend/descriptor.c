@@ -1,0 +1,96 @@
+// Copies a DspProgram into a module as constants, for an executable's `main` to find. Structures
+// are copied byte for byte around their pointers, so their layout is the C compiler's own.
+#include "lib/backend/native.h"
+
+#include "dialect/support/containers.h"
+
+#include <llvm-c/Core.h>
+#include <string.h>
+
+typedef struct {
+  size_t offset;
+  LLVMValueRef target; // NULL for a null pointer
+} Pointer;
+
+static LLVMValueRef bytes(const Native *native, const void *data, size_t from, size_t to) {
+  return LLVMConstStringInContext2(native->context, to > from ? (const char *)data + from : "",
+                                   to - from, true);
+}
+
+// `pointers` is an stb_ds array in the order of its offsets, which this frees.
+static LLVMValueRef define(const Native *native, const void *data, size_t size, Pointer *pointers) {
+  LLVMValueRef *fields = NULL;
+  size_t done = 0;
+  for (ptrdiff_t i = 0; i < arrlen(pointers); i++) {
+    LLVMValueRef null = LLVMConstPointerNull(LLVMPointerTypeInContext(native->context, 0));
+    arrput(fields, bytes(native, data, done, pointers[i].offset));
+    arrput(fields, pointers[i].target ? pointers[i].target : null);
+    done = pointers[i].offset + sizeof(void *);
+  }
+  arrput(fields, bytes(native, data, done, size));
+  LLVMValueRef value =
+      LLVMConstStructInContext(native->context, fields, (unsigned)arrlen(fields), true);
+  LLVMValueRef global = LLVMAddGlobal(native->module, LLVMTypeOf(value), "");
+  LLVMSetInitializer(global, value);
+  LLVMSetGlobalConstant(global, true);
+  LLVMSetLinkage(global, LLVMPrivateLinkage);
+  LLVMSetAlignment(global, _Alignof(max_align_t));
+  arrfree(fields);
+  arrfree(pointers);
+  return global;
+}
+
+static Pointer to_data(const Native *native, size_t offset, const void *data, size_t size) {
+  return (Pointer){offset, data ? define(native, data, size, NULL) : NULL};
+}
+
+static Pointer to_string(const Native *native, size_t offset, const char *text) {
+  return to_data(native, offset, text, text ? strlen(text) + 1 : 0);
+}
+
+static LLVMValueRef define_ports(const Native *native, const DspPort *ports, size_t count,
+                                 size_t parameter_count) {
+  Pointer *pointers = NULL;
+  for (size_t i = 0; i < count; i++) {
+    const DspPort *port = &ports[i];
+    size_t base = i * sizeof *port;
+    size_t size = dsp_element_size(port->value.element);
+    for (int axis = 0; axis < port->value.rank; axis++)
+      size *= (size_t)port->default_shape[axis];
+    arrput(pointers, to_string(native, base + offsetof(DspPort, name), port->name));
+    arrput(pointers, to_data(native, base + offsetof(DspPort, value.data), port->value.data, size));
+    arrput(pointers, to_data(native, base + offsetof(DspPort, rate_powers), port->rate_powers,
+                             parameter_count * sizeof(int32_t)));
+  }
+  return define(native, ports, count * sizeof *ports, pointers);
+}
+
+static LLVMValueRef define_checks(const Native *native, const DspCheck *checks, size_t count) {
+  Pointer *pointers = NULL;
+  for (size_t i = 0; i < count; i++) {
+    size_t base = i * sizeof *checks;
+    arrput(pointers, to_string(native, base + offsetof(DspCheck, position), checks[i].position));
+    arrput(pointers, to_string(native, base + offsetof(DspCheck, message), checks[i].message));
+    arrput(pointers, to_string(native, base + offsetof(DspCheck, excerpt), checks[i].excerpt));
+  }
+  return define(native, checks, count * sizeof *checks, pointers);
+}
+
+void native_define_program(const Native *native, const DspProgram *program, const char *entry) {
+  const DspSignature *signature = &program->signature;
+  size_t parameters = (size_t)signature->parameter_count;
+  Pointer fields[] = {
+      {offsetof(DspProgram, signature.parameters),
+       define_ports(native, signature->parameters, parameters, parameters)},
+      {offsetof(DspProgram, signature.results),
+       define_ports(native, signature->results, (size_t)signature->result_count, parameters)},
+      {offsetof(DspProgram, entry), LLVMGetNamedFunction(native->module, entry)},
+      {offsetof(DspProgram, checks),
+       define_checks(native, program->checks, (size_t)program->check_count)}};
+  Pointer *pointers = NULL;
+  for (int i = 0; i < COUNT_OF(fields); i++)
+    arrput(pointers, fields[i]);
+  LLVMValueRef global = define(native, program, sizeof *program, pointers);
+  LLVMSetLinkage(global, LLVMExternalLinkage);
+  LLVMSetValueName2(global, "dsp_program", strlen("dsp_program"));
+}

@@ -1,0 +1,23 @@
+// Turns an object into the file that the user asked for.
+#ifndef DSP_BACKEND_LINK_H
+#define DSP_BACKEND_LINK_H
+
+#include "dialect/support/arena.h"
+
+#include <stdbool.h>
+
+typedef enum { PRODUCT_OBJECT, PRODUCT_ARCHIVE, PRODUCT_SHARED, PRODUCT_EXECUTABLE } Product;
+
+// By the ending of the path.
+Product product_of(const char *path);
+
+typedef struct {
+  const char *data;
+  size_t size;
+} Bytes;
+
+// Writes the product, and the header beside it if that has data. Both are made in a folder beside
+// the target and then renamed, so a failure leaves what was there. Returns the problem, or NULL.
+const char *write_product(Arena *arena, const char *path, Bytes object, Bytes header);
+
+#endif

@@ -1,0 +1,166 @@
+// Translation, optimisation, code generation and loading, through the LLVM C API.
+#include "lib/backend/native.h"
+
+#include "dialect/support/containers.h"
+#include "dialect/support/embedded.h"
+#include "lib/runtime/support.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Linker.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <mlir-c/Target/LLVMIR.h>
+#include <string.h>
+
+// lib/runtime/fft.c and print.c as bitcode.
+extern const EmbeddedFile dsp_support_bitcode[];
+
+static bool succeeded(Native *native, LLVMErrorRef error) {
+  if (error) {
+    char *message = LLVMGetErrorMessage(error);
+    native->problem = arena_format(native->arena, "%s", message);
+    LLVMDisposeErrorMessage(message);
+  }
+  return !error;
+}
+
+static void add_attribute(const Native *native, LLVMValueRef function, LLVMAttributeIndex place,
+                          const char *name) {
+  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+  LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(native->context, kind, 0));
+}
+
+bool native_translate(Native *native, MlirOperation module) {
+  native->context = LLVMContextCreate();
+  native->module = mlirTranslateModuleToLLVMIR(module, native->context);
+  if (!native->module) {
+    native->problem = "the module cannot be translated to LLVM IR";
+    return false;
+  }
+  char *triple = LLVMGetTargetMachineTriple(native->machine);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(native->machine);
+  LLVMSetTarget(native->module, triple);
+  LLVMSetModuleDataLayout(native->module, layout);
+  LLVMDisposeTargetData(layout);
+  LLVMDisposeMessage(triple);
+  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f)) {
+    add_attribute(native, f, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind");
+    if (LLVMGetLinkage(f) == LLVMLinkOnceODRLinkage) // the helper for integer powers
+      LLVMSetLinkage(f, LLVMInternalLinkage);
+  }
+  return true;
+}
+
+void native_free(Native *native) {
+  if (native->module)
+    LLVMDisposeModule(native->module);
+  if (native->context)
+    LLVMContextDispose(native->context);
+  if (native->machine)
+    LLVMDisposeTargetMachine(native->machine);
+}
+
+bool native_calls(const Native *native, const char *function) {
+  return LLVMGetNamedFunction(native->module, function);
+}
+
+void native_assume_no_overlap(const Native *native, const char *function) {
+  LLVMValueRef f = LLVMGetNamedFunction(native->module, function);
+  for (unsigned i = 0; i < LLVMCountParams(f); i++)
+    if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(f, i))) == LLVMPointerTypeKind)
+      add_attribute(native, f, i + 1, "noalias");
+}
+
+static bool run_passes(Native *native, const char *pipeline) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMPassBuilderOptionsSetLoopVectorization(options, true);
+  LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+  bool done = succeeded(native, LLVMRunPasses(native->module, pipeline, native->machine, options));
+  LLVMDisposePassBuilderOptions(options);
+  return done;
+}
+
+// The names that `support` exports, as an stb_ds array; empty unless the module calls one.
+static const char **needed_exports(const Native *native, LLVMModuleRef support) {
+  const char **names = NULL;
+  bool is_needed = false;
+  for (LLVMValueRef f = LLVMGetFirstFunction(support); f; f = LLVMGetNextFunction(f)) {
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(f, &length);
+    if (LLVMIsDeclaration(f) || LLVMGetLinkage(f) != LLVMExternalLinkage)
+      continue;
+    arrput(names, arena_string(native->arena, name, length));
+    is_needed |= native_calls(native, arrlast(names));
+  }
+  if (!is_needed)
+    arrfree(names);
+  return names;
+}
+
+bool native_link_support(Native *native) {
+  bool linked = true;
+  for (const EmbeddedFile *file = dsp_support_bitcode; linked && file->name; file++) {
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(
+        (const char *)file->data, file->size, file->name, false);
+    LLVMModuleRef support = NULL;
+    linked = !LLVMParseBitcodeInContext2(native->context, buffer, &support);
+    LLVMDisposeMemoryBuffer(buffer);
+    const char **names = linked ? needed_exports(native, support) : NULL;
+    if (names)
+      linked = !LLVMLinkModules2(native->module, support);
+    else if (support)
+      LLVMDisposeModule(support);
+    for (ptrdiff_t i = 0; linked && i < arrlen(names); i++)
+      LLVMSetLinkage(LLVMGetNamedFunction(native->module, names[i]), LLVMInternalLinkage);
+    arrfree(names);
+  }
+  if (!linked)
+    native->problem = "the runtime's support functions cannot be linked in";
+  return linked && run_passes(native, "globaldce");
+}
+
+bool native_optimize(Native *native, int level) {
+  return level == 0 || run_passes(native, "default<O3>");
+}
+
+LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type) {
+  char *message = NULL;
+  LLVMMemoryBufferRef buffer = NULL;
+  if (!LLVMTargetMachineEmitToMemoryBuffer(native->machine, native->module, type, &message,
+                                           &buffer))
+    return buffer;
+  native->problem = arena_format(native->arena, "%s", message);
+  LLVMDisposeMessage(message);
+  return NULL;
+}
+
+static LLVMErrorRef define_support(LLVMOrcLLJITRef jit) {
+  const struct {
+    const char *name;
+    uintptr_t address;
+  } functions[] = {{"dsp_reserve", (uintptr_t)dsp_reserve},
+                   {"dsp_print", (uintptr_t)dsp_print},
+                   {"dsp_fft_f32", (uintptr_t)dsp_fft_f32},
+                   {"dsp_fft_f64", (uintptr_t)dsp_fft_f64}};
+  LLVMOrcCSymbolMapPair symbols[COUNT_OF(functions)];
+  for (int i = 0; i < COUNT_OF(functions); i++)
+    symbols[i] = (LLVMOrcCSymbolMapPair){
+        LLVMOrcLLJITMangleAndIntern(jit, functions[i].name),
+        {functions[i].address,
+         {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
+  return LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit),
+                               LLVMOrcAbsoluteSymbols(symbols, COUNT_OF(functions)));
+}
+
+// The JIT only links: it loads the same object that `build` would write.
+DspEntry *native_load(Native *native, const char *entry, LLVMOrcLLJITRef *jit) {
+  if (!succeeded(native, LLVMOrcCreateLLJIT(jit, NULL)) || !succeeded(native, define_support(*jit)))
+    return NULL;
+  LLVMMemoryBufferRef object = native_emit(native, LLVMObjectFile);
+  LLVMOrcExecutorAddress address = 0;
+  bool found = object &&
+               succeeded(native, LLVMOrcLLJITAddObjectFile(*jit, LLVMOrcLLJITGetMainJITDylib(*jit),
+                                                           object)) &&
+               succeeded(native, LLVMOrcLLJITLookup(*jit, &address, entry));
+  return found ? (DspEntry *)address : NULL; // NOLINT(performance-no-int-to-ptr)
+}

@@ -1,0 +1,37 @@
+// From the LLVM dialect to machine code: in memory, or as the bytes of an object file.
+#ifndef DSP_BACKEND_NATIVE_H
+#define DSP_BACKEND_NATIVE_H
+
+#include "dialect/support/arena.h"
+#include "lib/runtime/program.h"
+
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/TargetMachine.h>
+#include <mlir-c/IR.h>
+
+// A function that fails returns false or NULL, and leaves the reason in `problem`.
+typedef struct {
+  Arena *arena;
+  LLVMTargetMachineRef machine;
+  LLVMContextRef context;
+  LLVMModuleRef module;
+  const char *problem;
+} Native;
+
+bool native_translate(Native *native, MlirOperation module);
+void native_free(Native *native);
+
+bool native_calls(const Native *native, const char *function);
+// Promises that the function's pointers do not overlap where it writes through them.
+void native_assume_no_overlap(const Native *native, const char *function);
+// Gives the module private copies of the runtime's support functions that it calls.
+bool native_link_support(Native *native);
+// Defines `dsp_program`, whose entry is the function of this name.
+void native_define_program(const Native *native, const DspProgram *program, const char *entry);
+
+bool native_optimize(Native *native, int level);
+LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type);
+// Loads the module into `*jit`, which the caller disposes of, and finds a function in it.
+DspEntry *native_load(Native *native, const char *entry, LLVMOrcLLJITRef *jit);
+
+#endif

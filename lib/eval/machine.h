@@ -1,0 +1,63 @@
+// The evaluator's data. Operations are first decoded into nodes that name their values by slot, so
+// that a loop does not pay for the C API on every turn.
+#ifndef DSP_EVAL_MACHINE_H
+#define DSP_EVAL_MACHINE_H
+
+#include "dialect/support/arena.h"
+#include "lib/eval/evaluator.h"
+
+// Shared by counting references; one with a single reference may be updated in place.
+typedef struct {
+  int64_t references;
+  int64_t count;
+  Scalar at[];
+} Elements;
+
+typedef struct {
+  Scalar scalar;
+  Elements *elements; // of an array; NULL once its last use has taken them
+  const Shape *shape;
+} Datum;
+
+typedef struct Node Node;
+
+typedef struct {
+  int first_argument; // the slots of the arguments follow one another
+  Node *nodes;        // the last is the terminator
+  int count;
+} Body;
+
+struct Node {
+  MlirOperation op;
+  OpKind kind;
+  bool is_scalar;
+  ScalarOp scalar;
+  int *operands;
+  bool *is_last_use;
+  int operand_count;
+  int first_result, result_count;
+  Body bodies[2];
+};
+
+typedef struct {
+  Arena arena;
+  Budget *budget;
+  Datum *slots; // stb_ds array
+} Machine;
+
+static inline Datum *input(const Machine *machine, const Node *node, int index) {
+  return &machine->slots[node->operands[index]];
+}
+
+static inline bool spend(Machine *machine, int64_t steps) {
+  return (machine->budget->steps -= steps) >= 0;
+}
+
+// Makes `slot` an array of zeros and returns its elements; NULL if that is beyond the budget.
+Scalar *new_array(Machine *machine, int slot, const Shape *shape);
+Scalar compute(OpKind kind, DspElement element, Scalar x, Scalar y);
+
+// The operations on whole signals, each straight from its definition.
+bool run_signal_op(Machine *machine, const Node *node);
+
+#endif

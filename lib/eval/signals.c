@@ -1,0 +1,186 @@
+// Evaluates rearrangements, filters and transforms from their definitions, sharing nothing with
+// their kernels.
+#include "lib/eval/machine.h"
+
+#include <math.h>
+#include <string.h>
+
+static int64_t integer_input(const Machine *machine, const Node *node, int index) {
+  return input(machine, node, index)->scalar.integer;
+}
+
+static bool run_offsets(Machine *machine, const Node *node) {
+  int64_t length = integer_input(machine, node, 0);
+  Scalar *y = new_array(machine, node->first_result, &(Shape){1, {length}});
+  for (int64_t i = 0; y && i < length; i++)
+    y[i].re = (double)i - (double)(length - 1) / 2;
+  return y;
+}
+
+// The row of `x` that gives row i of the result; out of range for a row of zeros.
+static int64_t source_row(OpKind kind, int64_t i, int64_t length, int64_t k) {
+  switch (kind) {
+  case OP_REVERSE: return length - 1 - i;
+  case OP_DELAY: return i - k;
+  case OP_UPSAMPLE: return k > 0 && i % k == 0 ? i / k : -1;
+  default: return i * k;
+  }
+}
+
+static bool run_rearrangement(Machine *machine, const Node *node) {
+  const Datum *x = input(machine, node, 0);
+  int64_t length = x->shape->lengths[0];
+  int64_t k = node->operand_count > 1 ? integer_input(machine, node, 1) : 0;
+  Shape shape = *x->shape;
+  shape.lengths[0] = node->operand_count > 2 ? integer_input(machine, node, 2) : length;
+  Scalar *y = new_array(machine, node->first_result, &shape);
+  int64_t width = length ? x->elements->count / length : 0;
+  for (int64_t i = 0; y && i < shape.lengths[0]; i++) {
+    int64_t row = source_row(node->kind, i, length, k);
+    if (row >= 0 && row < length)
+      memcpy(y + i * width, x->elements->at + row * width, (size_t)width * sizeof *y);
+  }
+  return y;
+}
+
+static bool run_transpose(Machine *machine, const Node *node) {
+  const Datum *x = input(machine, node, 0);
+  Shape shape = {.rank = x->shape->rank};
+  int64_t strides[DSP_MAX_RANK];
+  for (int axis = 0; axis < shape.rank; axis++) {
+    int source = transposed_axis(node->op, axis);
+    shape.lengths[axis] = x->shape->lengths[source];
+    for (strides[axis] = 1; ++source < shape.rank;)
+      strides[axis] *= x->shape->lengths[source];
+  }
+  Scalar *y = new_array(machine, node->first_result, &shape);
+  for (int64_t flat = 0; y && flat < x->elements->count; flat++) {
+    int64_t position = 0;
+    int64_t rest = flat;
+    for (int axis = shape.rank - 1; axis >= 0; rest /= shape.lengths[axis--])
+      position += rest % shape.lengths[axis] * strides[axis];
+    y[flat] = x->elements->at[position];
+  }
+  return y;
+}
+
+static Scalar mul_add(DspElement element, Scalar x, Scalar y, Scalar z) {
+  Scalar product = compute(reduction_op(REDUCE_MUL, element), element, x, y);
+  return compute(reduction_op(REDUCE_ADD, element), element, z, product);
+}
+
+// Sample `at` of the first operand, preceded by the operand `history` if there is one; or NULL.
+static const Scalar *sample(const Machine *machine, const Node *node, int history, int64_t at) {
+  const Elements *signal = input(machine, node, 0)->elements;
+  if (at < 0 && history < node->operand_count) {
+    signal = input(machine, node, history)->elements;
+    at += signal->count;
+  }
+  return at >= 0 && at < signal->count ? &signal->at[at] : NULL;
+}
+
+static bool run_conv(Machine *machine, const Node *node) {
+  enum { TAPS = 1, OFFSET, LENGTH, HISTORY };
+  const Elements *taps = input(machine, node, TAPS)->elements;
+  int64_t offset = integer_input(machine, node, OFFSET);
+  int64_t length = integer_input(machine, node, LENGTH);
+  DspElement element = element_of(result(node->op, 0));
+  Scalar *y = new_array(machine, node->first_result, &(Shape){1, {length}});
+  if (!y || !spend(machine, 2 * length * taps->count))
+    return false;
+  for (int64_t i = 0; i < length; i++) {
+    for (int64_t k = 0; k < taps->count; k++) {
+      const Scalar *x = sample(machine, node, HISTORY, offset + i - k);
+      if (x)
+        y[i] = mul_add(element, taps->at[k], *x, y[i]);
+    }
+  }
+  return true;
+}
+
+static bool run_lms(Machine *machine, const Node *node) {
+  enum { DESIRED = 1, WEIGHTS, STEP, GAIN, HISTORY };
+  const Datum *desired = input(machine, node, DESIRED);
+  const Datum *start = input(machine, node, WEIGHTS);
+  int64_t taps = start->elements->count;
+  DspElement element = element_of(result(node->op, 0));
+  OpKind times = reduction_op(REDUCE_MUL, element);
+  Scalar *y = new_array(machine, node->first_result, desired->shape);
+  Scalar *w = new_array(machine, node->first_result + 1, start->shape);
+  if (!y || !w || !spend(machine, 4 * desired->elements->count * taps))
+    return false;
+  memcpy(w, start->elements->at, (size_t)taps * sizeof *w);
+
+  const Scalar zero = {.re = 0, .im = 0};
+  for (int64_t n = 0; n < desired->elements->count; n++) {
+    Scalar sum = zero;
+    for (int64_t k = 0; k < taps; k++) {
+      const Scalar *x = sample(machine, node, HISTORY, n - k);
+      sum = mul_add(element, w[k], x ? *x : zero, sum);
+    }
+    Scalar error = mul_add(element, (Scalar){.re = -1}, sum, desired->elements->at[n]);
+    Scalar push = compute(times, element, input(machine, node, STEP)->scalar, error);
+    for (int64_t k = 0; k < taps; k++) {
+      const Scalar *x = sample(machine, node, HISTORY, n - k);
+      w[k] = mul_add(element, push, x ? (Scalar){.re = x->re, .im = -x->im} : zero, w[k]);
+    }
+    y[n] = compute(times, element, input(machine, node, GAIN)->scalar, sum);
+  }
+  return true;
+}
+
+// exp(2 pi j k / n), exact at the quarter turns.
+static Scalar root_of_unity(int64_t k, int64_t n) {
+  int64_t quarters = 4 * k / n;
+  double angle = M_PI_2 * (double)(4 * k - quarters * n) / (double)n;
+  Scalar root = {.re = cos(angle), .im = sin(angle)};
+  for (; quarters > 0; quarters--)
+    root = (Scalar){.re = -root.im, .im = root.re};
+  return root;
+}
+
+// By the quadratic sum, so the budget leaves all but short transforms to run time.
+static bool run_dft(Machine *machine, const Node *node) {
+  const Datum *x = input(machine, node, 0);
+  Dft dft = dft_of(node->op);
+  Shape shape = *x->shape;
+  int64_t given = shape.lengths[shape.rank - 1];
+  int64_t n = integer_input(machine, node, 1);
+  int64_t wanted = shape.lengths[shape.rank - 1] = integer_input(machine, node, 2);
+  Scalar *y = new_array(machine, node->first_result, &shape);
+  if (!y || n * shape_size(&shape) > machine->budget->steps / 2)
+    return false;
+  spend(machine, 2 * n * shape_size(&shape));
+
+  Scalar *roots = ARENA_NEW(&machine->arena, Scalar, n);
+  for (int64_t k = 0; k < n; k++)
+    roots[k] = root_of_unity(is_inverse(dft.kind) ? k : (n - k) % n, n);
+  double scale = pow((double)n, -0.5 * dft_scaling(&dft));
+  DspElement element = element_of(result(node->op, 0));
+  for (int64_t flat = 0; flat < shape_size(&shape); flat++) {
+    const Scalar *row = x->elements->at + flat / wanted * given;
+    Scalar sum = {.re = 0, .im = 0};
+    for (int64_t i = 0; i < n; i++) {
+      Scalar term = i < given ? row[i] : (Scalar){.re = row[n - i].re, .im = -row[n - i].im};
+      sum = mul_add(DSP_CF64, term, roots[i * (flat % wanted) % n], sum);
+    }
+    y[flat] = scalar_narrow(
+        element, (Scalar){.re = sum.re * scale, .im = dft.kind == IRFFT ? 0 : sum.im * scale});
+  }
+  return true;
+}
+
+bool run_signal_op(Machine *machine, const Node *node) {
+  switch (node->kind) {
+  case OP_OFFSETS: return run_offsets(machine, node);
+  case OP_REVERSE:
+  case OP_DELAY:
+  case OP_UPSAMPLE:
+  case OP_DOWNSAMPLE: return run_rearrangement(machine, node);
+  case OP_TRANSPOSE: return run_transpose(machine, node);
+  case OP_CONV: return run_conv(machine, node);
+  case OP_LMS: return run_lms(machine, node);
+  case OP_DFT: return run_dft(machine, node);
+  default: return false;
+  }
+}

@@ -1,0 +1,345 @@
+// Arithmetic on known values is simply copied; on anything that comes from data it becomes interval
+// arithmetic. What a loop carries is found by replaying the loop for those integers alone.
+#include "lib/interface/bounds.h"
+
+#include "dialect/ir/control.h"
+
+enum { FOR_BOUNDS = 3 };
+
+#define UNBOUNDED ((Range){0})
+
+// An argument of a loop that is being replayed.
+typedef struct {
+  intptr_t index;
+  Range initial;
+  Range form; // which ends are carried, and whether they are one
+  Range now;  // in the replay's body
+} Tracked;
+
+// The function itself, or a loop that is being replayed inside another scope.
+struct Bounds {
+  Builder b;
+  MlirOperation op;
+  Bounds *parent;
+  IndexMap *places;
+  Range *known;     // stb_ds array
+  Tracked *tracked; // stb_ds array
+  bool is_stale;    // the replay met an argument that it does not carry, and has to start again
+};
+
+static Range exactly(MlirValue value) {
+  return (Range){value, value};
+}
+
+static Range remember(Bounds *scope, MlirValue value, Range range) {
+  index_map_put(&scope->places, value.ptr, arrlen(scope->known));
+  arrput(scope->known, range);
+  return range;
+}
+
+static void forget_all(Bounds *scope) {
+  index_map_free(&scope->places);
+  arrfree(scope->known);
+}
+
+static MlirValue if_both(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
+  return x.ptr && y.ptr ? ir_binary(b, kind, x, y) : NO_VALUE;
+}
+
+static MlirValue if_either(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
+  if (x.ptr && y.ptr)
+    return ir_binary(b, kind, x, y);
+  return x.ptr ? x : y;
+}
+
+static Range hull(Builder *b, Range x, Range y) {
+  if (is_exact(x) && is_exact(y) && mlirValueEqual(x.low, y.low))
+    return x;
+  MlirValue some = x.low.ptr ? x.low : x.high;
+  if (!some.ptr || element_of(some) != DSP_I64)
+    return UNBOUNDED;
+  return (Range){if_both(b, OP_MINSI, x.low, y.low), if_both(b, OP_MAXSI, x.high, y.high)};
+}
+
+static Range choose(Builder *b, Range condition, Range x, Range y) {
+  if (!is_exact(condition))
+    return hull(b, x, y);
+  MlirValue low = x.low.ptr && y.low.ptr ? ir_select(b, condition.low, x.low, y.low) : NO_VALUE;
+  if (is_exact(x) && is_exact(y))
+    return exactly(low);
+  return (Range){low,
+                 x.high.ptr && y.high.ptr ? ir_select(b, condition.low, x.high, y.high) : NO_VALUE};
+}
+
+static Range product(Builder *b, Range x, Range y) {
+  if (!x.low.ptr || !x.high.ptr || !y.low.ptr || !y.high.ptr)
+    return UNBOUNDED;
+  Range range = exactly(ir_mul(b, x.low, y.low));
+  MlirValue corners[][2] = {{x.low, y.high}, {x.high, y.low}, {x.high, y.high}};
+  for (int i = 0; i < COUNT_OF(corners); i++)
+    range = hull(b, range, exactly(ir_mul(b, corners[i][0], corners[i][1])));
+  return range;
+}
+
+// Truncation moves towards 0, and lengths are only ever divided by positive numbers.
+static Range quotient(Builder *b, Range x, Range y) {
+  if (!y.low.ptr)
+    return UNBOUNDED;
+  MlirValue zero = ir_like(b, y.low, 0);
+  MlirValue divisor = ir_max(b, y.low, ir_like(b, y.low, 1));
+  return (Range){if_both(b, OP_DIVSI, if_both(b, OP_MINSI, x.low, zero), divisor),
+                 if_both(b, OP_DIVSI, if_both(b, OP_MAXSI, x.high, zero), divisor)};
+}
+
+// Narrower integers are exact or else anything; widening bounds them by their type.
+static Range widened(Builder *b, MlirOperation op) {
+  int bits = bits_of(element_of(operand(op, 0)));
+  int64_t low = op_kind(op) == OP_EXTSI ? -(INT64_C(1) << (bits - 1)) : 0;
+  MlirType type = type_of(result(op, 0));
+  return bits > 16 ? UNBOUNDED
+                   : (Range){ir_integer(b, type, low),
+                             ir_integer(b, type, low + (INT64_C(1) << bits) - 1)};
+}
+
+static Range interval_rule(Builder *b, MlirOperation op, const Range *x) {
+  MlirType type = type_of(result(op, 0));
+  if (op_kind(op) == OP_SELECT)
+    return choose(b, x[0], x[1], x[2]);
+  if (element_of_type(type) != DSP_I64)
+    return UNBOUNDED;
+  switch (op_kind(op)) {
+  case OP_ADDI:
+    return (Range){if_both(b, OP_ADDI, x[0].low, x[1].low),
+                   if_both(b, OP_ADDI, x[0].high, x[1].high)};
+  case OP_SUBI:
+    return (Range){if_both(b, OP_SUBI, x[0].low, x[1].high),
+                   if_both(b, OP_SUBI, x[0].high, x[1].low)};
+  case OP_MINSI:
+    return (Range){if_both(b, OP_MINSI, x[0].low, x[1].low),
+                   if_either(b, OP_MINSI, x[0].high, x[1].high)};
+  case OP_MAXSI:
+    return (Range){if_either(b, OP_MAXSI, x[0].low, x[1].low),
+                   if_both(b, OP_MAXSI, x[0].high, x[1].high)};
+  case OP_MULI: return product(b, x[0], x[1]);
+  case OP_DIVSI:
+  case OP_DIVUI: return quotient(b, x[0], x[1]);
+  case OP_EXTSI:
+  case OP_EXTUI: return widened(b, op);
+  case OP_INDEX_CAST:
+    return (Range){x[0].low.ptr ? ir_cast(b, OP_INDEX_CAST, x[0].low, type) : NO_VALUE,
+                   x[0].high.ptr ? ir_cast(b, OP_INDEX_CAST, x[0].high, type) : NO_VALUE};
+  default: return UNBOUNDED;
+  }
+}
+
+static Range range_of_arithmetic(Bounds *scope, MlirValue value) {
+  MlirOperation op = defining_op(value);
+  Range operands[MAX_SCALAR_OPERANDS] = {0};
+  ValueMap copies = {0};
+  bool all_exact = true;
+  for (intptr_t i = 0; i < operand_count(op); i++) {
+    operands[i] = range_of(scope, operand(op, i));
+    all_exact &= is_exact(operands[i]);
+    value_map_put(&copies, operand(op, i), operands[i].low);
+  }
+  Range range =
+      all_exact
+          ? exactly(result(build_clone(&scope->b, op, &copies), mlirOpResultGetResultNumber(value)))
+          : interval_rule(&scope->b, op, operands);
+  value_map_free(&copies);
+  return range;
+}
+
+static bool is_for(MlirOperation loop) {
+  return op_kind(loop) == OP_FOR;
+}
+
+static MlirValue carried_argument(MlirOperation loop, intptr_t index) {
+  return argument(body_of(loop, 0), index + is_for(loop));
+}
+
+static void track(Bounds *replay, intptr_t index) {
+  Range initial =
+      range_of(replay->parent, operand(replay->op, index + (is_for(replay->op) ? FOR_BOUNDS : 0)));
+  arrput(replay->tracked, ((Tracked){.index = index, .initial = initial, .form = initial}));
+  replay->is_stale = true;
+}
+
+// The ends of `range` that `form` says are carried.
+static void pack(MlirValue **values, Range form, Range range) {
+  if (form.low.ptr)
+    arrput(*values, range.low);
+  if (form.high.ptr && !is_exact(form))
+    arrput(*values, range.high);
+}
+
+static Range unpack(const MlirValue **next, Range form) {
+  MlirValue low = form.low.ptr ? *(*next)++ : NO_VALUE;
+  if (is_exact(form))
+    return exactly(low);
+  return (Range){low, form.high.ptr ? *(*next)++ : NO_VALUE};
+}
+
+// Weakens the form until it can hold `range`. Only the identity of a form's ends matters.
+static void weaken(Bounds *replay, Tracked *tracked, Range range) {
+  Range form = tracked->form;
+  if (is_exact(form) && !is_exact(range))
+    form = element_of(form.low) == DSP_I64
+               ? (Range){form.low, carried_argument(replay->op, tracked->index)}
+               : UNBOUNDED;
+  form = (Range){range.low.ptr ? form.low : NO_VALUE, range.high.ptr ? form.high : NO_VALUE};
+  replay->is_stale |= !mlirValueEqual(form.low, tracked->form.low) ||
+                      !mlirValueEqual(form.high, tracked->form.high);
+  tracked->form = form;
+}
+
+// Starts the replay's scope afresh in a block that takes the tracked values after `first` others.
+static void enter_replay(Bounds *replay, MlirBlock block, intptr_t first) {
+  forget_all(replay);
+  replay->b = builder_at_end(block, replay->parent->b.location);
+  MlirValue *arguments = arguments_of(block);
+  const MlirValue *next = arguments ? arguments + first : NULL;
+  for (ptrdiff_t i = 0; i < arrlen(replay->tracked); i++) {
+    Tracked *tracked = &replay->tracked[i];
+    tracked->now = remember(replay, carried_argument(replay->op, tracked->index),
+                            unpack(&next, tracked->form));
+  }
+  arrfree(arguments);
+}
+
+// Ends the replay's body. With `accumulates`, each value also keeps all that it has been.
+static void yield_next(Bounds *replay, bool accumulates) {
+  MlirValue *values = NULL;
+  for (ptrdiff_t i = 0; i < arrlen(replay->tracked) && !replay->is_stale; i++) {
+    MlirBlock last = body_of(replay->op, is_for(replay->op) ? 0 : 1);
+    Range next = range_of(replay, yielded(last, replay->tracked[i].index));
+    if (accumulates)
+      next = hull(&replay->b, next, replay->tracked[i].now);
+    weaken(replay, &replay->tracked[i], next);
+    pack(&values, replay->tracked[i].form, next);
+  }
+  if (!replay->is_stale)
+    ir_yield(&replay->b, values_of(values));
+  arrfree(values);
+}
+
+// These two return null if the loop cannot be replayed, or the attempt is stale.
+static MlirOperation replay_for(Bounds *replay, Values initial, bool accumulates) {
+  Bounds *outer = replay->parent;
+  Range from = range_of(outer, operand(replay->op, 0));
+  Range to = range_of(outer, operand(replay->op, 1));
+  Range step = range_of(outer, operand(replay->op, 2));
+  if (!from.low.ptr || !to.high.ptr || !is_exact(step))
+    return (MlirOperation){0};
+  MlirBlock body = block_like(&outer->b, VALUES(from.low));
+  for (intptr_t i = 0; i < initial.count; i++)
+    block_add(&outer->b, body, type_of(initial.at[i]));
+  enter_replay(replay, body, 1);
+  remember(replay, argument(body_of(replay->op, 0), 0),
+           is_exact(from) ? exactly(argument(body, 0)) : (Range){from.low, to.high});
+  yield_next(replay, accumulates || !is_exact(from) || !is_exact(to));
+  if (!replay->is_stale)
+    return ir_for(&outer->b, VALUES(from.low, to.high, step.low), initial, body);
+  mlirBlockDestroy(body);
+  return (MlirOperation){0};
+}
+
+static MlirOperation replay_while(Bounds *replay, Values initial) {
+  Builder *outer = &replay->parent->b;
+  MlirBlock blocks[] = {block_like(outer, initial), block_like(outer, initial)};
+  enter_replay(replay, blocks[0], 0);
+  Range again = range_of(replay, yielded(body_of(replay->op, 0), 0));
+  if (is_exact(again) && !replay->is_stale) {
+    MlirValue *passed = arguments_of(blocks[0]);
+    ir_condition(&replay->b, again.low, values_of(passed));
+    arrfree(passed);
+    enter_replay(replay, blocks[1], 0);
+    yield_next(replay, false);
+    if (!replay->is_stale)
+      return ir_while(outer, initial, blocks[0], blocks[1]);
+  }
+  mlirBlockDestroy(blocks[0]);
+  mlirBlockDestroy(blocks[1]);
+  return (MlirOperation){0};
+}
+
+// What a loop carries at `index` when it ends, or with `accumulates` at any time.
+static Range replay_loop(Bounds *scope, MlirOperation loop, intptr_t index, bool accumulates) {
+  if (accumulates && !is_for(loop)) // the test needs exact values, not all that they have been
+    return UNBOUNDED;
+  Bounds replay = {.op = loop, .parent = scope};
+  track(&replay, index);
+  MlirOperation copy = {0};
+  while (replay.is_stale) {
+    replay.is_stale = false;
+    MlirValue *initial = NULL;
+    for (ptrdiff_t i = 0; i < arrlen(replay.tracked); i++)
+      pack(&initial, replay.tracked[i].form, replay.tracked[i].initial);
+    copy = is_for(loop) ? replay_for(&replay, values_of(initial), accumulates)
+                        : replay_while(&replay, values_of(initial));
+    arrfree(initial);
+  }
+  MlirValue *results = copy.ptr ? results_of(copy) : NULL;
+  const MlirValue *next = results;
+  Range range = results ? unpack(&next, replay.tracked[0].form) : UNBOUNDED;
+  arrfree(results);
+  arrfree(replay.tracked);
+  forget_all(&replay);
+  return range;
+}
+
+static Range range_of_argument(Bounds *scope, MlirValue value) {
+  MlirOperation loop = mlirBlockGetParentOperation(defining_block(value));
+  intptr_t index = mlirBlockArgumentGetArgNumber(value) - is_for(loop);
+  if (!mlirBlockEqual(defining_block(value), body_of(loop, 0)))
+    return range_of(scope, yielded(body_of(loop, 0), 1 + index));
+  if (index < 0)
+    return (Range){range_of(scope, operand(loop, 0)).low, range_of(scope, operand(loop, 1)).high};
+  if (!mlirOperationEqual(loop, scope->op))
+    return replay_loop(scope, loop, index, true);
+  track(scope, index);
+  return UNBOUNDED;
+}
+
+static Range derive(Bounds *scope, MlirValue value) {
+  MlirOperation op = defining_op(value);
+  if (lanes_of(value) > 1 || is_buffer(value))
+    return UNBOUNDED;
+  if (!op.ptr)
+    return range_of_argument(scope, value);
+  intptr_t index = mlirOpResultGetResultNumber(value);
+  if (op_kind(op) == OP_FOR)
+    return replay_loop(scope, op, index, false);
+  if (op_kind(op) == OP_WHILE) {
+    MlirValue passed = yielded(body_of(op, 0), 1 + index);
+    bool is_carried = mlirValueIsABlockArgument(passed) && is_defined_inside(passed, op);
+    return is_carried ? replay_loop(scope, op, mlirBlockArgumentGetArgNumber(passed), false)
+                      : range_of(scope, passed);
+  }
+  if (op_kind(op) == OP_IF) {
+    Range condition = range_of(scope, operand(op, 0));
+    Range taken = range_of(scope, yielded(body_of(op, 0), index));
+    return choose(&scope->b, condition, taken, range_of(scope, yielded(body_of(op, 1), index)));
+  }
+  return is_stock_arithmetic(op) ? range_of_arithmetic(scope, value) : UNBOUNDED;
+}
+
+Range range_of(Bounds *bounds, MlirValue value) {
+  while (bounds->parent && !is_defined_inside(value, bounds->op))
+    bounds = bounds->parent;
+  intptr_t place = index_map_get(bounds->places, value.ptr);
+  return place != ABSENT ? bounds->known[place] : remember(bounds, value, derive(bounds, value));
+}
+
+Bounds *bounds_create(Builder b, MlirOperation function, Values arguments) {
+  Bounds *bounds = NULL;
+  arrput(bounds, ((Bounds){.b = b, .op = function}));
+  for (intptr_t i = 0; i < arguments.count; i++)
+    remember(bounds, argument(body_of(function, 0), i), exactly(arguments.at[i]));
+  return bounds;
+}
+
+void bounds_destroy(Bounds *bounds) {
+  forget_all(bounds);
+  arrfree(bounds);
+}

@@ -1,0 +1,204 @@
+// dsp-c-interface. The work area holds the slots one after another, each as large as the bound of
+// its largest buffer; the function and NAME_work_size compute that layout by the same code.
+#include "lib/interface/c_interface.h"
+
+#include "dialect/dsp/remarks.h"
+#include "dialect/ir/control.h"
+#include "lib/interface/bounds.h"
+#include "lib/interface/slots.h"
+#include "lib/lower/number.h"
+#include "lib/passes.h"
+
+typedef struct {
+  Arena *arena;
+  MlirOperation function;
+  intptr_t old_count; // of its arguments
+  const CInterface *interface;
+  Slots slots;
+} Converter;
+
+// Adds the C parameters to a block: arrays with their run-time lengths, then scalars. Returns what
+// stands for each of the function's own arguments; without pointers, a buffer has nothing.
+static MlirValue *add_parameters(const Converter *c, Builder *b, bool with_pointers) {
+  MlirValue *values = ARENA_NEW(c->arena, MlirValue, c->old_count);
+  for (int scalars = 0; scalars < 2; scalars++) {
+    intptr_t next = 0;
+    for (int i = 0; i < c->interface->parameter_count; i++) {
+      const Port *port = &c->interface->parameters[i];
+      intptr_t end =
+          next + (port->shape.rank ? 1 + dynamic_count(&port->shape) : part_count(port->element));
+      for (; next < end; next++) {
+        MlirValue old = argument(body_of(c->function, 0), next);
+        if ((port->shape.rank == 0) != scalars)
+          continue;
+        if (!is_buffer(old))
+          values[next] = block_add(b, b->block, type_of(old));
+        else if (with_pointers)
+          values[next] = ir_pointer_to_buffer(b, block_add(b, b->block, pointer_type(b->context)),
+                                              type_of(old));
+      }
+    }
+  }
+  return values;
+}
+
+// Null, after reporting, if the length has no bound. It is negative only where a check would fail.
+static MlirValue bound_length(Builder *b, Bounds *bounds, MlirOperation alloc, MlirValue length) {
+  MlirValue high = range_of(bounds, length).high;
+  if (!high.ptr)
+    error_at(alloc, "the length of this array depends on the data and has no bound, so an object "
+                    "cannot hold it without a heap; limit it with minimum() or take a slice");
+  return high.ptr ? ir_max(b, high, ir_index(b, 0)) : NO_VALUE;
+}
+
+// The offset of each slot, and after them the size of the area. NULL after an error.
+static MlirValue *lay_out(const Converter *c, Builder *b, Bounds *bounds) {
+  MlirValue *sizes = ARENA_NEW(c->arena, MlirValue, c->slots.slot_count);
+  for (ptrdiff_t i = 0; i < arrlen(c->slots.sites); i++) {
+    Site site = c->slots.sites[i];
+    MlirValue length = operand_count(site.alloc)
+                           ? bound_length(b, bounds, site.alloc, operand(site.alloc, 0))
+                           : ir_alloc_length(b, site.alloc);
+    if (!length.ptr)
+      return NULL;
+    MlirValue bytes = ir_times(b, length, (int64_t)alloc_element_size(site.alloc));
+    sizes[site.slot] = sizes[site.slot].ptr ? ir_max(b, sizes[site.slot], bytes) : bytes;
+  }
+  MlirValue *offsets = ARENA_NEW(c->arena, MlirValue, c->slots.slot_count + 1);
+  offsets[0] = ir_index(b, 0);
+  for (int slot = 0; slot < c->slots.slot_count; slot++)
+    offsets[slot + 1] =
+        ir_add(b, offsets[slot],
+               ir_round_down(b, ir_plus(b, sizes[slot], BUFFER_ALIGNMENT - 1), BUFFER_ALIGNMENT));
+  return offsets;
+}
+
+typedef struct {
+  Builder b;
+  MlirOperation op;
+  Bounds *bounds;
+} SizeFunction;
+
+static SizeFunction begin_size_function(const Converter *c, const char *suffix) {
+  SizeFunction size = {.b = builder_before(c->function)};
+  const char *name = arena_format(c->arena, "%s_%s", c->interface->name, suffix);
+  size.op = ir_function(&size.b, name, block_like(&size.b, NO_VALUES));
+  builder_enter(&size.b, body_of(size.op, 0));
+  size.bounds =
+      bounds_create(size.b, c->function, (Values){add_parameters(c, &size.b, false), c->old_count});
+  return size;
+}
+
+static bool end_size_function(SizeFunction *size, MlirValue value) {
+  ir_return(&size->b, value.ptr ? VALUES(value) : NO_VALUES);
+  function_update_type(size->op);
+  bounds_destroy(size->bounds);
+  return value.ptr;
+}
+
+// The function that gives the product of a result's axes from `first` to before `end`.
+static bool add_length_function(const Converter *c, const char *suffix, const Output *output,
+                                int first, int end, bool *is_counted) {
+  SizeFunction size = begin_size_function(c, suffix);
+  MlirValue product = ir_index(&size.b, 1);
+  for (int axis = first; product.ptr && axis < end; axis++) {
+    MlirValue old = output->lengths[axis];
+    MlirValue length = old.ptr ? bound_length(&size.b, size.bounds, output->alloc, old)
+                               : ir_index(&size.b, output->port.shape.lengths[axis]);
+    *is_counted |= old.ptr && !is_exact(range_of(size.bounds, old));
+    product = length.ptr ? ir_mul(&size.b, product, length) : NO_VALUE;
+  }
+  return end_size_function(&size, product);
+}
+
+static bool describe_result(const Converter *c, int index, CResult *result) {
+  const Output *output = &c->slots.outputs[index];
+  int rank = output->port.shape.rank;
+  *result =
+      (CResult){.port = output->port,
+                .name = c->interface->result_count > 1 ? arena_format(c->arena, "result%d", index)
+                                                       : "result"};
+  bool bounded = add_length_function(c, arena_format(c->arena, "%s_len", result->name), output, 0,
+                                     rank, &result->is_counted);
+  for (int axis = 0; bounded && rank > 1 && axis < rank; axis++)
+    bounded = add_length_function(c, arena_format(c->arena, "%s_dim%d", result->name, axis), output,
+                                  axis, axis + 1, &result->is_counted);
+  return bounded;
+}
+
+static void write_count(MlirOperation exit, const Output *output, MlirValue pointer) {
+  Builder b = builder_before(exit);
+  MlirValue count = ir_index(&b, 1);
+  for (int axis = 0; axis < output->port.shape.rank; axis++)
+    count = ir_mul(&b, count,
+                   output->lengths[axis].ptr ? output->lengths[axis]
+                                             : ir_index(&b, output->port.shape.lengths[axis]));
+  ir_pointer_store(&b, ir_to_i64(&b, count), pointer, 0);
+}
+
+static void convert_function(const Converter *c) {
+  MlirBlock body = body_of(c->function, 0);
+  Builder b = builder_before(mlirBlockGetFirstOperation(body));
+  MlirType pointer = pointer_type(b.context);
+  MlirValue *values = add_parameters(c, &b, true);
+  Bounds *bounds = bounds_create(b, c->function, (Values){values, c->old_count});
+  const MlirValue *offsets = lay_out(c, &b, bounds);
+  bounds_destroy(bounds);
+
+  for (int i = 0; i < c->interface->result_count; i++) {
+    place_buffer(c->slots.outputs[i].alloc, block_add(&b, body, pointer));
+    if (c->interface->results[i].is_counted)
+      write_count(mlirBlockGetTerminator(body), &c->slots.outputs[i], block_add(&b, body, pointer));
+  }
+  MlirValue work = block_add(&b, body, pointer);
+  for (ptrdiff_t i = 0; i < arrlen(c->slots.sites); i++) {
+    Site site = c->slots.sites[i];
+    Builder here = builder_before(site.alloc);
+    place_buffer(site.alloc, ir_pointer_offset(&here, work, offsets[site.slot]));
+  }
+  for (intptr_t i = 0; i < c->old_count; i++)
+    mlirValueReplaceAllUsesOfWith(argument(body, i), values[i]);
+  finish_interface(c->function, c->old_count);
+}
+
+static bool add_size_functions(const Converter *c, CInterface *interface) {
+  CResult *results = ARENA_NEW(c->arena, CResult, interface->result_count);
+  interface->results = results;
+  for (int i = 0; i < interface->result_count; i++)
+    if (!describe_result(c, i, &results[i]))
+      return false;
+  SizeFunction size = begin_size_function(c, "work_size");
+  const MlirValue *offsets = lay_out(c, &size.b, size.bounds);
+  if (offsets)
+    constant_integer(offsets[c->slots.slot_count], &interface->work_size);
+  return end_size_function(&size, offsets ? offsets[c->slots.slot_count] : NO_VALUE);
+}
+
+bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interface) {
+  Converter c = {arena, function, argument_count(body_of(function, 0)), interface, {0}};
+  Port *parameters = ports_of(function, PARAMETERS);
+  bool done = assign_slots(function, &c.slots);
+  *interface = (CInterface){
+      .name = function_name(function),
+      .parameters = arena_copy(arena, parameters, (size_t)arrlen(parameters) * sizeof(Port)),
+      .parameter_count = (int)arrlen(parameters),
+      .result_count = (int)arrlen(c.slots.outputs),
+      .work_size = DYNAMIC};
+  done = done && add_size_functions(&c, interface);
+  if (done)
+    convert_function(&c);
+  arrfree(parameters);
+  slots_free(&c.slots);
+  return done;
+}
+
+bool pass_c_interface(MlirOperation module) {
+  Arena arena = {0};
+  MlirOperation *functions = functions_of(module);
+  bool done = true;
+  for (ptrdiff_t i = 0; done && i < arrlen(functions); i++)
+    done = build_c_interface(&arena, functions[i], &(CInterface){0});
+  arrfree(functions);
+  arena_free(&arena);
+  return done;
+}

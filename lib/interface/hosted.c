@@ -1,0 +1,121 @@
+// dsp-hosted-interface: makes a function a DspEntry, for `run` and for executables. Buffers come
+// from the call's heap as they are reached, so no size has to be bounded beforehand.
+#include "dialect/dsp/ops.h"
+#include "dialect/ir/control.h"
+#include "lib/interface/slots.h"
+#include "lib/lower/number.h"
+#include "lib/passes.h"
+#include "lib/runtime/program.h"
+
+_Static_assert((int)MAX_CHECK_DETAILS <= (int)DSP_MAX_DETAILS, "a call holds a check's details");
+
+static size_t length_offset(ptrdiff_t port, int axis) {
+  return (size_t)port * sizeof(DspArray) + offsetof(DspArray, shape) +
+         (size_t)axis * sizeof(int64_t);
+}
+
+static size_t data_offset(ptrdiff_t port) {
+  return (size_t)port * sizeof(DspArray) + offsetof(DspArray, data);
+}
+
+static void read_arguments(Builder *b, MlirOperation function, MlirValue arguments) {
+  MlirBlock body = body_of(function, 0);
+  Port *ports = ports_of(function, PARAMETERS);
+  intptr_t next = 0;
+  for (ptrdiff_t i = 0; i < arrlen(ports); i++) {
+    const Shape *shape = &ports[i].shape;
+    MlirValue data = ir_pointer_load(b, pointer_type(b->context), arguments, data_offset(i));
+    size_t part_size = dsp_element_size(component_of(ports[i].element));
+    for (int part = 0; part < (shape->rank ? 1 : part_count(ports[i].element)); part++) {
+      MlirValue old = argument(body, next++);
+      mlirValueReplaceAllUsesOfWith(
+          old, shape->rank ? ir_pointer_to_buffer(b, data, type_of(old))
+                           : ir_pointer_load(b, type_of(old), data, part * part_size));
+    }
+    for (int axis = 0; axis < shape->rank; axis++) {
+      if (shape->lengths[axis] != DYNAMIC)
+        continue;
+      MlirValue length =
+          ir_pointer_load(b, element_type(b->context, DSP_I64), arguments, length_offset(i, axis));
+      mlirValueReplaceAllUsesOfWith(argument(body, next++), ir_to_index(b, length));
+    }
+  }
+  arrfree(ports);
+}
+
+static MlirValue reserve(MlirOperation alloc, MlirValue call, int64_t slot) {
+  Builder b = builder_before(alloc);
+  MlirValue count = ir_alloc_length(&b, alloc);
+  MlirValue size = ir_index(&b, (int64_t)alloc_element_size(alloc));
+  MlirValue pointer = dsp_call(&b, "dsp_reserve", pointer_type(b.context),
+                               VALUES(call, ir_index(&b, slot), count, size));
+  dsp_check(&b, ir_not(&b, ir_is_null(&b, pointer)),
+            "out of memory: an array of {} numbers is too large", VALUES(count));
+  place_buffer(alloc, pointer);
+  return pointer;
+}
+
+static void write_lengths(Builder *b, const Output *output, ptrdiff_t index, MlirValue results) {
+  for (int axis = 0; axis < output->port.shape.rank; axis++) {
+    MlirValue length = output->lengths[axis].ptr ? output->lengths[axis]
+                                                 : ir_index(b, output->port.shape.lengths[axis]);
+    ir_pointer_store(b, ir_to_i64(b, length), results, length_offset(index, axis));
+  }
+}
+
+// A check that fails leaves its details in the call first.
+static void report_details(MlirOperation function, MlirValue call) {
+  MlirOperation *ops = ops_within(function);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) != OP_CHECK || operand_count(ops[i]) == 1)
+      continue;
+    Builder b = builder_before(ops[i]);
+    Branch failing = branch_begin(&b, ir_not(&b, operand(ops[i], 0)));
+    for (intptr_t k = 1; k < operand_count(ops[i]); k++) {
+      MlirValue detail = operand(ops[i], k);
+      ir_pointer_store(&b,
+                       is_floating(element_of(detail)) ? detail : ir_to_real(&b, detail, DSP_F64),
+                       call, offsetof(DspCall, details) + (size_t)(k - 1) * sizeof(double));
+    }
+    dsp_check(&b, ir_bool(&b, false), check_message(ops[i]), NO_VALUES);
+    branch_end(&b, &failing, NO_VALUES);
+    mlirOperationDestroy(ops[i]);
+  }
+  arrfree(ops);
+}
+
+static void host(MlirOperation function, const Slots *slots) {
+  MlirBlock body = body_of(function, 0);
+  intptr_t old_count = argument_count(body);
+  Builder b = builder_before(mlirBlockGetFirstOperation(body));
+  MlirValue call = block_add(&b, body, pointer_type(b.context));
+  MlirValue arguments = block_add(&b, body, pointer_type(b.context));
+  MlirValue results = block_add(&b, body, pointer_type(b.context));
+
+  for (ptrdiff_t i = 0; i < arrlen(slots->outputs); i++) {
+    Builder end = builder_before(mlirBlockGetTerminator(body));
+    write_lengths(&end, &slots->outputs[i], i, results);
+    ir_pointer_store(&end, reserve(slots->outputs[i].alloc, call, slots->slot_count + i), results,
+                     data_offset(i));
+  }
+  for (ptrdiff_t i = 0; i < arrlen(slots->sites); i++)
+    reserve(slots->sites[i].alloc, call, slots->sites[i].slot);
+  report_details(function, call);
+  b = builder_before(mlirBlockGetFirstOperation(body));
+  read_arguments(&b, function, arguments);
+  finish_interface(function, old_count);
+}
+
+bool pass_hosted_interface(MlirOperation module) {
+  MlirOperation *functions = functions_of(module);
+  bool done = true;
+  for (ptrdiff_t i = 0; done && i < arrlen(functions); i++) {
+    Slots slots;
+    done = assign_slots(functions[i], &slots);
+    if (done)
+      host(functions[i], &slots);
+    slots_free(&slots);
+  }
+  arrfree(functions);
+  return done;
+}

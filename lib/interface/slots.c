@@ -1,0 +1,196 @@
+// Lifetimes of buffers, and a linear scan over them.
+#include "lib/interface/slots.h"
+
+#include "dialect/dsp/remarks.h"
+#include "dialect/ir/control.h"
+
+#include <stdlib.h>
+
+enum { MAX_STACK_BUFFER = 4096, MAX_STACK_BYTES = 32768 };
+
+typedef struct {
+  MlirOperation alloc;
+  intptr_t start, end; // places in the order of ops_within
+} Lifetime;
+
+size_t alloc_element_size(MlirOperation alloc) {
+  return dsp_element_size(element_of(result(alloc, 0)));
+}
+
+static void add_alias(MlirValue **aliases, MlirValue buffer) {
+  for (ptrdiff_t i = 0; i < arrlen(*aliases); i++)
+    if (mlirValueEqual((*aliases)[i], buffer))
+      return;
+  arrput(*aliases, buffer);
+}
+
+// Adds the values that a buffer becomes by this use.
+static void follow(MlirOpOperand use, MlirValue **aliases) {
+  enum { FOR_BOUNDS = 3 };
+  MlirOperation user = mlirOpOperandGetOwner(use);
+  MlirOperation parent = mlirOperationGetParentOperation(user);
+  intptr_t index = mlirOpOperandGetOperandNumber(use);
+  OpKind kind = op_kind(user);
+  MlirOperation carrier = kind == OP_SCF_YIELD ? parent : user;
+  if (kind == OP_BUFFER_CAST || kind == OP_SELECT) {
+    add_alias(aliases, result(user, 0));
+  } else if (kind == OP_CONDITION) {
+    add_alias(aliases, result(parent, index - 1));
+    add_alias(aliases, argument(body_of(parent, 1), index - 1));
+  } else if (op_kind(carrier) == OP_WHILE) {
+    add_alias(aliases, argument(body_of(carrier, 0), index));
+  } else if (op_kind(carrier) == OP_FOR) {
+    index -= kind == OP_FOR ? FOR_BOUNDS : 0;
+    add_alias(aliases, result(carrier, index));
+    add_alias(aliases, argument(body_of(carrier, 0), index + 1));
+  } else if (op_kind(carrier) == OP_IF) {
+    add_alias(aliases, result(carrier, index));
+  }
+}
+
+static intptr_t first_place(IndexMap *places, MlirOperation op) {
+  while (mlirOperationGetNumRegions(op) > 0)
+    op = mlirBlockGetFirstOperation(body_of(op, 0));
+  return index_map_get(places, op.ptr);
+}
+
+// A buffer that leaves a branch or a loop is live for all of that, and one that is used inside a
+// later one until that ends.
+static Lifetime lifetime_of(MlirOperation alloc, IndexMap *places) {
+  MlirValue *aliases = NULL;
+  MlirOperation *users = NULL;
+  arrput(aliases, result(alloc, 0));
+  MlirOperation anchor = alloc;
+  for (ptrdiff_t i = 0; i < arrlen(aliases); i++) {
+    FOR_EACH_USE (use, aliases[i]) {
+      MlirOperation user = mlirOpOperandGetOwner(use);
+      follow(use, &aliases);
+      arrput(users, user);
+      MlirOperation parent = mlirOperationGetParentOperation(user);
+      bool leaves = op_kind(user) == OP_SCF_YIELD || op_kind(user) == OP_CONDITION;
+      if (leaves && is_defined_inside(result(alloc, 0), parent) &&
+          index_map_get(places, parent.ptr) > index_map_get(places, anchor.ptr))
+        anchor = parent;
+    }
+  }
+  Lifetime lifetime = {alloc, first_place(places, anchor), index_map_get(places, anchor.ptr)};
+  for (ptrdiff_t i = 0; i < arrlen(users); i++) {
+    intptr_t end = index_map_get(places, ancestor_in(mlirOperationGetBlock(anchor), users[i]).ptr);
+    lifetime.end = end > lifetime.end ? end : lifetime.end;
+  }
+  arrfree(aliases);
+  arrfree(users);
+  return lifetime;
+}
+
+static int compare_starts(const void *a, const void *b) {
+  const Lifetime *left = a;
+  const Lifetime *right = b;
+  return left->start != right->start ? (left->start > right->start) - (left->start < right->start)
+                                     : (left->end > right->end) - (left->end < right->end);
+}
+
+static void share_slots(Lifetime *lifetimes, Slots *slots) {
+  intptr_t *busy_until = NULL;
+  if (lifetimes)
+    qsort(lifetimes, (size_t)arrlen(lifetimes), sizeof *lifetimes, compare_starts);
+  for (ptrdiff_t i = 0; i < arrlen(lifetimes); i++) {
+    int slot = 0;
+    while (slot < arrlen(busy_until) && busy_until[slot] >= lifetimes[i].start)
+      slot++;
+    if (slot == arrlen(busy_until))
+      arrput(busy_until, 0);
+    busy_until[slot] = lifetimes[i].end;
+    arrput(slots->sites, ((Site){lifetimes[i].alloc, slot}));
+  }
+  slots->slot_count = (int)arrlen(busy_until);
+  arrfree(busy_until);
+}
+
+static bool find_outputs(MlirOperation function, Slots *slots) {
+  MlirOperation exit = mlirBlockGetTerminator(body_of(function, 0));
+  Port *ports = ports_of(function, RESULTS);
+  intptr_t next = 0;
+  bool found = true;
+  for (ptrdiff_t i = 0; found && i < arrlen(ports); i++) {
+    MlirValue buffer = operand(exit, next++);
+    while (defined_by(buffer, OP_BUFFER_CAST).ptr)
+      buffer = operand(defining_op(buffer), 0);
+    Output output = {.port = ports[i], .alloc = defined_by(buffer, OP_ALLOC)};
+    for (int axis = 0; axis < output.port.shape.rank; axis++)
+      if (output.port.shape.lengths[axis] == DYNAMIC)
+        output.lengths[axis] = operand(exit, next++);
+    arrput(slots->outputs, output);
+    found = output.alloc.ptr;
+  }
+  arrfree(ports);
+  return found;
+}
+
+static bool is_output(const Slots *slots, MlirOperation alloc) {
+  for (ptrdiff_t i = 0; i < arrlen(slots->outputs); i++)
+    if (mlirOperationEqual(slots->outputs[i].alloc, alloc))
+      return true;
+  return false;
+}
+
+static void use_stack(MlirOperation function, const Slots *slots) {
+  MlirOperation *ops = ops_within(function);
+  int64_t used = 0;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) != OP_ALLOC || operand_count(ops[i]) > 0 || is_output(slots, ops[i]))
+      continue;
+    int64_t bytes = length_of(result(ops[i], 0), 0) * (int64_t)alloc_element_size(ops[i]);
+    if (bytes > MAX_STACK_BUFFER || used + bytes > MAX_STACK_BYTES)
+      continue;
+    used += bytes + BUFFER_ALIGNMENT;
+    Builder b = builder_before(mlirBlockGetFirstOperation(body_of(function, 0)));
+    replace_op(ops[i], VALUES(ir_alloca(&b, type_of(result(ops[i], 0)))));
+  }
+  arrfree(ops);
+}
+
+bool assign_slots(MlirOperation function, Slots *slots) {
+  *slots = (Slots){0};
+  bool is_ready = is_lowered(function) && find_outputs(function, slots);
+  if (is_ready)
+    use_stack(function, slots);
+  MlirOperation *ops = ops_within(function);
+  IndexMap *places = NULL;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    index_map_put(&places, ops[i].ptr, i);
+    is_ready &= op_kind(ops[i]) != OP_AFFINE_FOR;
+  }
+  Lifetime *lifetimes = NULL;
+  for (ptrdiff_t i = 0; is_ready && i < arrlen(ops); i++)
+    if (op_kind(ops[i]) == OP_ALLOC && !is_output(slots, ops[i]))
+      arrput(lifetimes, lifetime_of(ops[i], places));
+  share_slots(lifetimes, slots);
+  if (!is_ready)
+    error_at(function, "an interface needs a function as dsp-lower and lower-affine leave it");
+  arrfree(lifetimes);
+  arrfree(ops);
+  index_map_free(&places);
+  return is_ready;
+}
+
+void slots_free(Slots *slots) {
+  arrfree(slots->sites);
+  arrfree(slots->outputs);
+}
+
+void place_buffer(MlirOperation alloc, MlirValue pointer) {
+  Builder b = builder_before(alloc);
+  replace_op(alloc, VALUES(ir_pointer_to_buffer(&b, pointer, type_of(result(alloc, 0)))));
+}
+
+void finish_interface(MlirOperation function, intptr_t count) {
+  MlirBlock body = body_of(function, 0);
+  MlirOperation exit = mlirBlockGetTerminator(body);
+  Builder b = builder_before(exit);
+  MlirValue success = ir_integer(&b, element_type(b.context, DSP_I32), 0);
+  mlirOperationSetOperands(exit, 1, &success);
+  for (intptr_t i = count - 1; i >= 0; i--)
+    mlirBlockEraseArgument(body, (unsigned)i);
+  function_update_type(function);
+}

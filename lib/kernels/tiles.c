@@ -1,0 +1,53 @@
+// The loop over tiles, and the staging of those at the edges.
+#include "lib/kernels/tiles.h"
+
+Array choose_array(Builder *builder, MlirValue condition, const Array *a, const Array *b) {
+  int64_t known = 0;
+  if (constant_integer(condition, &known))
+    return known ? *a : *b;
+  MlirValue first = ir_forget_length(builder, a->buffer);
+  MlirValue buffer = ir_select(builder, condition, first, ir_forget_length(builder, b->buffer));
+  MlirValue length = ir_select(builder, condition, a->extents.lengths[0], b->extents.lengths[0]);
+  return (Array){buffer, a->element, one_axis(length), false};
+}
+
+// Copies what `source` has of the samples that `staged` stands for, from its sample `first` on.
+static void stage(Lowering *l, const Array *staged, const Array *source, MlirValue first) {
+  Builder *b = &l->b;
+  MlirValue zero = ir_index(b, 0);
+  MlirValue from = ir_max(b, first, zero);
+  MlirValue to =
+      ir_min(b, ir_add(b, first, staged->extents.lengths[0]), source->extents.lengths[0]);
+  MlirValue count = ir_max(b, ir_sub(b, to, from), zero);
+  array_copy(b, staged, ir_sub(b, from, first), source, from, count, vector_bytes(l));
+}
+
+Tile tile_begin(Lowering *l, const Tiling *tiling) {
+  Builder *b = &l->b;
+  MlirValue zero = ir_index(b, 0);
+  MlirValue reach = ir_plus(b, tiling->span, tiling->tile_length - 1);
+  Extents extents = one_axis(reach);
+  Array staged = array_alloc(b, tiling->signal->element, &extents);
+  MlirValue oldest = ir_plus(b, ir_sub(b, tiling->offset, tiling->span), 1);
+
+  Tile tile = {.loop = loop_begin(b, zero, tiling->length, tiling->tile_length, NO_VALUES)};
+  loop_keep_rolled(&tile.loop);
+  MlirValue left = ir_sub(b, tiling->length, tile.loop.index);
+  tile.count = ir_min(b, left, ir_index(b, tiling->tile_length));
+  tile.first = ir_add(b, tile.loop.index, oldest);
+  MlirValue starts_early = ir_compare(b, LESS, tile.first, zero);
+  MlirValue ends_late =
+      ir_compare(b, GREATER, ir_add(b, tile.first, reach), tiling->signal->extents.lengths[0]);
+  MlirValue is_edge = ir_or(b, starts_early, ends_late);
+
+  Branch edge = branch_begin(b, is_edge);
+  array_copy(b, &staged, zero, NULL, zero, reach, vector_bytes(l));
+  if (tiling->history)
+    stage(l, &staged, tiling->history, ir_add(b, tile.first, tiling->history->extents.lengths[0]));
+  stage(l, &staged, tiling->signal, tile.first);
+  branch_end(b, &edge, NO_VALUES);
+
+  tile.window = choose_array(b, is_edge, &staged, tiling->signal);
+  tile.base = ir_select(b, is_edge, zero, tile.first);
+  return tile;
+}

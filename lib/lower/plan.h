@@ -1,0 +1,23 @@
+// Decides the shape of a nest's loops before they are built.
+#ifndef DSP_LOWER_PLAN_H
+#define DSP_LOWER_PLAN_H
+
+#include "lib/lower/lower.h"
+
+typedef struct {
+  MlirOperation op;
+  Extents extents; // of the loops; if they are merged into the last, the others have length 1
+  int lanes;       // of the last loop
+  bool is_light;   // its body is so short that latency, not work, limits it
+} NestPlan;
+
+NestPlan plan_nest(Lowering *l, MlirOperation op);
+
+// Whether `read` takes the element at exactly the nest's own indices.
+bool reads_own_point(MlirOperation read, MlirOperation nest);
+bool same_extents(const Extents *a, const Extents *b);
+
+// Lowers the body for the point whose last index is `index` in its first lane. Returns its yield.
+MlirOperation lower_point(Lowering *l, const NestPlan *plan, MlirValue index, int lanes);
+
+#endif

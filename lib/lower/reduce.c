@@ -1,0 +1,126 @@
+// Reductions: loops that accumulate.
+#include "lib/lower/plan.h"
+
+enum {
+  ACCUMULATORS = 4,    // hide the latency of an addition
+  TERMS_PER_SUM = 128, // that one f32 accumulator takes before its sum is set aside
+};
+
+typedef struct {
+  NestPlan plan;
+  OpKind combine;
+  int parts;
+  Number identity; // in the lanes of the loop around the reduction, if there is one
+} Reducer;
+
+static int accumulator_count(const Reducer *reducer) {
+  int64_t length = shape_from(&reducer->plan.extents).lengths[reducer->plan.extents.rank - 1];
+  bool is_long = length == DYNAMIC || length >= 2L * ACCUMULATORS * reducer->plan.lanes;
+  return reducer->plan.lanes > 1 && reducer->plan.is_light && is_long ? ACCUMULATORS : 1;
+}
+
+// Combines the terms from..to, `count` accumulators of `lanes` each at a time, starting at `start`.
+static Number accumulate(Lowering *l, const Reducer *reducer, MlirValue from, MlirValue to,
+                         Number start, int lanes, int count) {
+  Builder *b = &l->b;
+  MlirValue *carried = NULL;
+  for (int i = 0; i < count; i++)
+    append_values(&carried, number_parts(&start));
+  Loop loop = loop_begin(b, from, to, (int64_t)lanes * count, values_of(carried));
+  if (reducer->plan.lanes > 1)
+    loop_keep_rolled(&loop);
+  int outer_lanes = l->lanes;
+  l->lanes = lanes > 1 ? lanes : outer_lanes;
+  arrfree(carried);
+  for (int i = 0; i < count; i++) {
+    MlirValue index = ir_plus(b, loop.index, (int64_t)i * lanes);
+    MlirOperation yield = lower_point(l, &reducer->plan, index, lanes);
+    Number term = in_all_lanes(l, lowered_of(l, operand(yield, 0)));
+    Number sum = number_from_arguments(body_of(loop.op, 0), 1 + i * reducer->parts, reducer->parts);
+    sum = number_combine(b, reducer->combine, sum, term);
+    append_values(&carried, number_parts(&sum));
+  }
+  l->lanes = outer_lanes;
+  loop_end(b, &loop, values_of(carried));
+  arrfree(carried);
+
+  Number total = number_from_results(loop.op, 0, reducer->parts);
+  for (intptr_t i = 1; i < count; i++)
+    total = number_combine(b, reducer->combine, total,
+                           number_from_results(loop.op, i * reducer->parts, reducer->parts));
+  return total;
+}
+
+static Number reduce_range(Lowering *l, const Reducer *reducer, MlirValue from, MlirValue to) {
+  Builder *b = &l->b;
+  Number total = reducer->identity;
+  int lanes = reducer->plan.lanes;
+  if (lanes > 1) {
+    int count = accumulator_count(reducer);
+    MlirValue end = end_of_whole_steps(b, from, to, (int64_t)lanes * count);
+    total = accumulate(l, reducer, from, end, number_splat(b, total, lanes), lanes, count);
+    total = number_across_lanes(b, reducer->combine, total);
+    from = end;
+  }
+  return accumulate(l, reducer, from, to, total, 1, 1);
+}
+
+// One step of Kahan's summation. Once the total is not finite, there is no error left to track.
+static void add_compensated(Builder *b, MlirValue term, MlirValue *total, MlirValue *error) {
+  Builder exact = *b;
+  exact.fast_math = NO_ATTRIBUTE;
+  MlirValue corrected = ir_sub(&exact, term, *error);
+  MlirValue sum = ir_add(&exact, *total, corrected);
+  MlirValue lost = ir_sub(&exact, ir_sub(&exact, sum, *total), corrected);
+  *error = ir_select(&exact, ir_is_finite(&exact, sum), lost, ir_like(&exact, sum, 0));
+  *total = sum;
+}
+
+// A running f32 sum stops growing at 2^24 times its terms. Summing short blocks, and those with
+// compensation, is as accurate as numpy's pairwise sum and needs no wider type.
+static Number sum_in_blocks(Lowering *l, const Reducer *reducer, MlirValue length, int64_t block) {
+  Builder *b = &l->b;
+  int parts = reducer->parts;
+  MlirValue zero = reducer->identity.re;
+  MlirValue state[] = {zero, zero, zero, zero}; // the parts of the total, then of its error
+  Loop loop = loop_begin(b, ir_index(b, 0), length, block, (Values){state, 2L * parts});
+  Number sum =
+      reduce_range(l, reducer, loop.index, ir_min(b, ir_plus(b, loop.index, block), length));
+  for (int part = 0; part < parts; part++) {
+    state[part] = loop_carried(&loop, part);
+    state[parts + part] = loop_carried(&loop, parts + part);
+    add_compensated(b, part ? sum.im : sum.re, &state[part], &state[parts + part]);
+  }
+  return number_from_results(loop_end(b, &loop, (Values){state, 2L * parts}), 0, parts);
+}
+
+static Number reduce_from_axis(Lowering *l, const Reducer *reducer, int axis) {
+  Builder *b = &l->b;
+  const NestPlan *plan = &reducer->plan;
+  MlirValue length = plan->extents.lengths[axis];
+  if (axis == plan->extents.rank - 1) {
+    int64_t block = (int64_t)TERMS_PER_SUM * plan->lanes * accumulator_count(reducer);
+    int64_t known = 0;
+    bool is_short = constant_integer(length, &known) && known <= block;
+    bool is_f32_sum =
+        reduction_of(plan->op) == REDUCE_ADD && element_of(reducer->identity.re) == DSP_F32;
+    return is_f32_sum && !is_short ? sum_in_blocks(l, reducer, length, block)
+                                   : reduce_range(l, reducer, ir_index(b, 0), length);
+  }
+  Loop loop = loop_begin(b, ir_index(b, 0), length, 1, number_parts(&reducer->identity));
+  bind_number(l, argument(body_of(plan->op, 0), axis), (Number){.re = loop.index});
+  Number row = reduce_from_axis(l, reducer, axis + 1);
+  Number sum = number_from_arguments(body_of(loop.op, 0), 1, reducer->parts);
+  sum = number_combine(b, reducer->combine, sum, row);
+  return number_from_results(loop_end(b, &loop, number_parts(&sum)), 0, reducer->parts);
+}
+
+void lower_reduce(Lowering *l, MlirOperation op) {
+  MlirValue old = result(op, 0);
+  DspElement element = element_of(old);
+  Number identity =
+      number_constant(&l->b, type_of(old), reduction_identity(reduction_of(op), element));
+  Reducer reducer = {plan_nest(l, op), reduction_op(reduction_of(op), element), part_count(element),
+                     number_splat(&l->b, identity, l->lanes)};
+  bind_number(l, old, reduce_from_axis(l, &reducer, 0));
+}

@@ -1,0 +1,184 @@
+// Scalar operations and reads of elements, in as many lanes as their operands call for.
+#include "lib/kernels/vector_math.h"
+#include "lib/lower/lower.h"
+
+#include <string.h>
+
+bool is_uniform_value(Lowered value) {
+  return !value.stride.ptr && lanes_of(value.number.re) == 1;
+}
+
+// first + stride * (0, 1, 2, ...)
+static MlirValue ramp(Builder *b, MlirValue first, MlirValue stride, int lanes) {
+  MlirValue steps = ir_ramp(b, type_of(first), lanes, 1);
+  if (!is_integer_constant(stride, 1) && !is_real_constant(stride, 1))
+    steps = ir_mul(b, steps, ir_splat(b, stride, lanes));
+  return ir_add(b, ir_splat(b, first, lanes), steps);
+}
+
+Number in_all_lanes(Lowering *l, Lowered value) {
+  if (value.stride.ptr)
+    return (Number){.re = ramp(&l->b, value.number.re, value.stride, l->lanes)};
+  return number_splat(&l->b, value.number, l->lanes);
+}
+
+static bool is_linear(Lowered value) {
+  return lanes_of(value.number.re) == 1;
+}
+
+static MlirValue stride_of(Builder *b, Lowered value) {
+  return value.stride.ptr ? value.stride : ir_like(b, value.number.re, 0);
+}
+
+static Lowered strided(MlirValue first, MlirValue stride) {
+  return (Lowered){.number.re = first,
+                   .stride = is_integer_constant(stride, 0) ? NO_VALUE : stride};
+}
+
+// A sum, a difference or a product of integers, which stays strided where it can.
+static Lowered integer_arithmetic(Lowering *l, OpKind kind, Lowered x, Lowered y) {
+  Builder *b = &l->b;
+  if (!is_linear(x) || !is_linear(y) || (kind == OP_MULI && x.stride.ptr && y.stride.ptr)) {
+    MlirValue left = in_all_lanes(l, x).re;
+    return (Lowered){.number.re = ir_binary(b, kind, left, in_all_lanes(l, y).re)};
+  }
+  MlirValue first = ir_binary(b, kind, x.number.re, y.number.re);
+  if (!x.stride.ptr && !y.stride.ptr)
+    return (Lowered){.number.re = first};
+  if (kind != OP_MULI)
+    return strided(first, ir_binary(b, kind, stride_of(b, x), stride_of(b, y)));
+  return strided(first, x.stride.ptr ? ir_mul(b, x.stride, y.number.re)
+                                     : ir_mul(b, y.stride, x.number.re));
+}
+
+// Most targets cannot convert vectors of i64, and a ramp of doubles is exact.
+static MlirValue strided_to_float(Lowering *l, Lowered x, MlirType type) {
+  Builder exact = l->b;
+  exact.fast_math = NO_ATTRIBUTE;
+  MlirValue first = ir_to_real(&exact, x.number.re, DSP_F64);
+  MlirValue doubles = ramp(&exact, first, ir_to_real(&exact, x.stride, DSP_F64), l->lanes);
+  return ir_cast(&exact, OP_TRUNCF, doubles, type);
+}
+
+// An ordering of strided integers changes at most once, so its ends speak for all lanes.
+static void note_ends(Lowering *l, ScalarOp op, const Lowered *operands, Lowered *comparison) {
+  Builder *b = &l->b;
+  if (op.predicate < CMPI_SLT || op.predicate > CMPI_SGE || !is_linear(operands[0]) ||
+      !is_linear(operands[1]))
+    return;
+  for (int end = 0; end < 2; end++) {
+    MlirValue at[2];
+    for (int i = 0; i < 2; i++)
+      at[i] = ir_add(b, operands[i].number.re,
+                     ir_times(b, stride_of(b, operands[i]), end ? l->lanes - 1 : 0));
+    comparison->ends[end] = ir_apply(b, op, element_type(b->context, DSP_BOOL), (Values){at, 2});
+  }
+}
+
+// The stock conversions compute some functions, such as log1p, by formulas that lose accuracy.
+static MlirValue call_libm(Lowering *l, OpKind kind, Values operands) {
+  Builder *b = &l->b;
+  MlirValue out = operands.at[0];
+  const char *name = arena_format(&l->arena, "%s%s", strchr(op_kind_name(kind), '.') + 1,
+                                  element_of(out) == DSP_F32 ? "f" : "");
+  for (int lane = 0; lane < lanes_of(out); lane++) {
+    MlirValue place = ir_index(b, lane);
+    MlirValue arguments[MAX_SCALAR_OPERANDS];
+    for (intptr_t i = 0; i < operands.count; i++)
+      arguments[i] = ir_lane(b, operands.at[i], place);
+    MlirValue value = dsp_call(b, name, type_of(arguments[0]), (Values){arguments, operands.count});
+    out = lanes_of(out) == 1 ? value : ir_set_lane(b, out, place, value);
+  }
+  return out;
+}
+
+static Number apply(Lowering *l, MlirOperation op, const Number *x, int lanes) {
+  Builder *b = &l->b;
+  ScalarOp scalar = scalar_op_of(op);
+  if (scalar.kind == OP_SELECT)
+    return (Number){ir_select(b, x[0].re, x[1].re, x[2].re),
+                    x[1].im.ptr ? ir_select(b, x[0].re, x[1].im, x[2].im) : NO_VALUE};
+  if (category_of(scalar.from) == DSP_COMPLEX || category_of(scalar.to) == DSP_COMPLEX)
+    return number_apply_complex(b, scalar.kind, x[0], x[1]);
+
+  Values operands = {(MlirValue[]){x[0].re, x[1].re}, operand_count(op)};
+  if (op_kind_has(scalar.kind, TRAIT_LIBM))
+    return (Number){.re = call_libm(l, scalar.kind, operands)};
+  MlirValue value = lanes > 1 && !l->settings.strict_fp
+                        ? vector_math(b, &l->settings.target, scalar.kind, x[0].re)
+                        : NO_VALUE;
+  MlirType type = lanes_type(type_of(result(op, 0)), lanes);
+  return (Number){.re = value.ptr ? value : ir_apply(b, scalar, type, operands)};
+}
+
+// An operation that only stock passes or hand-written IR make is copied with wider types.
+static void widen_unknown(Lowering *l, MlirOperation op, const Number *x, int lanes) {
+  ValueMap map = {0};
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    value_map_put(&map, operand(op, i), x[i].re);
+  MlirOperation copy = build_clone(&l->b, op, &map);
+  for (intptr_t i = 0; i < result_count(op); i++) {
+    mlirValueSetType(result(copy, i), lanes_type(type_of(result(op, i)), lanes));
+    bind_number(l, result(op, i), (Number){.re = result(copy, i)});
+  }
+  value_map_free(&map);
+}
+
+void lower_scalar(Lowering *l, MlirOperation op) {
+  OpKind kind = op_kind(op);
+  MlirValue old = result(op, 0);
+  Lowered operands[MAX_SCALAR_OPERANDS] = {0};
+  int lanes = 1;
+  for (intptr_t i = 0; i < operand_count(op); i++) {
+    operands[i] = lowered_of(l, operand(op, i));
+    lanes = is_uniform_value(operands[i]) ? lanes : l->lanes;
+  }
+
+  if (kind == OP_ADDI || kind == OP_SUBI || kind == OP_MULI) {
+    bind(l, old, integer_arithmetic(l, kind, operands[0], operands[1]));
+  } else if (operands[0].stride.ptr && kind == OP_INDEX_CAST && element_of(old) == DSP_I64) {
+    MlirValue first = ir_cast(&l->b, kind, operands[0].number.re, type_of(old));
+    bind(l, old, strided(first, ir_cast(&l->b, kind, operands[0].stride, type_of(old))));
+  } else if (operands[0].stride.ptr && kind == OP_SITOFP) {
+    bind_number(l, old, (Number){.re = strided_to_float(l, operands[0], type_of(old))});
+  } else {
+    Number x[MAX_SCALAR_OPERANDS] = {0};
+    for (intptr_t i = 0; i < operand_count(op); i++)
+      x[i] = lanes > 1 ? in_all_lanes(l, operands[i]) : operands[i].number;
+    if (kind == OP_UNKNOWN) {
+      widen_unknown(l, op, x, lanes);
+      return;
+    }
+    Lowered value = {.number = apply(l, op, x, lanes)};
+    if (kind == OP_CMPI && lanes > 1)
+      note_ends(l, scalar_op_of(op), operands, &value);
+    bind(l, old, value);
+  }
+}
+
+Lowered lowered_position(Lowering *l, const Array *array, MlirOperation op, intptr_t first) {
+  Lowered position = lowered_of(l, operand(op, first));
+  for (int axis = 1; axis < array->extents.rank; axis++) {
+    position = integer_arithmetic(l, OP_MULI, position,
+                                  (Lowered){.number.re = array->extents.lengths[axis]});
+    position = integer_arithmetic(l, OP_ADDI, position, lowered_of(l, operand(op, first + axis)));
+  }
+  return position;
+}
+
+void lower_extract(Lowering *l, MlirOperation op) {
+  const Array *array = array_of(l, operand(op, 0));
+  Lowered at = lowered_position(l, array, op, 1);
+  bind_number(l, result(op, 0),
+              is_linear(at)
+                  ? array_load(&l->b, array, at.number.re, at.stride, at.stride.ptr ? l->lanes : 1)
+                  : array_gather(&l->b, array, at.number.re));
+}
+
+void store_at(Lowering *l, const Array *array, Lowered position, Lowered value) {
+  Number number = in_all_lanes(l, value);
+  if (is_linear(position))
+    array_store(&l->b, array, position.number.re, stride_of(&l->b, position), number);
+  else
+    array_scatter(&l->b, array, position.number.re, number);
+}

@@ -1,0 +1,27 @@
+// Our passes. Each takes a module, reads its settings from it, and returns false after an error.
+#ifndef DSP_PASSES_H
+#define DSP_PASSES_H
+
+#include <mlir-c/IR.h>
+
+// X(function, name in a pipeline, description), in the order in which they run.
+#define PASSES(X)                                                                                  \
+  X(pass_evaluate, "dsp-evaluate", "Fold what depends only on constants")                          \
+  X(pass_explain_misses, "dsp-explain-misses", "Report the theorems that nearly applied")          \
+  X(pass_filter_merge, "dsp-filter-merge", "Merge sums, cascades and gains of FIR filters")        \
+  X(pass_wiener_khinchin, "dsp-wiener-khinchin", "Take power spectra without autocorrelating")     \
+  X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
+  X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
+  X(pass_lower, "dsp-lower", "Lower arrays to buffers, loops and vectors")                         \
+  X(pass_c_interface, "dsp-c-interface", "Give functions the C interface, with a work area")       \
+  X(pass_hosted_interface, "dsp-hosted-interface", "Give functions the runtime's interface")       \
+  X(pass_lower_effects, "dsp-lower-effects", "Turn checks into returns, and calls into C calls")
+
+#define X(function, name, description) bool function(MlirOperation module);
+PASSES(X)
+#undef X
+
+// Makes them known by name. May be called more than once, and from several threads.
+void register_passes(void);
+
+#endif

@@ -1,0 +1,217 @@
+// dsp-expand: leaves only kernels, and nests that read their arrays by index. Rearrangements and
+// broadcasts become index arithmetic, and a recorded symmetry becomes a half and its mirror image,
+// so that one fusion and one vectoriser serve them all.
+#include "dialect/dsp/ops.h"
+#include "dialect/ir/control.h"
+#include "lib/passes.h"
+
+// The array whose element i is half[i] while that exists, and after that half[pivot - i], which
+// `flip` changes unless it is OP_UNKNOWN. Along the last axis.
+static MlirValue mirror(Builder *b, MlirValue half, MlirValue length, MlirValue pivot,
+                        OpKind flip) {
+  Extents extents = extents_of(b, half);
+  int last = extents.rank - 1;
+  MlirValue half_length = extents.lengths[last];
+  extents.lengths[last] = length;
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  Branch branch = branch_begin(b, ir_compare(b, LESS, nest.indices[last], half_length));
+  branch_else(b, &branch, VALUES(ir_extract(b, half, nest.indices)));
+  nest.indices[last] = ir_sub(b, pivot, nest.indices[last]);
+  MlirValue image = ir_extract(b, half, nest.indices);
+  image = flip == OP_UNKNOWN ? image : ir_unary(b, flip, image);
+  return map_end(b, &nest, result(branch_end(b, &branch, VALUES(image)), 0));
+}
+
+static MlirValue first_half_length(Builder *b, MlirValue length) {
+  return ir_over(b, ir_plus(b, length, 1), 2);
+}
+
+static MlirValue expand_nest(Builder *b, MlirOperation op) {
+  Symmetry symmetry =
+      op_kind(op) == OP_MAP && nest_rank(op) == 1 ? recorded_symmetry(op) : ASYMMETRIC;
+  if (nest_input_count(op) == 0 && !symmetry)
+    return NO_VALUE;
+  Extents extents = nest_extents(op);
+  MlirValue length = extents.lengths[0];
+  if (symmetry)
+    extents.lengths[0] = first_half_length(b, length);
+
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  MlirValue *arguments = NULL;
+  append_values(&arguments, (Values){nest.indices, extents.rank});
+  for (int i = 0; i < nest_input_count(op); i++) {
+    MlirValue element = extract_broadcast(b, operand(op, i), nest.indices, extents.rank);
+    arrput(arguments, element);
+  }
+  ValueMap map = {0};
+  build_inline(b, body_of(op, 0), values_of(arguments), &map);
+  MlirValue element = value_map_get(&map, yielded(body_of(op, 0), 0));
+  value_map_free(&map);
+  arrfree(arguments);
+  if (op_kind(op) == OP_REDUCE)
+    return reduce_end(b, &nest, reduction_of(op), element);
+
+  OpKind negate = category_of(element_of(element)) == DSP_COMPLEX ? OP_COMPLEX_NEG : OP_NEGF;
+  MlirValue array = map_end(b, &nest, element);
+  return symmetry ? mirror(b, array, length, ir_plus(b, length, -1),
+                           symmetry == ODD ? negate : OP_UNKNOWN)
+                  : array;
+}
+
+static MlirValue expand_offsets(Builder *b, MlirOperation op) {
+  Extents extents = one_axis(operand(op, 0));
+  MlirValue last = ir_to_real(b, ir_plus(b, operand(op, 0), -1), DSP_F64);
+  MlirValue middle = ir_mul(b, last, ir_like(b, last, 0.5));
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  return map_end(b, &nest, ir_sub(b, ir_to_real(b, nest.indices[0], DSP_F64), middle));
+}
+
+static MlirValue expand_rearrangement(Builder *b, MlirOperation op) {
+  MlirValue x = operand(op, 0);
+  Extents extents = extents_of(b, result(op, 0));
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  MlirValue source[DSP_MAX_RANK];
+  for (int axis = 0; axis < extents.rank; axis++)
+    source[op_kind(op) == OP_TRANSPOSE ? transposed_axis(op, axis) : axis] = nest.indices[axis];
+
+  MlirValue time = nest.indices[0];
+  if (op_kind(op) == OP_DELAY) {
+    source[0] = ir_sub(b, time, operand(op, 1));
+    MlirValue has_arrived = ir_compare(b, GREATER_EQUAL, time, operand(op, 1));
+    return map_end(b, &nest, extract_or_zero(b, has_arrived, x, source));
+  }
+  if (op_kind(op) == OP_REVERSE)
+    source[0] = ir_sub(b, ir_plus(b, extents.lengths[0], -1), time);
+  else if (op_kind(op) == OP_DOWNSAMPLE)
+    source[0] = ir_mul(b, time, operand(op, 1));
+  return map_end(b, &nest, ir_extract(b, x, source));
+}
+
+static MlirValue expand_upsample(Builder *b, MlirOperation op) {
+  MlirValue x = operand(op, 0);
+  Extents all = extents_of(b, result(op, 0));
+  MlirValue zeros = dsp_fill(b, &all, ir_number(b, scalar_type_of(type_of(x)), 0));
+  Extents given = extents_of(b, x);
+  Nest nest = nest_begin(b, &given, NO_VALUES);
+  MlirValue sample = ir_extract(b, x, nest.indices);
+  nest.indices[0] = ir_mul(b, nest.indices[0], operand(op, 1));
+  return scatter_end(b, &nest, zeros, sample, nest.indices);
+}
+
+static MlirValue expand_conv(Builder *b, MlirOperation op) {
+  Conv conv = conv_of(op);
+  if (!conv.autocorrelation)
+    return NO_VALUE;
+  MlirValue length = conv.length;
+  conv.length = first_half_length(b, length);
+  conv.autocorrelation = false;
+  return mirror(b, dsp_conv(b, conv), length, ir_plus(b, length, -1), OP_UNKNOWN);
+}
+
+// A map by index from x to its real part, its conjugate, or (complex.create) its complex form.
+static MlirValue map_complex(Builder *b, OpKind kind, MlirValue x) {
+  Extents extents = extents_of(b, x);
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  MlirValue z = ir_extract(b, x, nest.indices);
+  if (kind == OP_COMPLEX_CREATE)
+    return map_end(b, &nest, ir_complex(b, z, ir_like(b, z, 0)));
+  return map_end(b, &nest, kind == OP_COMPLEX_RE ? ir_part(b, kind, z) : ir_unary(b, kind, z));
+}
+
+// The kernel takes only unscaled transforms, with complex input unless it is "rfft".
+static MlirValue expand_dft(Builder *b, MlirOperation op) {
+  Dft dft = dft_of(op);
+  int scaling = dft_scaling(&dft);
+  bool is_real = category_of(element_of(dft.x)) == DSP_REAL;
+  if (scaling == 0 && !dft.hermitian && is_real == (dft.kind == RFFT))
+    return NO_VALUE;
+
+  MlirValue y;
+  if (dft.hermitian) {
+    MlirValue x = is_real ? dft.x : map_complex(b, OP_COMPLEX_RE, dft.x);
+    y = dsp_dft(b, (Dft){.x = x, .points = dft.points, .kind = RFFT});
+    y = mirror(b, y, dft.points, dft.points, OP_COMPLEX_CONJ);
+    y = dft.kind == IFFT ? map_complex(b, OP_COMPLEX_CONJ, y) : y;
+  } else {
+    dft.x = is_real && dft.kind != RFFT ? map_complex(b, OP_COMPLEX_CREATE, dft.x) : dft.x;
+    dft.norm = is_inverse(dft.kind) ? NORM_FORWARD : NORM_BACKWARD;
+    y = dsp_dft(b, dft);
+  }
+  if (scaling == 0)
+    return y;
+  MlirValue points = ir_to_real(b, dft.points, component_of(element_of(y)));
+  MlirValue divisor = scaling == 1 ? ir_unary(b, OP_SQRT, points) : points;
+  return dsp_scale(b, y, ir_div(b, ir_like(b, points, 1), divisor));
+}
+
+// An array of one repeated value is filled where it is needed, rather than stored in the program.
+static void expand_splat(MlirOperation constant) {
+  MlirValue array = result(constant, 0);
+  MlirAttribute dense = constant_array(array);
+  if (!dense.ptr || !mlirDenseElementsAttrIsSplat(dense) ||
+      mlirElementsAttrGetNumElements(dense) < 2)
+    return;
+  MlirOpOperand *uses = NULL;
+  FOR_EACH_USE (use, array)
+    arrput(uses, use);
+  for (ptrdiff_t i = 0; i < arrlen(uses); i++) {
+    MlirOperation user = mlirOpOperandGetOwner(uses[i]);
+    Builder b = builder_before(user);
+    MlirValue value = ir_constant(&b, scalar_type_of(type_of(array)), dense_element(dense, 0));
+    Extents extents = extents_of(&b, array);
+    if (op_kind(user) == OP_EXTRACT)
+      replace_op(user, VALUES(value));
+    else if (op_kind(user) != OP_CONV)
+      mlirOperationSetOperand(user, mlirOpOperandGetOperandNumber(uses[i]),
+                              dsp_fill(&b, &extents, value));
+  }
+  arrfree(uses);
+}
+
+static MlirValue expand(Builder *b, MlirOperation op) {
+  switch (op_kind(op)) {
+  case OP_MAP:
+  case OP_REDUCE: return expand_nest(b, op);
+  case OP_OFFSETS: return expand_offsets(b, op);
+  case OP_REVERSE:
+  case OP_DELAY:
+  case OP_DOWNSAMPLE:
+  case OP_TRANSPOSE: return expand_rearrangement(b, op);
+  case OP_UPSAMPLE: return expand_upsample(b, op);
+  case OP_CONV: return expand_conv(b, op);
+  case OP_DFT: return expand_dft(b, op);
+  default: return NO_VALUE;
+  }
+}
+
+// In a nest that the expansion copies, every operation has been expanded already.
+static void expand_all(MlirOperation module) {
+  MlirOperation *ops = ops_within(module);
+  for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+    Builder b = builder_before(ops[i]);
+    MlirValue value = expand(&b, ops[i]);
+    if (value.ptr)
+      replace_op(ops[i], VALUES(ir_retype(&b, value, type_of(result(ops[i], 0)))));
+  }
+  arrfree(ops);
+}
+
+bool pass_expand(MlirOperation module) {
+  expand_all(module);
+  expand_all(module); // the scaling of a transform is a map with an input
+
+  MlirOperation *constants = NULL;
+  MlirOperation *ops = ops_within(module);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) == OP_EXTRACT)
+      mlirOperationSetOperand(ops[i], 0, without_casts(operand(ops[i], 0)));
+    else if (op_kind(ops[i]) == OP_CONSTANT)
+      arrput(constants, ops[i]);
+  }
+  for (ptrdiff_t i = 0; i < arrlen(constants); i++)
+    expand_splat(constants[i]);
+  arrfree(constants);
+  arrfree(ops);
+  erase_dead_ops(module, true);
+  return true;
+}

@@ -1,0 +1,178 @@
+// dsp-fuse: replaces a read of a map's element by the computation of that element, so that the
+// array never exists. It is done when each element is then computed at most once, or is so cheap
+// that computing it again costs less than storing it.
+#include "dialect/dsp/ops.h"
+#include "dialect/dsp/remarks.h"
+#include "lib/passes.h"
+
+// The limit on copies keeps a chain of stencils from growing exponentially.
+enum { MAX_CHEAP_OPS = 10, MAX_CHEAP_READS = 2, MAX_COPIES = 4 };
+
+static bool is_cheap(MlirOperation map, int copies) {
+  MlirOperation *ops = ops_within(map);
+  int work = 0;
+  int reads = 0;
+  for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+    OpKind kind = op_kind(ops[i]);
+    bool repeats = kind == OP_REDUCE || kind == OP_FOR || kind == OP_WHILE;
+    if (repeats || op_kind_has(kind, TRAIT_COSTLY))
+      work += MAX_CHEAP_OPS + 1;
+    work += op_kind_has(kind, TRAIT_SCALAR);
+    reads += kind == OP_EXTRACT;
+  }
+  arrfree(ops);
+  return work <= MAX_CHEAP_OPS && reads <= MAX_CHEAP_READS && copies <= MAX_COPIES;
+}
+
+// Whether `index` changes with `counter`, by sums and products.
+static bool mentions(MlirValue index, MlirValue counter, int depth) {
+  if (mlirValueEqual(index, counter))
+    return true;
+  MlirOperation op = defining_op(index);
+  OpKind kind = op_kind(op);
+  if (depth == 0 ||
+      (kind != OP_ADDI && kind != OP_SUBI && kind != OP_MULI && kind != OP_INDEX_CAST))
+    return false;
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    if (mentions(operand(op, i), counter, depth - 1))
+      return true;
+  return false;
+}
+
+typedef enum { EACH_ONCE, REPEATEDLY, IN_A_LOOP } Frequency;
+
+// Each element is read at most once if every counter around the read moves an index of its own.
+static Frequency read_frequency(MlirOperation read, MlirBlock home) {
+  enum { SEARCH_DEPTH = 8 };
+  Frequency frequency = EACH_ONCE;
+  unsigned claimed = 0;
+  for (MlirOperation op = read; !mlirBlockEqual(mlirOperationGetBlock(op), home);) {
+    op = mlirOperationGetParentOperation(op);
+    if (op_kind(op) == OP_IF)
+      continue;
+    if (!is_nest(op))
+      return IN_A_LOOP;
+    for (int axis = 0; axis < nest_rank(op); axis++) {
+      intptr_t i = 1;
+      while (i < operand_count(read) &&
+             (claimed >> i & 1 ||
+              !mentions(operand(read, i), argument(body_of(op, 0), axis), SEARCH_DEPTH)))
+        i++;
+      if (i < operand_count(read))
+        claimed |= 1U << i;
+      else
+        frequency = REPEATEDLY;
+    }
+  }
+  return frequency;
+}
+
+// Whether an array that `map` reads may be updated in place before `reader` ends. Reading it later
+// would force a copy of all of it.
+static bool crosses_an_update(MlirOperation map, MlirOperation reader) {
+  MlirBlock home = mlirOperationGetBlock(map);
+  MlirOperation *ops = ops_within(map);
+  bool crosses = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) != OP_EXTRACT)
+      continue;
+    FOR_EACH_USE (use, operand(ops[i], 0)) {
+      OpKind kind = op_kind(mlirOpOperandGetOwner(use));
+      bool updates = kind == OP_INSERT || kind == OP_SCATTER || kind == OP_FOR || kind == OP_WHILE;
+      MlirOperation at =
+          updates ? ancestor_in(home, mlirOpOperandGetOwner(use)) : (MlirOperation){0};
+      crosses |= at.ptr && mlirOperationIsBeforeInBlock(map, at) &&
+                 !mlirOperationIsBeforeInBlock(ancestor_in(home, reader), at);
+    }
+  }
+  arrfree(ops);
+  return crosses;
+}
+
+static bool dominates(MlirOperation first, MlirOperation second) {
+  MlirOperation level = ancestor_in(mlirOperationGetBlock(first), second);
+  return level.ptr && mlirOperationIsBeforeInBlock(first, level);
+}
+
+// Drops each read that an earlier, equal one has made already.
+static void merge_equal_reads(MlirOperation **reads) {
+  for (ptrdiff_t i = arrlen(*reads) - 1; i >= 0; i--) {
+    MlirOperation read = (*reads)[i];
+    for (ptrdiff_t k = 0; k < arrlen(*reads); k++) {
+      MlirValue earlier = result((*reads)[k], 0);
+      if (k != i && dominates((*reads)[k], read) && same_value(earlier, result(read, 0))) {
+        replace_op(read, VALUES(earlier));
+        arrdelswap(*reads, i);
+        break;
+      }
+    }
+  }
+}
+
+static void inline_read(MlirOperation map, MlirOperation read) {
+  Builder b = builder_before(read);
+  MlirValue *operands = operands_of(read);
+  ValueMap values = {0};
+  build_inline(&b, body_of(map, 0), (Values){operands + 1, arrlen(operands) - 1}, &values);
+  replace_op(read, VALUES(value_map_get(&values, yielded(body_of(map, 0), 0))));
+  value_map_free(&values);
+  arrfree(operands);
+}
+
+static void fuse_map(MlirOperation map) {
+  enum { MAX_READS_CONSIDERED = 64 };
+  MlirOperation *reads = NULL;
+  bool fuses = nest_input_count(map) == 0;
+  FOR_EACH_USE (use, result(map, 0)) {
+    fuses &= op_kind(mlirOpOperandGetOwner(use)) == OP_EXTRACT;
+    arrput(reads, mlirOpOperandGetOwner(use));
+  }
+  fuses &= arrlen(reads) <= MAX_READS_CONSIDERED;
+  if (fuses)
+    merge_equal_reads(&reads);
+  bool may_repeat = fuses && is_cheap(map, (int)arrlen(reads));
+  fuses &= may_repeat || arrlen(reads) == 1;
+  for (ptrdiff_t i = 0; fuses && i < arrlen(reads); i++)
+    fuses = read_frequency(reads[i], mlirOperationGetBlock(map)) <=
+                (may_repeat ? REPEATEDLY : EACH_ONCE) &&
+            !crosses_an_update(map, reads[i]);
+
+  for (ptrdiff_t i = 0; fuses && i < arrlen(reads); i++) {
+    MlirOperation loop = ancestor_in(mlirOperationGetBlock(map), reads[i]);
+    if (is_nest(loop))
+      remark(loop, LOOP_FUSION,
+             "what this reads is computed in the same loop, with no array between");
+    inline_read(map, reads[i]);
+  }
+  if (fuses)
+    mlirOperationDestroy(map);
+  arrfree(reads);
+}
+
+// Consumers go first, so that when a map's turn comes its readers have already become one.
+static void fuse_block(MlirBlock block) {
+  MlirOperation *parents = NULL;
+  FOR_EACH_OP (op, block)
+    if (mlirOperationGetNumRegions(op) > 0)
+      arrput(parents, op);
+  while (arrlen(parents) > 0) {
+    MlirOperation op = arrpop(parents);
+    if (op_kind(op) == OP_MAP) {
+      fuse_map(op);
+      continue;
+    }
+    for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
+      if (body_of(op, i).ptr)
+        fuse_block(body_of(op, i));
+  }
+  arrfree(parents);
+}
+
+bool pass_fuse(MlirOperation module) {
+  Settings settings = settings_of(module);
+  if (is_enabled(&settings, LOOP_FUSION)) {
+    erase_dead_ops(module, false);
+    fuse_block(body_of(module, 0));
+  }
+  return true;
+}

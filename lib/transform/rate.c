@@ -1,0 +1,106 @@
+// Follows a result back to an input, through the up- and downsamplings between them.
+#include "lib/transform/rate.h"
+
+#include "dialect/dsp/ops.h"
+
+enum { FOR_BOUNDS = 3, MAX_DEPTH = 4000 };
+
+typedef struct {
+  Arena *arena;
+  MlirBlock entry;
+  IndexMap *places;
+  Rate *known; // stb_ds array
+  int depth;
+} Tracer;
+
+static Rate rate_of(Tracer *tracer, MlirValue array);
+
+static Rate resampled(Tracer *tracer, Rate rate, MlirValue factor, int power) {
+  Linear sum = linear_of(factor);
+  bool is_parameter = sum.count == 1 && sum.constant == 0 && sum.terms[0].axis == NO_AXIS &&
+                      mlirValueIsABlockArgument(sum.terms[0].value) &&
+                      mlirBlockEqual(defining_block(sum.terms[0].value), tracer->entry);
+  double constant = (double)(is_parameter ? sum.terms[0].factor : sum.constant);
+  if ((sum.count > 0 && !is_parameter) || constant <= 0)
+    return (Rate){.follows_input = rate.follows_input};
+  rate.scale = power > 0 ? rate.scale * constant : rate.scale / constant;
+  if (is_parameter) {
+    size_t size = (size_t)argument_count(tracer->entry) * sizeof(int32_t);
+    int32_t *powers = rate.powers ? arena_copy(tracer->arena, rate.powers, size)
+                                  : arena_alloc(tracer->arena, size);
+    powers[mlirBlockArgumentGetArgNumber(sum.terms[0].value)] += power;
+    rate.powers = powers;
+  }
+  return rate;
+}
+
+// Of the first array that the operation reads which follows an input; failing that, of the first.
+static Rate rate_of_sources(Tracer *tracer, MlirOperation op) {
+  MlirOperation *ops = ops_within(op);
+  Rate rate = {.scale = 1};
+  bool found = false;
+  for (ptrdiff_t i = arrlen(ops) - 1; i >= 0 && !rate.follows_input; i--) {
+    for (intptr_t k = 0; k < operand_count(ops[i]) && !rate.follows_input; k++) {
+      if (!is_array(operand(ops[i], k)))
+        continue;
+      Rate other = rate_of(tracer, operand(ops[i], k));
+      rate = !found || other.follows_input ? other : rate;
+      found = true;
+    }
+  }
+  arrfree(ops);
+  return rate;
+}
+
+// Of an array that is one of two, or that a loop turns from the first into the second.
+static Rate agreed(Rate a, Rate b) {
+  if (a.follows_input != b.follows_input)
+    return a.follows_input ? a : b;
+  return a.scale == b.scale && a.powers == b.powers ? a : (Rate){.follows_input = a.follows_input};
+}
+
+static Rate derive(Tracer *tracer, MlirValue array) {
+  MlirOperation op = defining_op(array);
+  if (!op.ptr) {
+    op = mlirBlockGetParentOperation(defining_block(array));
+    intptr_t index =
+        mlirBlockArgumentGetArgNumber(array) + (op_kind(op) == OP_FOR ? FOR_BOUNDS - 1 : 0);
+    bool is_carried = index < operand_count(op) && is_array(operand(op, index));
+    return is_carried ? rate_of(tracer, operand(op, index))
+                      : (Rate){.scale = 1, .follows_input = true};
+  }
+  intptr_t index = mlirOpResultGetResultNumber(array);
+  OpKind kind = op_kind(op);
+  if (kind == OP_UPSAMPLE || kind == OP_DOWNSAMPLE)
+    return resampled(tracer, rate_of(tracer, operand(op, 0)), operand(op, 1),
+                     kind == OP_UPSAMPLE ? 1 : -1);
+  MlirValue first = NO_VALUE;
+  if (kind == OP_IF)
+    first = yielded(body_of(op, 0), index);
+  else if (kind == OP_FOR || (kind == OP_WHILE && result_count(op) == operand_count(op)))
+    first = operand(op, index + (kind == OP_FOR ? FOR_BOUNDS : 0));
+  if (!first.ptr || !is_array(first))
+    return rate_of_sources(tracer, op);
+  Rate before = rate_of(tracer, first);
+  return agreed(before, rate_of(tracer, yielded(body_of(op, kind != OP_FOR), index)));
+}
+
+static Rate rate_of(Tracer *tracer, MlirValue array) {
+  intptr_t place = index_map_get(tracer->places, array.ptr);
+  if (place != ABSENT)
+    return tracer->known[place];
+  Rate rate = ++tracer->depth > MAX_DEPTH ? (Rate){0} : derive(tracer, array);
+  tracer->depth--;
+  index_map_put(&tracer->places, array.ptr, arrlen(tracer->known));
+  arrput(tracer->known, rate);
+  return rate;
+}
+
+Rate rate_of_result(Arena *arena, MlirOperation function, intptr_t index) {
+  Tracer tracer = {.arena = arena, .entry = body_of(function, 0)};
+  MlirValue value = yielded(tracer.entry, index);
+  Rate rate = is_array(value) ? rate_of(&tracer, value) : (Rate){.scale = 1};
+  index_map_free(&tracer.places);
+  arrfree(tracer.known);
+  return rate;
+}

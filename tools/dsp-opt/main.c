@@ -1,0 +1,191 @@
+// The dsp-opt command: reads the command line, and drives a compiler and a job with it.
+#include "dialect/support/arena.h"
+#include "lib/api/dspopt.h"
+#include "lib/runtime/job.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char tool[] = "dsp-opt";
+
+static const char usage[] =
+    "usage: dsp-opt run PROG [NAME=VALUE ...] [-o FILE ...]   compile in memory and run\n"
+    "       dsp-opt build PROG [NAME=VALUE ...] -o OUT        build OUT.o, OUT.a or OUT.so with\n"
+    "                                                         OUT.h, or else an executable\n"
+    "       dsp-opt PROG [NAME=VALUE ...] [--emit=STAGE]      print a stage of compilation\n"
+    "\n"
+    "PROG is a .dsp or .mlir file. NAME=VALUE gives a parameter a number, a list such as [1,2],\n"
+    "or a file: audio, .npy, or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8).\n"
+    "\n"
+    "  -o FILE             where a result goes, once per result; without it they are printed\n"
+    "  --rate HZ           the sample rate of audio that is written\n"
+    "  --entry NAME        the function to start from (default: main)\n"
+    "  -O0, -O1, -O2       optimise nothing, loops only, or everything (default)\n"
+    "  --explain           report each optimisation that is made or nearly made\n"
+    "  --disable=NAME,...  turn optimisations off, by the names that --explain gives\n"
+    "  --strict-fp         keep floating-point arithmetic in the written order\n"
+    "  --cpu NAME          the processor to compile for (default: this one)\n"
+    "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm\n"
+    "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
+    "  --runtime NAME      build: keep a parameter open although it has a default\n"
+    "  --help, --version\n";
+
+typedef enum { EMIT, RUN, BUILD } Action;
+
+typedef struct {
+  DspoptCompiler *compiler;
+  DspJob *job;
+  Action action;
+  const char *program;
+  DspoptStage stage;
+} Command;
+
+static void print_diagnostic(void *user, const DspoptDiagnostic *diagnostic) {
+  (void)user;
+  static const char *const severities[] = {"error", "warning", "note", "remark"};
+  if (diagnostic->file)
+    fprintf(stderr, "%s:%d:%d", diagnostic->file, diagnostic->line, diagnostic->column);
+  else
+    fputs(tool, stderr);
+  fprintf(stderr, ": %s: %s\n%s", severities[diagnostic->severity], diagnostic->message,
+          diagnostic->severity == DSPOPT_REMARK ? "" : diagnostic->excerpt);
+}
+
+PRINTF_LIKE(1) static DspStatus bad_usage(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fprintf(stderr, "%s: error: ", tool);
+  vfprintf(stderr, format, arguments);
+  fprintf(stderr, "; see '%s --help'\n", tool);
+  va_end(arguments);
+  return DSP_BAD_USAGE;
+}
+
+static DspStatus choose_stage(Command *command, const char *name) {
+  static const char *const stages[] = {"ast", "mlir", "mlir-affine", "mlir-llvm", "llvm", "asm"};
+  if (command->action != EMIT)
+    return bad_usage("--emit goes with neither 'run' nor 'build'");
+  for (DspoptStage stage = DSPOPT_AST; stage <= DSPOPT_ASM; stage++) {
+    if (strcmp(name, stages[stage]) == 0) {
+      command->stage = stage;
+      return DSP_OK;
+    }
+  }
+  return bad_usage("there is no stage '%s' to emit", name);
+}
+
+static DspStatus set_option(const Command *command, const char *option, const char *value) {
+  return dspopt_set_option(command->compiler, option, value) ? DSP_OK : DSP_BAD_USAGE;
+}
+
+// Takes `--option`, `--option=value` or `--option value`.
+static DspStatus take_option(Command *command, int argc, char **argv, int *next) {
+  static const char *const valued[] = {"entry", "disable", "cpu", "emit", "name", "runtime"};
+  const char *word = argv[(*next)++];
+  if (strncmp(word, "-O", 2) == 0)
+    return set_option(command, "O", word + 2);
+  if (strcmp(word, "--explain") == 0 || strcmp(word, "--strict-fp") == 0)
+    return set_option(command, word + 2, NULL);
+  for (size_t i = 0; word[1] == '-' && i < sizeof valued / sizeof valued[0]; i++) {
+    size_t length = strcspn(word + 2, "=");
+    if (length != strlen(valued[i]) || strncmp(word + 2, valued[i], length) != 0)
+      continue;
+    if (!word[2 + length] && *next == argc)
+      return bad_usage("%s needs a value", word);
+    const char *value = word[2 + length] ? word + 3 + length : argv[(*next)++];
+    return strcmp(valued[i], "emit") == 0 ? choose_stage(command, value)
+                                          : set_option(command, valued[i], value);
+  }
+  return bad_usage("unknown option '%s'", word);
+}
+
+static DspStatus read_command(Command *command, int argc, char **argv) {
+  int next = 1;
+  if (argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "build") == 0))
+    command->action = strcmp(argv[next++], "run") == 0 ? RUN : BUILD;
+  while (next < argc) {
+    int before = next;
+    DspStatus status = dsp_job_take_argument(command->job, argc, argv, &next);
+    if (status == DSP_OK && next == before) {
+      if (argv[next][0] == '-' && argv[next][1])
+        status = take_option(command, argc, argv, &next);
+      else if (!command->program)
+        command->program = argv[next++];
+      else
+        status = bad_usage("'%s' follows the program '%s', but is not NAME=VALUE", argv[next],
+                           command->program);
+    }
+    if (status != DSP_OK)
+      return status;
+  }
+  if (!command->program)
+    return bad_usage("no program is given");
+  int outputs = dsp_job_output_count(command->job);
+  if (command->action == BUILD && outputs != 1)
+    return bad_usage("'build' needs one -o OUT");
+  if (command->action == EMIT && outputs > 0)
+    return bad_usage("-o goes with 'run' or 'build'");
+  return DSP_OK;
+}
+
+// `run` specialises the program to its scalars; the others fix all that the command line gives.
+static DspStatus fix_values(const Command *command) {
+  const DspSignature *signature = dspopt_signature(command->compiler);
+  if (!signature)
+    return DSP_BAD_INPUT;
+  bool runs = command->action == RUN;
+  DspStatus status =
+      runs ? dsp_job_prepare(command->job, signature) : dsp_job_bind(command->job, signature);
+  for (int i = 0; status == DSP_OK && i < signature->parameter_count; i++) {
+    const DspArray *value = dsp_job_value(command->job, i);
+    if (value && (!runs || value->rank == 0) &&
+        !dspopt_fix(command->compiler, signature->parameters[i].name, value))
+      status = DSP_BAD_INPUT;
+  }
+  return status;
+}
+
+static DspStatus carry_out(const Command *command) {
+  if (!dspopt_load_file(command->compiler, command->program))
+    return DSP_BAD_INPUT;
+  DspStatus status = command->stage == DSPOPT_AST ? DSP_OK : fix_values(command);
+  if (status != DSP_OK)
+    return status;
+  if (command->action == RUN) {
+    const DspProgram *program = dspopt_jit(command->compiler);
+    return program ? dsp_job_run(command->job, program) : DSP_BAD_INPUT;
+  }
+  bool done = command->action == BUILD
+                  ? dspopt_build(command->compiler, dsp_job_output(command->job, 0))
+                  : dspopt_emit(command->compiler, command->stage, stdout);
+  return done ? DSP_OK : DSP_BAD_INPUT;
+}
+
+static bool answer_question(int argc, char **argv) {
+  for (int i = 1; i < argc; i++) {
+    if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+      return fputs(usage, stdout), true;
+    if (strcmp(argv[i], "--version") == 0)
+      return printf("%s %s\n", tool, dspopt_version()), true;
+  }
+  return false;
+}
+
+int main(int argc, char **argv) {
+  if (answer_question(argc, argv))
+    return DSP_OK;
+  Command command = {.job = dsp_job_create(tool), .stage = DSPOPT_MLIR};
+  if (!command.job)
+    return DSP_BAD_INPUT;
+  command.compiler = dspopt_create(print_diagnostic, NULL);
+  DspStatus status = read_command(&command, argc, argv);
+  if (status == DSP_OK)
+    status = carry_out(&command);
+  if (status == DSP_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+    fprintf(stderr, "%s: error: cannot write standard output: %s\n", tool, strerror(errno));
+    status = DSP_BAD_INPUT;
+  }
+  dsp_job_destroy(command.job);
+  dspopt_destroy(command.compiler);
+  return (int)status;
+}
