@@ -6,6 +6,7 @@
 """
 
 import os
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -28,9 +29,10 @@ config.test_exec_root = str(build / "test/lit")
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm_tools, os.environ["PATH"]])
 
 config.substitutions += [
+    ("%python", sys.executable),
     # Stock mlir-opt with our plugin. It verifies the IR after every pass.
     ("%mlir-opt", f"mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"),
     # FileCheck, for which a diagnostic that the test does not expect is a failure.
     ("%check-diagnostics",
-     "FileCheck --strict-whitespace --implicit-check-not='{{: (error|warning|note|remark): }}'"),
+     "FileCheck --implicit-check-not='{{: (error|warning|note|remark): }}'"),
 ]

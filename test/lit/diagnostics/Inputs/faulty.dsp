@@ -1,0 +1,2 @@
+# Imported by ../import-notes.dsp.
+def mask(x) { return x & 1; }
