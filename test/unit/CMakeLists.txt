@@ -1,1 +1,18 @@
+# Tests in C, of what no program shows well from outside.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+function(dsp_unit_test topic library)
+  add_executable(${topic}_test ${topic}_test.c)
+  target_link_libraries(${topic}_test PRIVATE ${library} PkgConfig::CMOCKA)
+  add_test(NAME unit_${topic} COMMAND ${topic}_test)
+endfunction()
+
+dsp_unit_test(api dspopt)
+dsp_unit_test(lexer dsp_dsl)
+dsp_unit_test(linear dspopt)
+dsp_unit_test(ops dspopt)
+dsp_unit_test(promotion dspopt)
+dsp_unit_test(scalar dspopt)
+
 add_subdirectory(runtime)

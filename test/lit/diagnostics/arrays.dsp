@@ -6,7 +6,7 @@ def main() {
   print([[1, 2], 3]);
   # CHECK: :[[@LINE+1]]:9: error: the rows of an array differ in length: 2 and 1
   print([[1, 2], [3]]);
-  # CHECK: :[[@LINE+1]]:9: error: expected a number, found a string
+  # CHECK: :[[@LINE+1]]:9: error: expected a number, found the string "two"
   print([1, "two"]);
   let deepest = zeros((1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1));
   # CHECK: :[[@LINE+1]]:9: error: an array has at most 16 axes

@@ -24,11 +24,13 @@ def main(x: f32[], m: f32[2, 2], z: cf64) {
   var state: f32[4];
   # CHECK: :[[@LINE+1]]:3: error: 'state' has length 4, and cannot take length 3
   state = zeros(3);
-  # CHECK: :[[@LINE+1]]:3: error: 'state' is f32[4], and cannot take a string
+  # CHECK: :[[@LINE+1]]:3: error: 'state' is f32[4], and cannot take the string "zero"
   state = "zero";
+  # CHECK: :[[@LINE+1]]:8: error: expected numbers to assign to the slice, found the string "zero"
+  state[:] = "zero";
   # CHECK: :[[@LINE+1]]:8: error: the slice has length 2, but its value has length 3
   state[0:2] = [1, 2, 3];
-  # CHECK: :[[@LINE+1]]:8: error: f32[2, 2] has more axes than the slice that it is assigned to
+  # CHECK: :[[@LINE+1]]:8: error: a value with 2 axes cannot be assigned to a slice with 1
   state[0:2] = m;
   var filter: Filter;
   # CHECK: :[[@LINE+1]]:10: error: field 'taps' has length 2, and cannot take length 4

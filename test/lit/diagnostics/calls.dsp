@@ -9,11 +9,11 @@ def main(x: f32[]) {
   scale();
   # CHECK: :[[@LINE+1]]:15: error: too many arguments: 'scale' takes 2, not 3
   scale(x, 2, 3);
-  # CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'scale' has no parameter 'volume'
+  # CHECK: :[[@LINE+1]]:12: error: 'scale' has no parameter 'volume'
   scale(x, volume = 2);
   # CHECK: :[[@LINE+1]]:19: error: an argument without a name cannot follow one with a name
   scale(gain = 2, x);
-  # CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: the argument 'x' of 'scale' is given twice
+  # CHECK: :[[@LINE+1]]:12: error: the argument 'x' of 'scale' is given twice
   scale(x, x = x);
   # CHECK: :[[@LINE+1]]:9: error: this argument has no value: the function returns nothing
   scale(nothing());
@@ -25,7 +25,7 @@ def main(x: f32[]) {
   len(x = x);
   # CHECK: :[[@LINE+1]]:3: error: expected an array, found i64
   len(1);
-  # CHECK: :[[@LINE+1]]:3: error: expected numbers to print, found a string
+  # CHECK: :[[@LINE+1]]:3: error: expected numbers to print, found the string "text"
   print("text");
   # CHECK: :[[@LINE+1]]:3: error: expected a message in quotes, found i64
   require(true, 1);

@@ -24,4 +24,7 @@ def main(x: f32[]) {
   var mode = "full";
   # CHECK-DAG: :[[@LINE+1]]:3: error: 'mode' is known at compile time, and cannot change in a loop
   for i in 0..len(x) { mode = "same"; }
+  var window = "hann";
+  # CHECK-DAG: :[[@LINE+1]]:3: error: 'window' is the string "hamming" on one path and the string "hann" on the other, and only run time decides which
+  if x[0] > 0 { window = "hamming"; }
 }

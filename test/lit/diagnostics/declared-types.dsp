@@ -23,6 +23,8 @@ def main(x: f32[4], m: f32[2, 3]) {
   let b: f32[2, 2] = x;
   # CHECK-DAG: :[[@LINE+1]]:7: error: the literal 128 does not fit in i8
   let c: i8 = 128;
+  # CHECK-DAG: :[[@LINE+1]]:7: error: 'd' is i32, and cannot take f64 implicitly; convert it with i32(...)
+  let d: i32 = 2.5;
   # CHECK-DAG: :[[@LINE+1]]:10: error: an array cannot hold structs; give the struct arrays as fields instead
   var e: Band[2];
   # CHECK-DAG: :[[@LINE+1]]:14: error: a length must not be negative, but is -1

@@ -1,7 +1,7 @@
 # Only numbers can leave a program.
 # RUN: not dsp-opt %s 2>&1 | %check-diagnostics %s
 
-# CHECK: : error: expected numbers as the results of the entry point, found a string
+# CHECK: entry-results.dsp:{{[0-9:]+}}: error: expected numbers as the results of the entry point, found the string "done"
 def main() {
   return "done";
 }

@@ -2,7 +2,7 @@
 # RUN: not dsp-opt %s 2>&1 | %check-diagnostics %s
 
 def main(x: f32[], m: f32[2, 3], z: cf32[], k: i64) {
-  # CHECK: :[[@LINE+1]]:3: error: sum: expected numbers, found a string
+  # CHECK: :[[@LINE+1]]:3: error: sum: expected numbers, found the string "x"
   sum("x");
   # CHECK: :[[@LINE+1]]:3: error: sum: axis 2 is out of range for an array of rank 2
   sum(m, axis = 2);
@@ -16,7 +16,7 @@ def main(x: f32[], m: f32[2, 3], z: cf32[], k: i64) {
   zeros(-1);
   # CHECK: :[[@LINE+1]]:3: error: zeros: a length must be an integer, not f64; convert it with i64(...)
   zeros(2.5);
-  # CHECK: :[[@LINE+1]]:3: error: zeros: expected a type such as f32, found a string
+  # CHECK: :[[@LINE+1]]:3: error: zeros: expected a type such as f32, found the string "f32"
   zeros(2, "f32");
   # CHECK: :[[@LINE+1]]:3: error: arange: the step must not be zero
   arange(0, 4, 0);

@@ -32,6 +32,6 @@ def main(signal: f32[]) {
   print(band.hihg);
   # CHECK: :[[@LINE+1]]:16: error: there is no field '2' in 2 values
   print((1, 2).2);
-  # CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: 'firwin' has no parameter 'cutof'; did you mean 'cutoff'?
+  # CHECK: :[[@LINE+1]]:19: error: 'firwin' has no parameter 'cutof'; did you mean 'cutoff'?
   print(firwin(3, cutof = 0.5));
 }

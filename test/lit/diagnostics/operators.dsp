@@ -2,7 +2,7 @@
 # RUN: not dsp-opt %s 2>&1 | %check-diagnostics %s
 
 def main(x: f32[3], y: f32[4], z: cf32[], bytes: u8[]) {
-  # CHECK: :[[@LINE+1]]:11: error: cannot apply '+' to f32[3] and a string: it works on numbers
+  # CHECK: :[[@LINE+1]]:11: error: cannot apply '+' to f32[3] and the string "one": it works on numbers
   print(x + "one");
   # CHECK: :[[@LINE+1]]:11: error: cannot apply '&' to f32[3] and i64: it works on integers
   print(x & 1);
@@ -10,7 +10,7 @@ def main(x: f32[3], y: f32[4], z: cf32[], bytes: u8[]) {
   print(z < 1);
   # CHECK: :[[@LINE+1]]:9: error: cannot apply '~' to f32[3]
   print(~x);
-  # CHECK: :[[@LINE+1]]:9: error: cannot apply '-' to a string
+  # CHECK: :[[@LINE+1]]:9: error: cannot apply '-' to the string "one"
   print(-"one");
   # CHECK: :[[@LINE+1]]:11: error: the arrays differ in length: 3 and 4
   print(x + y);
@@ -22,7 +22,7 @@ def main(x: f32[3], y: f32[4], z: cf32[], bytes: u8[]) {
   print(bytes + 256);
   # CHECK: :[[@LINE+1]]:9: error: cannot convert cf32[] to f32; take real(), imag() or abs() of a complex number
   print(f32(z));
-  # CHECK: :[[@LINE+1]]:9: error: expected a number, found a string
+  # CHECK: :[[@LINE+1]]:9: error: expected a number, found the string "one"
   print(f32("one"));
   # CHECK: :[[@LINE+1]]:11: error: integer division by zero
   print(1 // 0);

@@ -12,6 +12,6 @@ def main() {
   let d = 1 $ 2;
   # CHECK: :[[@LINE+1]]:13: error: unexpected character '×'
   let e = 2 × 3;
-  # CHECK: :[[@LINE+1]]:11: error: no closing quote after '"open;'
+  # CHECK: :[[@LINE+1]]:11: error: no closing quote ends the string '"open;'
   let f = "open;
 }

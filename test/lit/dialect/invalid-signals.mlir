@@ -10,6 +10,14 @@ func.func @offsets_length() {
 
 // -----
 
+func.func @cast_to_another_length(%x: tensor<4xf32>) {
+  // expected-error @below {{shapes contradict each other}}
+  %y = dsp.cast %x : tensor<4xf32> -> tensor<5xf32>
+  return
+}
+
+// -----
+
 func.func @upsample_length(%x: tensor<4xf32>, %n: index) {
   %c3 = arith.constant 3 : index
   // expected-error @below {{result's shape does not follow from the length}}

@@ -64,6 +64,8 @@ func.func @rearrangements(%x: tensor<?x2xf32>, %k: index, %n: index) {
   %4 = dsp.downsample %x by %k length %n : tensor<?x2xf32> -> tensor<?x2xf32>
   // CHECK-NEXT: dsp.transpose %arg0 [1, 0] : tensor<?x2xf32> -> tensor<2x?xf32>
   %5 = dsp.transpose %x [1, 0] : tensor<?x2xf32> -> tensor<2x?xf32>
+  // CHECK-NEXT: dsp.cast %arg0 : tensor<?x2xf32> -> tensor<4x?xf32>
+  %6 = dsp.cast %x : tensor<?x2xf32> -> tensor<4x?xf32>
   return
 }
 
