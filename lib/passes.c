@@ -45,7 +45,7 @@ static void run(MlirOperation module, MlirExternalPass pass, void *info) {
 
 static MlirPass create(const void *description) {
   const PassInfo *info = description;
-  // The dsp dialect loads arith, complex, math and tensor.
+  // The dsp dialect loads arith, complex, math, tensor and ub.
   MlirDialectHandle dialects[] = {mlirGetDialectHandle__dsp__(),  mlirGetDialectHandle__affine__(),
                                   mlirGetDialectHandle__cf__(),   mlirGetDialectHandle__func__(),
                                   mlirGetDialectHandle__llvm__(), mlirGetDialectHandle__memref__(),

@@ -13,6 +13,7 @@
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
   X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
   X(pass_lower, "dsp-lower", "Lower arrays to buffers, loops and vectors")                         \
+  X(pass_lower_affine, "dsp-lower-affine", "Run lower-affine, keeping the hints on loops")         \
   X(pass_c_interface, "dsp-c-interface", "Give functions the C interface, with a work area")       \
   X(pass_hosted_interface, "dsp-hosted-interface", "Give functions the runtime's interface")       \
   X(pass_lower_effects, "dsp-lower-effects", "Turn checks into returns, and calls into C calls")

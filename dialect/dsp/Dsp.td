@@ -18,7 +18,8 @@ def Dsp_Dialect : Dialect {
   }];
   let hasCanonicalizer = 1;
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
-                           "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect"];
+                           "::mlir::math::MathDialect", "::mlir::tensor::TensorDialect",
+                           "::mlir::ub::UBDialect"];
 }
 
 def Dsp_Float : AnyTypeOf<[F32, F64, Complex<F32>, Complex<F64>]>;
@@ -49,6 +50,7 @@ def Dsp_MapOp : Dsp_PureOp<"map", [AttrSizedOperandSegments]> {
     The body receives an index per axis, then the element of each input at those indices, and
     yields the result's element. Inputs broadcast as in numpy, along missing leading axes and axes
     whose type says 1. `symmetry` records that the result is "even" or "odd" about its middle.
+    A map that yields `ub.poison` costs nothing, and is there to be overwritten.
 
     ```mlir
     %y = dsp.map(%x : tensor<?xf32>) [%n] {
@@ -93,7 +95,7 @@ def Dsp_ScatterOp : Dsp_PureOp<"scatter", [AllTypesMatch<["target", "result"]>]>
   let summary = "Replaces some elements of an array";
   let description = [{
     The body receives an index per size, and yields a value and then the position in `target` that
-    takes it. No position may be yielded twice.
+    takes it, once or several times over. Of two values for one position, either may stay.
 
     ```mlir
     %y = dsp.scatter %x [%count] {
@@ -133,6 +135,21 @@ def Dsp_OffsetsOp : Dsp_PureOp<"offsets"> {
   let arguments = (ins Index:$length);
   let results = (outs 1DTensorOf<[F64]>:$result);
   let assemblyFormat = "$length attr-dict `:` type($result)";
+}
+
+def Dsp_CastOp : Dsp_PureOp<"cast"> {
+  let summary = "The same array, with more or fewer lengths in its type";
+  let description = [{
+    It is `tensor.cast` without that operation's canonicalizations, one of which gives a loop the
+    fixed length that its array starts with, even if the body changes it.
+
+    ```mlir
+    %y = dsp.cast %x : tensor<1xf32> -> tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x attr-dict `:` type($x) `->` type($result)";
 }
 
 def Dsp_ReverseOp : Dsp_PureOp<"reverse", [AllTypesMatch<["x", "result"]>]> {

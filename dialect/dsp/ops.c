@@ -110,14 +110,18 @@ MlirValue reduce_end(Builder *b, const Nest *nest, Reduction reduction, MlirValu
   return nest_end(b, nest, spec, VALUES(term));
 }
 
+MlirValue scatter_end_many(Builder *b, const Nest *nest, MlirValue target, Values stores) {
+  MlirType type = type_of(target);
+  OpSpec spec = {.kind = OP_SCATTER, .operands = VALUES(target), .results = &type};
+  return nest_end(b, nest, spec, stores);
+}
+
 MlirValue scatter_end(Builder *b, const Nest *nest, MlirValue target, MlirValue element,
                       const MlirValue *position) {
-  MlirType type = type_of(target);
-  MlirValue yields[1 + DSP_MAX_RANK] = {element};
+  MlirValue store[1 + DSP_MAX_RANK] = {element};
   for (int axis = 0; axis < rank_of(target); axis++)
-    yields[1 + axis] = position[axis];
-  OpSpec spec = {.kind = OP_SCATTER, .operands = VALUES(target), .results = &type};
-  return nest_end(b, nest, spec, (Values){yields, 1 + rank_of(target)});
+    store[1 + axis] = position[axis];
+  return scatter_end_many(b, nest, target, (Values){store, 1 + rank_of(target)});
 }
 
 void nest_abandon(Builder *b, const Nest *nest) {
@@ -156,6 +160,10 @@ bool input_broadcasts(MlirValue input, int rank, int axis) {
 MlirValue dsp_fill(Builder *b, const Extents *extents, MlirValue scalar) {
   Nest nest = nest_begin(b, extents, NO_VALUES);
   return map_end(b, &nest, scalar);
+}
+
+MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar) {
+  return dsp_fill(b, extents, build_value(b, OP_POISON, scalar, NO_VALUES, NO_ATTRIBUTES));
 }
 
 MlirValue dsp_scale(Builder *b, MlirValue x, MlirValue scalar) {

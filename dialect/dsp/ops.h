@@ -37,6 +37,8 @@ MlirValue map_end(Builder *b, const Nest *nest, MlirValue element);
 MlirValue reduce_end(Builder *b, const Nest *nest, Reduction reduction, MlirValue term);
 MlirValue scatter_end(Builder *b, const Nest *nest, MlirValue target, MlirValue element,
                       const MlirValue *position);
+// The same with several stores per point: each element, followed by its position.
+MlirValue scatter_end_many(Builder *b, const Nest *nest, MlirValue target, Values stores);
 void nest_abandon(Builder *b, const Nest *nest);
 
 bool is_nest(MlirOperation op);
@@ -47,6 +49,8 @@ Extents nest_extents(MlirOperation nest);
 bool input_broadcasts(MlirValue input, int rank, int axis);
 
 MlirValue dsp_fill(Builder *b, const Extents *extents, MlirValue scalar);
+// An array whose elements are all yet to be written.
+MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar);
 // x * scalar, elementwise.
 MlirValue dsp_scale(Builder *b, MlirValue x, MlirValue scalar);
 

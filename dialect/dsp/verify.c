@@ -17,15 +17,18 @@ static bool has_elements_of(MlirValue a, MlirValue b) {
   return mlirTypeEqual(scalar_type_of(type_of(a)), scalar_type_of(type_of(b)));
 }
 
+static bool result_may_have(MlirOperation op, const Shape *shape) {
+  bool agree = shape->rank == rank_of(result(op, 0));
+  for (int axis = 0; agree && axis < shape->rank; axis++)
+    agree = may_be_equal(shape->lengths[axis], length_of(result(op, 0), axis));
+  return agree;
+}
+
 // Whether the result has the shape of the first operand, except for `length` along one axis.
 static bool is_resized(MlirOperation op, int resized_axis, MlirValue length) {
-  Shape from = shape_of(operand(op, 0));
-  Shape to = shape_of(result(op, 0));
-  from.lengths[resized_axis] = fixed_length(length);
-  bool agree = from.rank == to.rank;
-  for (int axis = 0; agree && axis < to.rank; axis++)
-    agree = may_be_equal(from.lengths[axis], to.lengths[axis]);
-  return agree;
+  Shape shape = shape_of(operand(op, 0));
+  shape.lengths[resized_axis] = fixed_length(length);
+  return result_may_have(op, &shape);
 }
 
 static const char *verify_symmetry(MlirOperation op) {
@@ -64,12 +67,15 @@ static const char *verify_nest(MlirOperation op) {
 
   MlirOperation yield = mlirBlockGetTerminator(body);
   int positions = op_kind(op) == OP_SCATTER ? rank_of(result(op, 0)) : 0;
-  if (op_kind(yield) != OP_YIELD || operand_count(yield) != 1 + positions ||
-      !mlirTypeEqual(type_of(operand(yield, 0)), scalar_type_of(type_of(result(op, 0)))))
+  intptr_t count = op_kind(yield) == OP_YIELD ? operand_count(yield) : 0;
+  bool is_complete = count > 0 && (positions ? count % (1 + positions) == 0 : count == 1);
+  for (intptr_t i = 0; is_complete && i < count; i += 1 + positions)
+    is_complete = mlirTypeEqual(type_of(operand(yield, i)), scalar_type_of(type_of(result(op, 0))));
+  if (!is_complete)
     return positions ? "body must yield an element of the target and an index per axis"
                      : "body must yield one element of the result";
-  for (int axis = 0; axis < positions; axis++)
-    if (!mlirTypeIsAIndex(type_of(operand(yield, 1 + axis))))
+  for (intptr_t i = 0; i < count; i++)
+    if (i % (1 + positions) && !mlirTypeIsAIndex(type_of(operand(yield, i))))
       return "positions must be indices";
   FOR_EACH_OP (inner, body)
     if (!mlirOperationEqual(inner, yield) &&
@@ -134,6 +140,11 @@ static const char *verify_resized(MlirOperation op, MlirValue length) {
                                    : "result's shape does not follow from the length";
 }
 
+static const char *verify_cast(MlirOperation op) {
+  Shape shape = shape_of(operand(op, 0));
+  return result_may_have(op, &shape) ? verify_one_element_type(op) : "shapes contradict each other";
+}
+
 static const char *verify_conv(MlirOperation op) {
   const char *fault = verify_resized(op, conv_of(op).length);
   return fault ? fault : verify_symmetry(op);
@@ -188,6 +199,7 @@ static const char *find_fault(MlirOperation op) {
                : "result's shape does not follow from the length";
   case OP_UPSAMPLE:
   case OP_DOWNSAMPLE: return verify_resized(op, operand(op, 2));
+  case OP_CAST: return verify_cast(op);
   case OP_TRANSPOSE: return verify_transpose(op);
   case OP_CONV: return verify_conv(op);
   case OP_LMS: return verify_lms(op);

@@ -120,8 +120,16 @@ MlirOperation loop_end(Builder *b, const Loop *loop, Values next) {
   return loop->op;
 }
 
+MlirAttribute loop_hint(MlirOperation loop) {
+  return attribute_of(loop, "loop_annotation");
+}
+
+void set_loop_hint(MlirOperation loop, MlirAttribute hint) {
+  set_attribute(loop, "loop_annotation", hint);
+}
+
 void loop_keep_rolled(const Loop *loop) {
-  set_attribute(loop->op, "loop_annotation", shim_keep_rolled(loop->outside.context));
+  set_loop_hint(loop->op, shim_keep_rolled(loop->outside.context));
 }
 
 Branch branch_begin(Builder *b, MlirValue condition) {

@@ -24,6 +24,9 @@ MlirValue loop_carried(const Loop *loop, intptr_t index);
 MlirOperation loop_end(Builder *b, const Loop *loop, Values next);
 // Tells LLVM neither to unroll nor to vectorise the loop, which is short or is tuned already.
 void loop_keep_rolled(const Loop *loop);
+// Such a hint, which may be null.
+MlirAttribute loop_hint(MlirOperation loop);
+void set_loop_hint(MlirOperation loop, MlirAttribute hint);
 
 typedef struct {
   MlirValue condition;

@@ -77,6 +77,7 @@ enum {
   X(COMPLEX_RE, "complex.re", TRAIT_SCALAR)                                                        \
   X(COMPLEX_SUB, "complex.sub", TRAIT_SCALAR)                                                      \
   X(CALL, "dsp.call", 0)                                                                           \
+  X(CAST, "dsp.cast", TRAIT_PURE)                                                                  \
   X(CHECK, "dsp.check", 0)                                                                         \
   X(CONV, "dsp.conv", TRAIT_PURE)                                                                  \
   X(DELAY, "dsp.delay", TRAIT_PURE)                                                                \
@@ -142,7 +143,7 @@ enum {
   X(IF, "scf.if", 0)                                                                               \
   X(WHILE, "scf.while", 0)                                                                         \
   X(SCF_YIELD, "scf.yield", 0)                                                                     \
-  X(CAST, "tensor.cast", TRAIT_PURE)                                                               \
+  X(TENSOR_CAST, "tensor.cast", TRAIT_PURE)                                                        \
   X(DIM, "tensor.dim", TRAIT_PURE)                                                                 \
   X(EXTRACT, "tensor.extract", TRAIT_PURE)                                                         \
   X(FROM_ELEMENTS, "tensor.from_elements", TRAIT_PURE)                                             \

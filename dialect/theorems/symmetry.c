@@ -13,28 +13,24 @@ static bool only_feeds_symmetric_maps(MlirValue array) {
   return true;
 }
 
-// Whether computing an element takes more than copying it from the other half.
-static bool is_worth_mirroring(MlirValue array, int depth) {
-  MlirOperation map = defined_by(without_casts(array), OP_MAP);
-  if (!map.ptr || depth == 0)
-    return false;
-  FOR_EACH_OP (op, body_of(map, 0))
-    if (op_kind_has(op_kind(op), TRAIT_COSTLY) || is_nest(op))
-      return true;
-  for (int i = 0; i < nest_input_count(map); i++)
-    if (is_worth_mirroring(operand(map, i), depth - 1))
-      return true;
-  return false;
+// Whether two sequences meet in this map, or in the chain of maps that will fuse into it. A lone
+// window is left alone: it fuses into whatever it shapes, and then takes no memory.
+static bool combines_sequences(MlirOperation map) {
+  while (nest_input_count(map) == 1) {
+    MlirValue input = without_casts(operand(map, 0));
+    map = defined_by(input, OP_MAP);
+    if (!map.ptr || !only_feeds_symmetric_maps(input))
+      return false;
+  }
+  return nest_input_count(map) > 1;
 }
 
 bool symmetric_design(Match *match) {
-  enum { SEARCH_DEPTH = 12 };
   MlirValue array = result(match->op, 0);
-  if (rank_of(array) != 1 || length_of(array, 0) == 1 || nest_input_count(match->op) == 0 ||
-      recorded_symmetry(match->op))
+  if (rank_of(array) != 1 || length_of(array, 0) == 1 || recorded_symmetry(match->op))
     return false;
   Symmetry symmetry = symmetry_of(array);
-  if (!symmetry || only_feeds_symmetric_maps(array) || !is_worth_mirroring(array, SEARCH_DEPTH) ||
+  if (!symmetry || only_feeds_symmetric_maps(array) || !combines_sequences(match->op) ||
       !fires(match, "this combines symmetric sequences: computing half and mirroring it"))
     return false;
   record_symmetry(match->op, symmetry);
@@ -46,6 +42,11 @@ bool symmetric_fir(Match *match) {
   if (conv.symmetry || conv.autocorrelation || known_extent(conv.taps, 0) == 1)
     return false;
   Symmetry symmetry = symmetry_of(conv.taps);
+  // Convolution commutes, and `convolve(h, x)` is as common as `convolve(x, h)`.
+  bool swaps =
+      !symmetry && !conv.history.ptr && known_extent(conv.x, 0) != 1 && !is_design(conv.taps);
+  if (swaps)
+    symmetry = symmetry_of(conv.x);
   if (!symmetry)
     return is_nearly_symmetric(conv.taps) &&
            misses(match, "the taps are symmetric only within rounding");
@@ -54,6 +55,12 @@ bool symmetric_fir(Match *match) {
                  ? "the taps are symmetric: pairs of samples can share a multiplication"
                  : "the taps are antisymmetric: pairs of samples can share a multiplication"))
     return false;
+  if (swaps)
+    return replace_with(match, dsp_conv(&match->b, (Conv){.x = conv.taps,
+                                                          .taps = conv.x,
+                                                          .offset = conv.offset,
+                                                          .length = conv.length,
+                                                          .symmetry = symmetry}));
   record_symmetry(match->op, symmetry);
   return true;
 }

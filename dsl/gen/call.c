@@ -279,7 +279,8 @@ Value gen_call(Gen *gen, const Expr *call) {
   Argument *arguments = ARENA_NEW(gen->arena, Argument, call->count);
   for (int i = 0; i < call->count; i++) {
     const Expr *item = call->items[i];
-    arguments[i] = (Argument){gen_expr(gen, item), item->label, item->token.position};
+    arguments[i] = (Argument){gen_expr(gen, item), item->label.text,
+                              (item->label.text ? item->label : item->token).position};
   }
   gen_at(gen, call->token.position);
   if (callee || !is_known)

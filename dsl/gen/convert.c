@@ -66,7 +66,7 @@ bool check_literal(Gen *gen, Value number, DspElement element) {
   return true;
 }
 
-static bool is_whole_constant(Value number) {
+bool is_whole_constant(Value number) {
   Scalar constant;
   return category_of(number.element) == DSP_REAL && constant_scalar(number.ir, &constant) &&
          constant.re == floor(constant.re) && fabs(constant.re) < 0x1p63;

@@ -75,6 +75,7 @@ Value convert(Gen *gen, Value number, DspElement element);
 Value convert_implicitly(Gen *gen, Value number, DspElement element, const char *what);
 // Converts numbers to their common type, in place; or to its floating form.
 bool unify(Gen *gen, Value *numbers, int count, bool floating);
+bool is_whole_constant(Value number);
 bool check_literal(Gen *gen, Value number, DspElement element);
 // A scalar, which an array with one element serves as.
 Value to_scalar(Gen *gen, Value value, const char *what);

@@ -224,6 +224,8 @@ Value gen_index_update(Gen *gen, Value array, const Expr *index, Value part) {
     return ERROR_VALUE;
   if (selection.rank == 0)
     part = to_scalar(gen, part, "what is assigned to an element");
+  else if (!is_number(part))
+    part = fail_expected(gen, "numbers to assign to the slice", part);
   part = convert_implicitly(gen, part, array.element, "the array");
   if (is_error(part))
     return part;
@@ -235,8 +237,8 @@ Value gen_index_update(Gen *gen, Value array, const Expr *index, Value part) {
   }
   Extents extents = part_extents(b, &selection);
   if (rank_of(part.ir) > extents.rank)
-    return fail(gen, "%s has more axes than the slice that it is assigned to",
-                describe(gen->arena, part));
+    return fail(gen, "a value with %d axes cannot be assigned to a slice with %d", rank_of(part.ir),
+                extents.rank);
   if (!check_broadcast(gen, part.ir, &extents,
                        "the slice has length {}, but its value has length {}"))
     return ERROR_VALUE;

@@ -49,6 +49,14 @@ static Value sum_of(Gen *gen, const Value *arguments, int count) {
   return is_error(term) ? term : with_ir(term, reduce_end(&gen->b, &nest, REDUCE_ADD, term.ir));
 }
 
+// _blank(length, like): an array of the type of `like`, whose elements are yet to be written.
+static Value blank(Gen *gen, const Value *arguments, int count) {
+  (void)count;
+  Extents extents = one_axis(index_of(gen, arguments[0]));
+  return with_ir(arguments[1],
+                 dsp_blank(&gen->b, &extents, scalar_type_of(type_of(arguments[1].ir))));
+}
+
 // An axis of `rank`, counted from the end if it is negative. NO_AXIS after an error.
 static int to_axis(Gen *gen, Value written, int rank) {
   written = to_integer(gen, written, "an axis");
@@ -203,6 +211,7 @@ static Value half_spectrum(Gen *gen, const Value *arguments, int count) {
 const Builtin signal_primitives[] = {
     {"_generate", 2, 2, generate},
     {"_sum_of", 2, 2, sum_of},
+    {"_blank", 2, 2, blank},
     {"_axis", 2, 2, checked_axis},
     {"_with", 3, 3, with_item},
     {"_reduce", 3, 3, reduce},

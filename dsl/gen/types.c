@@ -72,10 +72,8 @@ Value conform(Gen *gen, Value value, const TypeExpr *type, const char *what) {
 
   if (type->rank == 0) {
     value = to_scalar(gen, value, what);
-    Scalar constant;
-    bool is_count = is_number(value) && value.is_weak && value.element == DSP_F64 &&
-                    category_of(element) == DSP_INTEGER && constant_scalar(value.ir, &constant);
-    if (is_count) {
+    if (is_number(value) && value.is_weak && category_of(element) == DSP_INTEGER &&
+        is_whole_constant(value)) {
       value = to_integer(gen, value, what);
       value.is_literal = true;
     }

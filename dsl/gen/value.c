@@ -147,7 +147,7 @@ const char *describe(Arena *arena, Value value) {
     return arena_format(arena, "%s%s", element_name(value.element), describe_shape(arena, &shape));
   }
   case VALUE_NONE: return "none";
-  case VALUE_STRING: return "a string";
+  case VALUE_STRING: return arena_format(arena, "the string \"%s\"", value.text);
   case VALUE_TYPE: return arena_format(arena, "the type %s", element_name(value.element));
   case VALUE_TUPLE: return arena_format(arena, "%d values", value.count);
   case VALUE_STRUCT: return arena_format(arena, "struct %s", value.structure->name.text);

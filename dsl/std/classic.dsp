@@ -85,16 +85,22 @@ def runLenEncoding(x) {
   _require_signal(x);
   let samples = _floating(x);
   let n = len(x);
-  var y = zeros(2 * n, samples.dtype);
+  var y = _blank(2 * n, samples);
   var run = 0;
   var start = 0;
-  for i in 1..n + 1 {
-    if i == n or samples[i] != samples[i - 1] {
-      y[run] = samples[i - 1];
-      y[n + run] = i - start;
-      run += 1;
-      start = i;
-    }
+  # Without a branch, which noise would make unpredictable: a run is written until it ends.
+  for i in 1..n {
+    y[run] = samples[i - 1];
+    y[n + run] = i - start;
+    let ends = samples[i] != samples[i - 1];
+    run += ends;
+    start = where(ends, i, start);
+  }
+  if n > 0 {
+    y[run] = samples[n - 1];
+    y[n + run] = n - start;
+    y[run + 1:n] = 0;
+    y[n + run + 1:] = 0;
   }
   return y;
 }

@@ -67,8 +67,8 @@ def firwin(numtaps, cutoff, width = none, window = "hamming", pass_zero = true, 
   let passes_zero = _passes_zero(pass_zero, n);
   let passes_nyquist = passes_zero != (n % 2 == 1);
   require(count % 2 == 1 or not passes_nyquist,
-          "a filter that passes the Nyquist frequency, such as a high-pass, needs an odd number of taps: an even number like {} forces a zero there",
-          count);
+          "a filter that passes the Nyquist frequency, such as a high-pass, needs an odd number of "
+          "taps: an even number like {} forces a zero there", count);
 
   # Each edge adds or takes away a low-pass, and passing the Nyquist frequency adds an impulse.
   let m = _offsets(count);

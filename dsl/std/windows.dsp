@@ -58,7 +58,7 @@ def get_window(window, Nx, fftbins = true) {
   if window == "blackman" { return blackman(Nx, sym); }
   if window == "blackmanharris" { return blackmanharris(Nx, sym); }
   if window == "bartlett" { return bartlett(Nx, sym); }
-  require(window == "boxcar",
-          "unknown window; there are hamming, hann, blackman, blackmanharris, bartlett and boxcar");
+  require(window == "boxcar", "unknown window; there are \"hamming\", \"hann\", \"blackman\", "
+          "\"blackmanharris\", \"bartlett\", \"boxcar\" and (\"kaiser\", beta)");
   return boxcar(Nx, sym);
 }

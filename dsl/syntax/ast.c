@@ -16,8 +16,8 @@ static void print_expr(FILE *out, int depth, const Expr *expr) {
     print_node(out, depth, "Omitted", NULL);
     return;
   }
-  if (expr->label)
-    fprintf(out, "%*sNamed %s\n", 2 * depth++, "", expr->label);
+  if (expr->label.text)
+    fprintf(out, "%*sNamed %s\n", 2 * depth++, "", expr->label.text);
   print_node(out, depth, names[expr->kind], &expr->token);
   for (int i = 0; i < expr->count; i++)
     print_expr(out, depth + 1, expr->items[i]);

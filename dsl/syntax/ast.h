@@ -32,7 +32,7 @@ struct Expr {
   Expr **items;
   int count;
   int height;
-  const char *label;  // of an argument that is passed by name
+  Token label;        // of an argument that is passed by name; otherwise it has no text
   bool parenthesized; // which ends a chain of comparisons
   // Resolved:
   int slot;

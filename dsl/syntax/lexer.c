@@ -123,7 +123,7 @@ static Token lex_string(Lexer *lexer) {
   while (start[length] && start[length] != '\n' && start[length] != start[0])
     length += start[length] == '\\' && is_one_of(start[length + 1], "\\\"'nt") ? 2 : 1;
   if (start[length] != start[0])
-    return invalid(lexer, take(lexer, TOKEN_STRING, length), "no closing quote after");
+    return invalid(lexer, take(lexer, TOKEN_STRING, length), "no closing quote ends the string");
 
   char *contents = arena_alloc(lexer->arena, length);
   for (size_t i = 1, used = 0; i < length; i++) {

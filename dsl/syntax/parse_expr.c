@@ -86,9 +86,9 @@ static Expr *parse_items(Parser *parser, ExprKind kind, Token token, Expr *first
 
 // argument = (name '=')? expr
 static Expr *parse_argument(Parser *parser) {
-  const char *label = NULL;
+  Token label = {0};
   if (peek(parser) == TOKEN_NAME && parser->next[1].kind == TOKEN_ASSIGN) {
-    label = parser->next->text;
+    label = *parser->next;
     parser->next += 2;
   }
   Expr *value = parse_expr(parser);
@@ -132,10 +132,13 @@ static Expr *parse_atom(Parser *parser) {
   case TOKEN_INTEGER:
   case TOKEN_REAL:
   case TOKEN_IMAGINARY:
-  case TOKEN_STRING:
   case TOKEN_TRUE:
   case TOKEN_FALSE:
   case TOKEN_NONE: parser->next++; return leaf(parser, EXPR_LITERAL, token);
+  case TOKEN_STRING: // neighbouring strings are one, so that a long message can span lines
+    for (parser->next++; peek(parser) == TOKEN_STRING; parser->next++)
+      token.text = arena_format(parser->arena, "%s%s", token.text, parser->next->text);
+    return leaf(parser, EXPR_LITERAL, token);
   case TOKEN_NAME:
     parser->next++;
     return accept(parser, TOKEN_OPEN_PAREN)

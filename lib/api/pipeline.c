@@ -49,10 +49,12 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
   return run_pipeline(compiler, module, pipelines[compiler->settings.level]);
 }
 
+// Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory.
 bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {
   return run_pipeline(
       compiler, module,
-      "convert-scf-to-cf,dsp-lower-effects,convert-math-to-funcs,convert-vector-to-llvm,"
+      "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,convert-math-to-funcs,"
+      "convert-vector-to-llvm,"
       "convert-math-to-llvm,convert-arith-to-llvm,finalize-memref-to-llvm,"
       "convert-func-to-llvm,convert-cf-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts");
 }

@@ -12,6 +12,7 @@
 #include <llvm-c/Core.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char hosted_entry[] = "dsp_entry";
 
@@ -66,11 +67,12 @@ static void describe_checks(Build *build) {
 static bool add_interface(Build *build) {
   DspoptCompiler *compiler = build->compiler;
   function_rename(function_of(build), build->c_name ? build->c_name : hosted_entry);
-  bool done = run_pipeline(compiler, build->module,
-                           build->c_name ? "lower-affine" : "lower-affine,dsp-hosted-interface") &&
-              (!build->c_name ||
-               build_c_interface(&compiler->arena, function_of(build), &build->interface)) &&
-              run_to_llvm_dialect(compiler, build->module);
+  bool done =
+      run_pipeline(compiler, build->module,
+                   build->c_name ? "dsp-lower-affine" : "dsp-lower-affine,dsp-hosted-interface") &&
+      (!build->c_name ||
+       build_c_interface(&compiler->arena, function_of(build), &build->interface)) &&
+      run_to_llvm_dialect(compiler, build->module);
   if (done)
     describe_checks(build);
   return done;
@@ -192,7 +194,19 @@ static Bytes make_header(Build *build) {
   return header;
 }
 
+static bool is_a_source(const DspoptCompiler *compiler, const char *path) {
+  struct stat target;
+  struct stat source;
+  for (ptrdiff_t i = 0; i < arrlen(compiler->diagnostics.sources); i++)
+    if (stat(path, &target) == 0 && stat(compiler->diagnostics.sources[i]->name, &source) == 0 &&
+        source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+      return true;
+  return false;
+}
+
 bool dspopt_build(DspoptCompiler *compiler, const char *path) {
+  if (is_a_source(compiler, path))
+    return refuse(compiler, "'%s' is the program's own source; give -o another name", path);
   Build build = {.compiler = compiler};
   if (product_of(path) != PRODUCT_EXECUTABLE && !(build.c_name = choose_c_name(compiler, path)))
     return false;

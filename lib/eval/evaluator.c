@@ -54,9 +54,10 @@ static int add_slot(Decoder *decoder, MlirValue value) {
 }
 
 static int load_constant(Decoder *decoder, MlirValue value) {
-  Scalar scalar;
+  Scalar scalar = {.re = 0, .im = 0};
   MlirAttribute dense = constant_array(value);
-  if (!dense.ptr && !constant_scalar(value, &scalar))
+  bool is_blank = defined_by(value, OP_POISON).ptr && !is_array(value);
+  if (!dense.ptr && !is_blank && !constant_scalar(value, &scalar))
     return ABSENT;
   int slot = add_slot(decoder, value);
   if (!dense.ptr) {
@@ -243,6 +244,18 @@ static bool enter_point(Machine *machine, const Node *node, const Shape *shape, 
   return true;
 }
 
+static bool store_yielded(const Machine *machine, const Node *scatter, const Node *yield,
+                          Scalar *out) {
+  const Shape *shape = machine->slots[scatter->first_result].shape;
+  for (int i = 0; i < yield->operand_count; i += 1 + shape->rank) {
+    int64_t place = position_in(machine, shape, yield, i + 1);
+    if (place < 0)
+      return false;
+    out[place] = input(machine, yield, i)->scalar;
+  }
+  return true;
+}
+
 static bool run_nest(Machine *machine, const Node *node) {
   Shape shape = {.rank = nest_rank(node->op)};
   for (int axis = 0; axis < shape.rank; axis++)
@@ -264,16 +277,13 @@ static bool run_nest(Machine *machine, const Node *node) {
   for (int64_t flat = 0; out && flat < count; flat++) {
     const Node *yield =
         enter_point(machine, node, &shape, flat) ? run_body(machine, &node->bodies[0]) : NULL;
-    int64_t place = flat;
-    if (yield && node->kind == OP_SCATTER)
-      place = position_in(machine, machine->slots[node->first_result].shape, yield, 1);
-    if (!yield || place < 0)
+    if (!yield || (node->kind == OP_SCATTER && !store_yielded(machine, node, yield, out)))
       return false;
-    Scalar value = input(machine, yield, 0)->scalar;
     if (node->kind == OP_REDUCE)
-      total = compute(reduction_op(reduction, element), wide, total, value);
-    else
-      out[place] = value;
+      total =
+          compute(reduction_op(reduction, element), wide, total, input(machine, yield, 0)->scalar);
+    else if (node->kind == OP_MAP)
+      out[flat] = input(machine, yield, 0)->scalar;
   }
   if (node->kind == OP_REDUCE)
     machine->slots[node->first_result].scalar = scalar_narrow(element, total);

@@ -15,6 +15,7 @@ typedef struct {
   Builder *b;
   MlirValue x;
   bool is_single;
+  bool is_short; // the series need only single precision
   int fraction_bits;
   int bias;
   MlirType integers; // a vector type of the same width
@@ -54,10 +55,6 @@ static double exp_coefficient(int k) {
   return k == 0 ? 1 : exp_coefficient(k - 1) / k;
 }
 
-static double cos_coefficient(int k) {
-  return (k % 2 ? -1 : 1) * exp_coefficient(2 * k);
-}
-
 static double sin_coefficient(int k) {
   return (k % 2 ? -1 : 1) * exp_coefficient(2 * k + 1);
 }
@@ -66,36 +63,41 @@ static double atanh_coefficient(int k) {
   return 2.0 / (2 * k + 1);
 }
 
-// The bits of pi / 2 from the `first` on, `count` of them, at their own weight.
-static double half_pi_piece(int first, int count) {
+// The bits of pi from the `first` on, `count` of them, at their own weight.
+static double piece_of_pi(int first, int count) {
   static const uint64_t words[] = {0xC90FDAA22168C234, 0xC4C6628B80DC1CD1, 0x29024E088A67CC74};
   double piece = 0;
   for (int bit = first; bit < first + count; bit++)
     if (words[bit / 64] >> (63 - bit % 64) & 1)
-      piece += ldexp(1, -bit);
+      piece += ldexp(2, -bit);
   return piece;
 }
 
-// x = k pi / 2 + r. The products of k and each piece of pi / 2 must not round: a fused multiply-add
-// sees to that, and without one the pieces are short.
-static MlirValue sine_in_range(const Math *m, bool has_fma, int quarter_turns) {
+// sin x = (-1)^n sin r for x = n pi + r, and cos x is the same for x = (n - 1 / 2) pi + r. The
+// products with each piece of pi must not round: a fused multiply-add sees to that, and without
+// one the pieces are short.
+static MlirValue sine_in_range(const Math *m, bool has_fma, bool is_cosine) {
   Builder *b = m->b;
-  MlirValue rounded = ir_mul_add(b, m->x, real(m, M_2_PI), rounder(m));
-  MlirValue k = ir_sub(b, rounded, rounder(m));
+  MlirValue rounded = ir_mul_add(b, m->x, real(m, M_1_PI), is_cosine ? real(m, 0.5) : rounder(m));
+  rounded = is_cosine ? ir_add(b, rounded, rounder(m)) : rounded;
+  MlirValue turns = ir_sub(b, rounded, rounder(m));
+  turns = is_cosine ? ir_sub(b, turns, real(m, 0.5)) : turns;
   int width = (m->fraction_bits + 1) / (has_fma ? 1 : 2);
   MlirValue r = m->x;
   for (int piece = 0; piece < (has_fma ? 3 : 5); piece++)
-    r = ir_mul_add(b, k, real(m, -half_pi_piece(piece * width, width)), r);
+    r = ir_mul_add(b, turns, real(m, -piece_of_pi(piece * width, width)), r);
 
+  MlirValue size = ir_unary(b, OP_ABSF, r);
   MlirValue z = ir_mul(b, r, r);
-  MlirValue sine = ir_mul(b, r, series(m, z, sin_coefficient, 0, m->is_single ? 4 : 8));
-  MlirValue cosine = series(m, z, cos_coefficient, 0, m->is_single ? 5 : 8);
-  MlirValue quadrant = ir_add(b, to_bits(m, rounded), integer(m, quarter_turns));
-  MlirValue is_even = ir_compare(b, EQUAL, ir_and(b, quadrant, integer(m, 1)), integer(m, 0));
-  MlirValue magnitude = to_bits(m, ir_select(b, is_even, sine, cosine));
+  MlirValue y = ir_mul_add(b, ir_mul(b, size, z),
+                           series(m, z, sin_coefficient, 1, m->is_short ? 6 : 10), size);
+  // Rounding may miss the peak by a place either way, but cos 0 has to be 1 and nothing more.
+  y = ir_select(b, ir_compare(b, LESS, y, real(m, 1 - ldexp(0.5, -m->fraction_bits))), y,
+                real(m, 1));
+  MlirValue odd = ir_binary(b, OP_SHLI, to_bits(m, rounded), integer(m, m->is_single ? 31 : 63));
   MlirValue sign =
-      ir_binary(b, OP_SHLI, ir_and(b, quadrant, integer(m, 2)), integer(m, m->is_single ? 30 : 62));
-  return from_bits(m, ir_binary(b, OP_XORI, magnitude, sign));
+      ir_binary(b, OP_XORI, ir_binary(b, OP_XORI, to_bits(m, r), to_bits(m, size)), odd);
+  return from_bits(m, ir_or(b, to_bits(m, y), sign));
 }
 
 // Beyond the range of that reduction, and for NaN, the C library takes over.
@@ -133,7 +135,7 @@ static MlirValue exponential(const Math *m) {
   MlirValue half = ir_mul_add(b, k, real(m, 0.5), rounder(m));
   MlirValue other_half = ir_sub(b, rounded, ir_sub(b, half, rounder(m)));
   MlirValue y =
-      ir_mul(b, series(m, r, exp_coefficient, 0, m->is_single ? 7 : 13), power_of_two(m, half));
+      ir_mul(b, series(m, r, exp_coefficient, 0, m->is_short ? 7 : 13), power_of_two(m, half));
   return ir_mul(b, y, power_of_two(m, other_half));
 }
 
@@ -162,7 +164,7 @@ static MlirValue logarithm(const Math *m, OpKind kind) {
   MlirValue s = ir_div(b, f, ir_add(b, f, real(m, 2)));
   MlirValue z = ir_mul(b, s, s);
   MlirValue tail =
-      ir_mul_add(b, z, series(m, z, atanh_coefficient, 1, m->is_single ? 4 : 10), ir_neg(b, f));
+      ir_mul_add(b, z, series(m, z, atanh_coefficient, 1, m->is_short ? 4 : 10), ir_neg(b, f));
   MlirValue y = ir_mul_add(b, s, tail, f);
   if (kind == OP_LOG)
     y = ir_mul_add(b, exponent, real(m, LN2_HIGH), ir_mul_add(b, exponent, real(m, LN2_LOW), y));
@@ -176,24 +178,25 @@ static MlirValue logarithm(const Math *m, OpKind kind) {
   return ir_select(b, ir_compare(b, EQUAL, m->x, real(m, 0)), real(m, -INFINITY), y);
 }
 
-MlirValue vector_math(const Builder *b, const Target *target, OpKind kind, MlirValue x) {
+bool has_vector_form(OpKind kind) {
+  return kind == OP_SIN || kind == OP_COS || kind == OP_EXP || kind == OP_LOG || kind == OP_LOG2 ||
+         kind == OP_LOG10;
+}
+
+MlirValue vector_math(const Builder *b, const Target *target, OpKind kind, MlirValue x,
+                      DspElement precision) {
   Builder exact = *b; // reassociation would undo the reductions
   exact.fast_math = NO_ATTRIBUTE;
   bool is_single = element_of(x) == DSP_F32;
   Math m = {.b = &exact,
             .x = x,
             .is_single = is_single,
+            .is_short = precision == DSP_F32,
             .fraction_bits = (is_single ? FLT_MANT_DIG : DBL_MANT_DIG) - 1,
             .bias = (is_single ? FLT_MAX_EXP : DBL_MAX_EXP) - 1,
             .integers =
                 lanes_type(element_type(b->context, is_single ? DSP_I32 : DSP_I64), lanes_of(x))};
-  switch (kind) {
-  case OP_SIN:
-  case OP_COS: return sine(&m, target->has_fma, kind);
-  case OP_EXP: return exponential(&m);
-  case OP_LOG:
-  case OP_LOG2:
-  case OP_LOG10: return logarithm(&m, kind);
-  default: return NO_VALUE;
-  }
+  if (kind == OP_SIN || kind == OP_COS)
+    return sine(&m, target->has_fma, kind);
+  return kind == OP_EXP ? exponential(&m) : logarithm(&m, kind);
 }

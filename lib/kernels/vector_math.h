@@ -6,7 +6,9 @@
 #include "dialect/dsp/settings.h"
 #include "dialect/ir/builder.h"
 
-// Null if `kind` is none of them.
-MlirValue vector_math(const Builder *b, const Target *target, OpKind kind, MlirValue x);
+bool has_vector_form(OpKind kind);
+// The result is accurate to `precision`, f32 or the type of `x`.
+MlirValue vector_math(const Builder *b, const Target *target, OpKind kind, MlirValue x,
+                      DspElement precision);
 
 #endif

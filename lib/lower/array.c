@@ -89,8 +89,12 @@ static void store_apart(Builder *b, const Array *array, MlirValue positions, Mli
 
 void array_store(Builder *b, const Array *array, MlirValue position, MlirValue stride,
                  Number value) {
-  if (lanes_of(value.re) == 1 || !stride.ptr || is_integer_constant(stride, 1))
+  int lanes = lanes_of(value.re);
+  if (lanes == 1 || !stride.ptr || is_integer_constant(stride, 1))
     store_together(b, array, position, value);
+  else if (is_integer_constant(stride, -1))
+    store_together(b, array, ir_plus(b, position, 1 - lanes),
+                   number_every(b, value, lanes, lanes - 1, -1));
   else
     store_apart(b, array, position, stride, value);
 }

@@ -90,7 +90,7 @@ static Array constant_table(Lowering *l, MlirValue old) {
   return array;
 }
 
-// ub.poison, which stock canonicalization can leave, is as good as zero.
+// ub.poison is as good as zero.
 static void lower_constant(Lowering *l, MlirValue old) {
   Scalar value = {.re = 0, .im = 0};
   constant_scalar(old, &value);
@@ -216,8 +216,7 @@ static bool can_lower(MlirOperation function) {
   MlirBlock body = body_of(function, 0);
   bool can = !mlirBlockGetNextInRegion(body).ptr;
   for (intptr_t i = 0; i < argument_count(body); i++)
-    can &= is_supported_type(type_of(argument(body, i))) &&
-           !mlirTypeIsAIndex(type_of(argument(body, i)));
+    can &= is_supported_type(type_of(argument(body, i)));
   if (!can)
     error_at(function, "a function must have one block, and take only the language's types");
   MlirOperation *ops = ops_within(function);
@@ -235,7 +234,7 @@ static void lower_parameter(Lowering *l, MlirValue old) {
   Builder *b = &l->b;
   DspElement element = element_of(old);
   if (!is_array(old)) {
-    MlirType part = element_type(b->context, component_of(element));
+    MlirType part = part_count(element) == 2 ? storage_type(b->context, element) : type_of(old);
     MlirValue re = block_add(b, b->block, part);
     bind_number(l, old,
                 (Number){re, part_count(element) == 2 ? block_add(b, b->block, part) : NO_VALUE});

@@ -8,11 +8,13 @@ static void store_point(Lowering *l, const NestPlan *plan, const Array *out, Mli
   l->lanes = strip->lanes;
   MlirOperation yield = lower_point(l, plan, strip->loop.index, strip->lanes);
   indices[plan->extents.rank - 1] = strip->loop.index;
-  Lowered position =
-      op_kind(plan->op) == OP_SCATTER
-          ? lowered_position(l, out, yield, 1)
-          : (Lowered){.number.re = array_position(b, out, indices), .stride = ir_index(b, 1)};
-  store_at(l, out, position, lowered_of(l, operand(yield, 0)));
+  if (op_kind(plan->op) == OP_MAP) {
+    Lowered position = {.number.re = array_position(b, out, indices), .stride = ir_index(b, 1)};
+    store_at(l, out, position, lowered_of(l, operand(yield, 0)));
+  } else {
+    for (intptr_t i = 0; i < operand_count(yield); i += 1 + out->extents.rank)
+      store_at(l, out, lowered_position(l, out, yield, i + 1), lowered_of(l, operand(yield, i)));
+  }
   l->lanes = 1;
 }
 
@@ -63,8 +65,10 @@ static Array map_destination(Lowering *l, MlirOperation map) {
 
 void lower_map(Lowering *l, MlirOperation op) {
   Array out = map_destination(l, op);
-  NestPlan plan = plan_nest(l, op);
-  store_all(l, &plan, &out);
+  if (!defined_by(yielded(body_of(op, 0), 0), OP_POISON).ptr) {
+    NestPlan plan = plan_nest(l, op);
+    store_all(l, &plan, &out);
+  }
   bind_array(l, result(op, 0), out);
 }
 

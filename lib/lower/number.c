@@ -119,15 +119,15 @@ Number number_combine(Builder *b, OpKind kind, Number x, Number y) {
                   : (Number){.re = ir_binary(b, kind, x.re, y.re)};
 }
 
-static Number some_lanes(Builder *b, Number x, int lanes, int first) {
-  return (Number){ir_every(b, x.re, lanes, first, 1),
-                  x.im.ptr ? ir_every(b, x.im, lanes, first, 1) : NO_VALUE};
+Number number_every(Builder *b, Number x, int lanes, int first, int step) {
+  return (Number){ir_every(b, x.re, lanes, first, step),
+                  x.im.ptr ? ir_every(b, x.im, lanes, first, step) : NO_VALUE};
 }
 
 Number number_across_lanes(Builder *b, OpKind kind, Number vector) {
   for (int half = lanes_of(vector.re) / 2; half > 0; half /= 2) {
-    Number low = some_lanes(b, vector, half, 0);
-    vector = number_combine(b, kind, low, some_lanes(b, vector, half, half));
+    Number low = number_every(b, vector, half, 0, 1);
+    vector = number_combine(b, kind, low, number_every(b, vector, half, half, 1));
   }
   return vector;
 }

@@ -26,6 +26,7 @@ Number number_constant(Builder *b, MlirType type, Scalar value);
 Number number_splat(Builder *b, Number x, int lanes);
 Number number_lane(Builder *b, Number x, MlirValue lane);
 Number number_set_lane(Builder *b, Number vector, MlirValue lane, Number x);
+Number number_every(Builder *b, Number x, int lanes, int first, int step);
 
 Number number_add(Builder *b, Number x, Number y);
 Number number_sub(Builder *b, Number x, Number y);

@@ -1,6 +1,8 @@
 // Which loops of a nest merge, and how wide its vectors are.
 #include "lib/lower/plan.h"
 
+#include "lib/kernels/vector_math.h"
+
 enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2 };
 
 bool reads_own_point(MlirOperation read, MlirOperation nest) {
@@ -65,7 +67,9 @@ static void choose_lanes(Lowering *l, NestPlan *plan) {
   MlirOperation *ops = ops_within(plan->op);
   size_t widest = dsp_element_size(component_of(element_of(result(plan->op, 0))));
   plan->is_light = arrlen(ops) <= MAX_LIGHT_OPS;
+  bool has_series = false;
   for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+    has_series |= has_vector_form(op_kind(ops[i]));
     plan->is_light &=
         !op_kind_has(op_kind(ops[i]), TRAIT_COSTLY) && !mlirOperationGetNumRegions(ops[i]);
     DspElement element =
@@ -73,7 +77,8 @@ static void choose_lanes(Lowering *l, NestPlan *plan) {
     if ((element != DSP_I64 || op_kind(ops[i]) == OP_EXTRACT) && dsp_element_size(element) > widest)
       widest = dsp_element_size(element);
   }
-  plan->lanes = vector_bytes(l) / (int)widest;
+  // A series is one long chain of dependent steps, so two vectors go through it side by side.
+  plan->lanes = vector_bytes(l) / (int)widest * (has_series ? 2 : 1);
   int64_t length = shape_from(&plan->extents).lengths[plan->extents.rank - 1];
   while (length != DYNAMIC && plan->lanes > length)
     plan->lanes /= 2;

@@ -104,8 +104,9 @@ static Number reduce_from_axis(Lowering *l, const Reducer *reducer, int axis) {
     bool is_short = constant_integer(length, &known) && known <= block;
     bool is_f32_sum =
         reduction_of(plan->op) == REDUCE_ADD && element_of(reducer->identity.re) == DSP_F32;
-    return is_f32_sum && !is_short ? sum_in_blocks(l, reducer, length, block)
-                                   : reduce_range(l, reducer, ir_index(b, 0), length);
+    return is_f32_sum && !is_short && !l->settings.strict_fp
+               ? sum_in_blocks(l, reducer, length, block)
+               : reduce_range(l, reducer, ir_index(b, 0), length);
   }
   Loop loop = loop_begin(b, ir_index(b, 0), length, 1, number_parts(&reducer->identity));
   bind_number(l, argument(body_of(plan->op, 0), axis), (Number){.re = loop.index});

@@ -92,6 +92,19 @@ static MlirValue call_libm(Lowering *l, OpKind kind, Values operands) {
   return out;
 }
 
+// Whether a value is only scaled and then rounded to f32, as a weak oscillator is when it meets a
+// signal. Its phase needs 64 bits, but its own last 29 are never seen.
+static bool ends_in_f32(MlirValue value) {
+  while (has_one_use(value)) {
+    MlirOperation user = mlirOpOperandGetOwner(mlirValueGetFirstUse(value));
+    OpKind kind = op_kind(user);
+    if (kind != OP_MULF && kind != OP_DIVF && kind != OP_NEGF)
+      return kind == OP_TRUNCF;
+    value = result(user, 0);
+  }
+  return false;
+}
+
 static Number apply(Lowering *l, MlirOperation op, const Number *x, int lanes) {
   Builder *b = &l->b;
   ScalarOp scalar = scalar_op_of(op);
@@ -104,11 +117,10 @@ static Number apply(Lowering *l, MlirOperation op, const Number *x, int lanes) {
   Values operands = {(MlirValue[]){x[0].re, x[1].re}, operand_count(op)};
   if (op_kind_has(scalar.kind, TRAIT_LIBM))
     return (Number){.re = call_libm(l, scalar.kind, operands)};
-  MlirValue value = lanes > 1 && !l->settings.strict_fp
-                        ? vector_math(b, &l->settings.target, scalar.kind, x[0].re)
-                        : NO_VALUE;
-  MlirType type = lanes_type(type_of(result(op, 0)), lanes);
-  return (Number){.re = value.ptr ? value : ir_apply(b, scalar, type, operands)};
+  if (lanes > 1 && has_vector_form(scalar.kind) && !l->settings.strict_fp)
+    return (Number){.re = vector_math(b, &l->settings.target, scalar.kind, x[0].re,
+                                      ends_in_f32(result(op, 0)) ? DSP_F32 : scalar.to)};
+  return (Number){.re = ir_apply(b, scalar, lanes_type(type_of(result(op, 0)), lanes), operands)};
 }
 
 // An operation that only stock passes or hand-written IR make is copied with wider types.

@@ -28,7 +28,8 @@ static bool fold_whole(Folder *folder, MlirOperation op) {
   bool is_scalar =
       op_kind_has(kind, TRAIT_SCALAR) || kind == OP_EXTRACT || kind == OP_FROM_ELEMENTS;
   if (result_count(op) == 0 || kind == OP_CONSTANT || kind == OP_COMPLEX_CONSTANT ||
-      kind == OP_CAST || !(is_scalar || folder->folds_arrays) || !has_constant_operands(op))
+      kind == OP_CAST || kind == OP_POISON || !(is_scalar || folder->folds_arrays) ||
+      !has_constant_operands(op))
     return false;
 
   int64_t allowed =
@@ -97,6 +98,9 @@ static void fold_block(Folder *folder, MlirBlock block) {
       take_arm(op, arm);
     } else if (is_decided) {
       replace_op(op, VALUES(operand(op, condition ? 1 : 2)));
+    } else if (kind == OP_TENSOR_CAST && is_array(operand(op, 0)) && is_array(result(op, 0))) {
+      Builder b = builder_before(op);
+      replace_op(op, VALUES(ir_retype(&b, operand(op, 0), type_of(result(op, 0)))));
     } else if (kind == OP_CHECK) {
       fold_check(folder, op);
     } else if (kind == OP_DIM) {

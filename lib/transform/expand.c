@@ -51,11 +51,15 @@ static MlirValue expand_nest(Builder *b, MlirOperation op) {
   if (op_kind(op) == OP_REDUCE)
     return reduce_end(b, &nest, reduction_of(op), element);
 
-  OpKind negate = category_of(element_of(element)) == DSP_COMPLEX ? OP_COMPLEX_NEG : OP_NEGF;
-  MlirValue array = map_end(b, &nest, element);
-  return symmetry ? mirror(b, array, length, ir_plus(b, length, -1),
-                           symmetry == ODD ? negate : OP_UNKNOWN)
-                  : array;
+  if (!symmetry)
+    return map_end(b, &nest, element);
+
+  // Each element is stored at both of its places as it is computed.
+  Extents whole = one_axis(length);
+  MlirValue blank = dsp_blank(&nest.outside, &whole, type_of(element));
+  MlirValue image = symmetry == ODD ? ir_neg(b, element) : element;
+  MlirValue opposite = ir_sub(b, ir_plus(b, length, -1), nest.indices[0]);
+  return scatter_end_many(b, &nest, blank, VALUES(image, opposite, element, nest.indices[0]));
 }
 
 static MlirValue expand_offsets(Builder *b, MlirOperation op) {
@@ -144,27 +148,38 @@ static MlirValue expand_dft(Builder *b, MlirOperation op) {
   return dsp_scale(b, y, ir_div(b, ir_like(b, points, 1), divisor));
 }
 
-// An array of one repeated value is filled where it is needed, rather than stored in the program.
-static void expand_splat(MlirOperation constant) {
-  MlirValue array = result(constant, 0);
+// The one value that fills a constant or a map; null if there is none.
+static MlirValue filling_of(Builder *b, MlirValue array) {
   MlirAttribute dense = constant_array(array);
-  if (!dense.ptr || !mlirDenseElementsAttrIsSplat(dense) ||
-      mlirElementsAttrGetNumElements(dense) < 2)
-    return;
+  if (dense.ptr && mlirDenseElementsAttrIsSplat(dense) && mlirElementsAttrGetNumElements(dense) > 1)
+    return ir_constant(b, scalar_type_of(type_of(array)), dense_element(dense, 0));
+  MlirOperation map = defined_by(array, OP_MAP);
+  MlirValue element = map.ptr ? yielded(body_of(map, 0), 0) : NO_VALUE;
+  return map.ptr && !has_one_use(array) && !is_defined_inside(element, map) ? element : NO_VALUE;
+}
+
+// An array of one repeated value is filled afresh for each user that may update it, rather than
+// being stored in the program or copied.
+static void refill(MlirOperation op) {
+  Builder b = builder_before(op);
+  MlirValue array = result(op, 0);
+  MlirValue value = filling_of(&b, array);
   MlirOpOperand *uses = NULL;
   FOR_EACH_USE (use, array)
     arrput(uses, use);
-  for (ptrdiff_t i = 0; i < arrlen(uses); i++) {
+  for (ptrdiff_t i = 0; value.ptr && i < arrlen(uses); i++) {
     MlirOperation user = mlirOpOperandGetOwner(uses[i]);
-    Builder b = builder_before(user);
-    MlirValue value = ir_constant(&b, scalar_type_of(type_of(array)), dense_element(dense, 0));
-    Extents extents = extents_of(&b, array);
-    if (op_kind(user) == OP_EXTRACT)
+    b = builder_before(user);
+    if (op_kind(user) == OP_EXTRACT) {
       replace_op(user, VALUES(value));
-    else if (op_kind(user) != OP_CONV)
+    } else if (op_kind(user) != OP_CONV) {
+      Extents extents = extents_of(&b, array);
       mlirOperationSetOperand(user, mlirOpOperandGetOperandNumber(uses[i]),
-                              dsp_fill(&b, &extents, value));
+                              ir_retype(&b, dsp_fill(&b, &extents, value), type_of(array)));
+    }
   }
+  if (value.ptr && is_unused(array))
+    mlirOperationDestroy(op);
   arrfree(uses);
 }
 
@@ -200,17 +215,17 @@ bool pass_expand(MlirOperation module) {
   expand_all(module);
   expand_all(module); // the scaling of a transform is a map with an input
 
-  MlirOperation *constants = NULL;
+  MlirOperation *sources = NULL;
   MlirOperation *ops = ops_within(module);
   for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
     if (op_kind(ops[i]) == OP_EXTRACT)
       mlirOperationSetOperand(ops[i], 0, without_casts(operand(ops[i], 0)));
-    else if (op_kind(ops[i]) == OP_CONSTANT)
-      arrput(constants, ops[i]);
+    else if (op_kind(ops[i]) == OP_CONSTANT || op_kind(ops[i]) == OP_MAP)
+      arrput(sources, ops[i]);
   }
-  for (ptrdiff_t i = 0; i < arrlen(constants); i++)
-    expand_splat(constants[i]);
-  arrfree(constants);
+  for (ptrdiff_t i = 0; i < arrlen(sources); i++)
+    refill(sources[i]);
+  arrfree(sources);
   arrfree(ops);
   erase_dead_ops(module, true);
   return true;

@@ -6,21 +6,41 @@
 #include "lib/passes.h"
 
 // The limit on copies keeps a chain of stencils from growing exponentially.
-enum { MAX_CHEAP_OPS = 10, MAX_CHEAP_READS = 2, MAX_COPIES = 4 };
+enum { MAX_CHEAP_OPS = 12, MAX_CHEAP_READS = 3, MAX_COPIES = 4 };
 
-static bool is_cheap(MlirOperation map, int copies) {
+// The map that defines `array`, if `reader` is all that reads it.
+static MlirOperation private_source(MlirValue array, MlirOperation reader) {
+  FOR_EACH_USE (use, array)
+    if (!ancestor_in(body_of(reader, 0), mlirOpOperandGetOwner(use)).ptr)
+      return (MlirOperation){0};
+  return defined_by(array, OP_MAP);
+}
+
+// Counts the maps that would fuse into this one too: copying it would leave them with two readers,
+// and so undo their fusion.
+static void count_work(MlirOperation map, int *work, int *reads) {
   MlirOperation *ops = ops_within(map);
-  int work = 0;
-  int reads = 0;
-  for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+  for (ptrdiff_t i = 0; i < arrlen(ops) - 1 && *work <= MAX_CHEAP_OPS; i++) {
     OpKind kind = op_kind(ops[i]);
     bool repeats = kind == OP_REDUCE || kind == OP_FOR || kind == OP_WHILE;
     if (repeats || op_kind_has(kind, TRAIT_COSTLY))
-      work += MAX_CHEAP_OPS + 1;
-    work += op_kind_has(kind, TRAIT_SCALAR);
-    reads += kind == OP_EXTRACT;
+      *work += MAX_CHEAP_OPS + 1;
+    *work += op_kind_has(kind, TRAIT_SCALAR);
+    if (kind != OP_EXTRACT)
+      continue;
+    MlirOperation source = private_source(operand(ops[i], 0), map);
+    *work += source.ptr != NULL; // which also bounds the recursion
+    *reads += source.ptr == NULL;
+    if (source.ptr)
+      count_work(source, work, reads);
   }
   arrfree(ops);
+}
+
+static bool is_cheap(MlirOperation map, int copies) {
+  int work = 0;
+  int reads = 0;
+  count_work(map, &work, &reads);
   return work <= MAX_CHEAP_OPS && reads <= MAX_CHEAP_READS && copies <= MAX_COPIES;
 }
 
