@@ -111,7 +111,8 @@ def assert_matches(actual, expected, ulps=ULPS, label="result"):
         np.testing.assert_array_equal(actual, expected, err_msg=label)
         return
     if expected.dtype.kind == "c":
-        actual, expected = (np.where(np.isfinite(z), z, np.nan) for z in (actual, expected))
+        actual, expected = (np.where(np.isfinite(z), z, z.dtype.type(np.nan))
+                            for z in (actual, expected))
     scale = float(np.abs(expected[np.isfinite(expected)]).max(initial=1))
     bound = ulps * float(np.finfo(expected.dtype).eps) * scale
     np.testing.assert_allclose(actual, expected, rtol=0, atol=bound, err_msg=label)
@@ -230,8 +231,8 @@ class Workspace:
         count too. The expressions become the results of one `main`, which follows `definitions`.
         Neighbouring input sets with the same types share a compilation.
         """
-        assert cases and input_sets
         input_sets = [input_sets] if isinstance(input_sets, dict) else input_sets
+        assert cases and input_sets
         for main, group in itertools.groupby(input_sets, lambda s: main_returning(cases, s, types)):
             group = list(group)
             expected = [[expected_value(case, inputs) for case in cases.values()]

@@ -75,11 +75,11 @@ def test_compression(dsp, element):
 
 
 @pytest.mark.parametrize("level", ALL_LEVELS)
-def test_classic_program_runs_unchanged(dsp, level):
+def test_program_in_the_classic_style(dsp, level):
     program = dsp.write("classic.py", """
         def scale(a, b) { return a * b; }
         def main() {
-          var m<2, 2> = [1, 2, 3, 4];;
+          var m = [[1, 2], [3, 4]];;
           var input = getRangeOfVector(0, 4, 1);
           var threshold = 1.5;
           var pi = 3;

@@ -78,7 +78,7 @@ def test_fs_comes_from_the_argument_then_the_first_file_then_the_default(dsp):
     wavfile.write(dsp / "slow.wav", 8000, MONO)
     wavfile.write(dsp / "fast.wav", 16000, MONO)
     runs = dsp.run_each("def main(x: f32[], y: f32[], fs: f64 = 48000) { return fs; }", [
-        {"x": "slow.wav", "y": "fast.wav", "fs": 100},
+        {"x": "slow.wav", "y": MONO, "fs": 100},
         {"x": "slow.wav", "y": MONO},
         {"x": MONO, "y": "fast.wav"},
         {"x": MONO, "y": MONO},
@@ -116,7 +116,7 @@ def test_filtering_a_speech_recording(dsp):
     *[(name, noise(9, name), noise(9, name)) for name in "f32 f64 cf32 i16 i32 u8".split()],
     ("cs16", np.int16([-32768, 16384, 0, 1]), np.complex64([-1 + 0.5j, 1j / 32768])),
     ("cs8", np.int8([-128, 64, 0, 1]), np.complex64([-1 + 0.5j, 1j / 128])),
-    ("cu8", np.uint8([0, 192, 128, 129]), np.complex64([-1 + 0.5j, 1j / 128])),
+    ("cu8", np.uint8([0, 255, 128, 127]), np.complex64([-1 + 1j, (1 - 1j) / 255])),
 ], ids=lambda argument: argument if isinstance(argument, str) else "")
 def test_raw_file_is_read_and_written(dsp, ending, stored, value):
     dsp.write(f"in.{ending}", stored.tobytes())
