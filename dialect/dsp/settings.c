@@ -31,7 +31,8 @@ bool optimization_named(const char *name, Optimization *optimization) {
 }
 
 bool is_enabled(const Settings *settings, Optimization optimization) {
-  return settings->level >= 2 && !(settings->disabled >> optimization & 1) &&
+  return settings->level >= (optimization == LOOP_FUSION ? 1 : 2) &&
+         !(settings->disabled >> optimization & 1) &&
          !(settings->strict_fp && optimizations[optimization].changes_rounding);
 }
 

@@ -120,6 +120,13 @@ MlirOperation loop_end(Builder *b, const Loop *loop, Values next) {
   return loop->op;
 }
 
+Carried carried_at(MlirOperation loop, intptr_t index) {
+  bool is_for = op_kind(loop) == OP_FOR;
+  return (Carried){argument(body_of(loop, 0), index + (is_for ? FOR_COUNTERS : 0)),
+                   operand(loop, index + (is_for ? FOR_BOUNDS : 0)),
+                   yielded(body_of(loop, is_for ? 0 : 1), index)};
+}
+
 MlirAttribute loop_hint(MlirOperation loop) {
   return attribute_of(loop, "loop_annotation");
 }

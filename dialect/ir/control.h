@@ -28,6 +28,17 @@ void loop_keep_rolled(const Loop *loop);
 MlirAttribute loop_hint(MlirOperation loop);
 void set_loop_hint(MlirOperation loop, MlirAttribute hint);
 
+// The operands of an scf.for start with its bounds and step, and its arguments with its counter.
+enum { FOR_BOUNDS = 3, FOR_COUNTERS = 1 };
+
+// One value that an scf.for or an scf.while carries.
+typedef struct {
+  MlirValue argument; // of the loop's first block
+  MlirValue initial, next;
+} Carried;
+
+Carried carried_at(MlirOperation loop, intptr_t index);
+
 typedef struct {
   MlirValue condition;
   MlirBlock then_block;

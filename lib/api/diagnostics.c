@@ -68,7 +68,7 @@ static void append_text(MlirStringRef piece, void *stb_array) {
 static MlirLogicalResult handle(MlirDiagnostic diagnostic, void *user) {
   DspoptCompiler *compiler = user;
   MlirDiagnosticSeverity given = mlirDiagnosticGetSeverity(diagnostic);
-  if (given == MlirDiagnosticRemark && !compiler->explains)
+  if (given == MlirDiagnosticRemark && !(compiler->explains && compiler->settings.level >= 2))
     return mlirLogicalResultSuccess();
   static const Severity severities[] = {[MlirDiagnosticError] = SEVERITY_ERROR,
                                         [MlirDiagnosticWarning] = SEVERITY_WARNING,

@@ -38,12 +38,12 @@ bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
                           compiler->explains ? ",dsp-explain-misses" : ""));
 }
 
-// The stock affine passes understand only scalar loops, so -O2, which has fused already, skips
-// them.
+// dsp-fuse stands in for affine-loop-fusion, which skips loops of run-time length and drops stores
+// whose index is not just the counter. affine-scalrep mistakes overlapping vector accesses.
 bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
   static const char *const pipelines[] = {
       "dsp-lower",
-      "dsp-lower,canonicalize,cse,func.func(affine-loop-fusion,affine-scalrep),canonicalize",
+      "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse,func.func(affine-scalrep),canonicalize",
       "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse",
   };
   return run_pipeline(compiler, module, pipelines[compiler->settings.level]);

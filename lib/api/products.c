@@ -9,6 +9,7 @@
 #include "lib/interface/effects.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <llvm-c/Core.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,12 +151,19 @@ const DspProgram *dspopt_jit(DspoptCompiler *compiler) {
              : NULL;
 }
 
-static bool is_in_library(const char *library, const char *name) {
+static void *find_symbol(const char *library, const char *name) {
   void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-  bool found = handle && dlsym(handle, name);
+  void *symbol = handle ? dlsym(handle, name) : NULL;
   if (handle)
     dlclose(handle);
-  return found;
+  return symbol;
+}
+
+// Generated code calls the mathematical functions and those on memory, and would then call itself.
+// A search of libm also finds the names of libc.
+static bool could_call_itself(const char *name) {
+  return find_symbol(LIBM_SO, name) != find_symbol(LIBC_SO, name) ||
+         (strncmp(name, "mem", strlen("mem")) == 0 && find_symbol(LIBC_SO, name));
 }
 
 // NULL after reporting that the name cannot be a C function's.
@@ -166,16 +174,19 @@ static const char *choose_c_name(DspoptCompiler *compiler, const char *path) {
                           ? compiler->name
                           : arena_string(arena, base, (size_t)(strrchr(base, '.') - base));
   const char *name = c_identifier(arena, given);
+  bool is_usable = false;
   if (!name[0] || (compiler->name && strcmp(name, given) != 0) || is_c_keyword(name) ||
       strcmp(name, "main") == 0)
     refuse(compiler, "'%s' cannot be the name of a C function; choose another with --name", given);
-  else if (is_in_library("libm.so.6", name)) // which also finds the names of libc
-    refuse(compiler,
-           "'%s' is a name of the C library, which it would replace; choose another with --name",
+  else if (could_call_itself(name))
+    refuse(compiler, "'%s' would replace a function of the C library; choose another with --name",
            name);
   else
-    return name;
-  return NULL;
+    is_usable = true;
+  if (is_usable && find_symbol(LIBC_SO, name))
+    report(&compiler->diagnostics, SEVERITY_WARNING, (Position){0},
+           "'%s' is also a name of the C library; --name chooses another", name);
+  return is_usable ? name : NULL;
 }
 
 static Bytes make_header(Build *build) {

@@ -3,14 +3,15 @@
 #include "lib/interface/bounds.h"
 
 #include "dialect/ir/control.h"
-
-enum { FOR_BOUNDS = 3 };
+#include "dialect/ir/linear.h"
 
 #define UNBOUNDED ((Range){0})
 
-// An argument of a loop that is being replayed.
+// An argument of a loop that is being replayed, or the history of the first of them: all that it
+// has been so far.
 typedef struct {
-  intptr_t index;
+  Carried carried;
+  bool is_history;
   Range initial;
   Range form; // which ends are carried, and whether they are one
   Range now;  // in the replay's body
@@ -72,8 +73,14 @@ static Range choose(Builder *b, Range condition, Range x, Range y) {
 }
 
 static Range product(Builder *b, Range x, Range y) {
-  if (!x.low.ptr || !x.high.ptr || !y.low.ptr || !y.high.ptr)
+  if (!x.high.ptr || !y.high.ptr)
     return UNBOUNDED;
+  if (!x.low.ptr || !y.low.ptr) { // indices that multiply into a length have been checked for sign
+    MlirValue zero = ir_like(b, x.high, 0);
+    bool is_length = mlirTypeIsAIndex(type_of(zero));
+    return (Range){.high = is_length ? ir_mul(b, ir_max(b, x.high, zero), ir_max(b, y.high, zero))
+                                     : NO_VALUE};
+  }
   Range range = exactly(ir_mul(b, x.low, y.low));
   MlirValue corners[][2] = {{x.low, y.high}, {x.high, y.low}, {x.high, y.high}};
   for (int i = 0; i < COUNT_OF(corners); i++)
@@ -123,6 +130,10 @@ static Range interval_rule(Builder *b, MlirOperation op, const Range *x) {
   case OP_MULI: return product(b, x[0], x[1]);
   case OP_DIVSI:
   case OP_DIVUI: return quotient(b, x[0], x[1]);
+  case OP_REMSI: {
+    MlirValue most = if_both(b, OP_MAXSI, x[1].high, x[1].low.ptr ? ir_neg(b, x[1].low) : NO_VALUE);
+    return most.ptr ? (Range){ir_neg(b, most), most} : UNBOUNDED;
+  }
   case OP_EXTSI:
   case OP_EXTUI: return widened(b, op);
   case OP_INDEX_CAST:
@@ -154,15 +165,23 @@ static bool is_for(MlirOperation loop) {
   return op_kind(loop) == OP_FOR;
 }
 
-static MlirValue carried_argument(MlirOperation loop, intptr_t index) {
-  return argument(body_of(loop, 0), index + is_for(loop));
+static void track(Bounds *replay, Carried carried, bool is_history) {
+  Range initial = range_of(replay->parent, carried.initial);
+  arrput(replay->tracked, ((Tracked){carried, is_history, initial, initial, UNBOUNDED}));
+  replay->is_stale = true;
 }
 
-static void track(Bounds *replay, intptr_t index) {
-  Range initial =
-      range_of(replay->parent, operand(replay->op, index + (is_for(replay->op) ? FOR_BOUNDS : 0)));
-  arrput(replay->tracked, ((Tracked){.index = index, .initial = initial, .form = initial}));
-  replay->is_stale = true;
+static Tracked *find_history(const Bounds *replay) {
+  for (ptrdiff_t i = 0; i < arrlen(replay->tracked); i++)
+    if (replay->tracked[i].is_history)
+      return &replay->tracked[i];
+  return NULL;
+}
+
+// When the replay may run longer than the loop, the loop's result is somewhere in the history.
+static void keep_history(Bounds *replay) {
+  if (!find_history(replay))
+    track(replay, replay->tracked[0].carried, true);
 }
 
 // The ends of `range` that `form` says are carried.
@@ -184,9 +203,8 @@ static Range unpack(const MlirValue **next, Range form) {
 static void weaken(Bounds *replay, Tracked *tracked, Range range) {
   Range form = tracked->form;
   if (is_exact(form) && !is_exact(range))
-    form = element_of(form.low) == DSP_I64
-               ? (Range){form.low, carried_argument(replay->op, tracked->index)}
-               : UNBOUNDED;
+    form =
+        element_of(form.low) == DSP_I64 ? (Range){form.low, tracked->carried.argument} : UNBOUNDED;
   form = (Range){range.low.ptr ? form.low : NO_VALUE, range.high.ptr ? form.high : NO_VALUE};
   replay->is_stale |= !mlirValueEqual(form.low, tracked->form.low) ||
                       !mlirValueEqual(form.high, tracked->form.high);
@@ -201,19 +219,19 @@ static void enter_replay(Bounds *replay, MlirBlock block, intptr_t first) {
   const MlirValue *next = arguments ? arguments + first : NULL;
   for (ptrdiff_t i = 0; i < arrlen(replay->tracked); i++) {
     Tracked *tracked = &replay->tracked[i];
-    tracked->now = remember(replay, carried_argument(replay->op, tracked->index),
-                            unpack(&next, tracked->form));
+    tracked->now = unpack(&next, tracked->form);
+    if (!tracked->is_history)
+      remember(replay, tracked->carried.argument, tracked->now);
   }
   arrfree(arguments);
 }
 
-// Ends the replay's body. With `accumulates`, each value also keeps all that it has been.
-static void yield_next(Bounds *replay, bool accumulates) {
+// Ends the replay's body.
+static void yield_next(Bounds *replay) {
   MlirValue *values = NULL;
   for (ptrdiff_t i = 0; i < arrlen(replay->tracked) && !replay->is_stale; i++) {
-    MlirBlock last = body_of(replay->op, is_for(replay->op) ? 0 : 1);
-    Range next = range_of(replay, yielded(last, replay->tracked[i].index));
-    if (accumulates)
+    Range next = range_of(replay, replay->tracked[i].carried.next);
+    if (replay->tracked[i].is_history)
       next = hull(&replay->b, next, replay->tracked[i].now);
     weaken(replay, &replay->tracked[i], next);
     pack(&values, replay->tracked[i].form, next);
@@ -224,12 +242,16 @@ static void yield_next(Bounds *replay, bool accumulates) {
 }
 
 // These two return null if the loop cannot be replayed, or the attempt is stale.
-static MlirOperation replay_for(Bounds *replay, Values initial, bool accumulates) {
+static MlirOperation replay_for(Bounds *replay, Values initial) {
   Bounds *outer = replay->parent;
   Range from = range_of(outer, operand(replay->op, 0));
   Range to = range_of(outer, operand(replay->op, 1));
   Range step = range_of(outer, operand(replay->op, 2));
   if (!from.low.ptr || !to.high.ptr || !is_exact(step))
+    return (MlirOperation){0};
+  if (!is_exact(from) || !is_exact(to))
+    keep_history(replay);
+  if (replay->is_stale)
     return (MlirOperation){0};
   MlirBlock body = block_like(&outer->b, VALUES(from.low));
   for (intptr_t i = 0; i < initial.count; i++)
@@ -237,24 +259,73 @@ static MlirOperation replay_for(Bounds *replay, Values initial, bool accumulates
   enter_replay(replay, body, 1);
   remember(replay, argument(body_of(replay->op, 0), 0),
            is_exact(from) ? exactly(argument(body, 0)) : (Range){from.low, to.high});
-  yield_next(replay, accumulates || !is_exact(from) || !is_exact(to));
+  yield_next(replay);
   if (!replay->is_stale)
     return ir_for(&outer->b, VALUES(from.low, to.high, step.low), initial, body);
   mlirBlockDestroy(body);
   return (MlirOperation){0};
 }
 
+// The same value as the first block of a `while` sees it.
+static MlirValue before_the_test(MlirOperation loop, MlirValue value) {
+  bool is_passed =
+      mlirValueIsABlockArgument(value) && mlirBlockEqual(defining_block(value), body_of(loop, 1));
+  return is_passed ? yielded(body_of(loop, 0), 1 + mlirBlockArgumentGetArgNumber(value)) : value;
+}
+
+// Whether `test` is `counter < limit` for a counter that only grows and a limit that stays.
+static bool is_countdown(MlirOperation loop, MlirOperation test) {
+  MlirValue counter = operand(test, 0);
+  if (scalar_op_of(test).predicate != CMPI_SLT || !mlirValueIsABlockArgument(counter) ||
+      !mlirBlockEqual(defining_block(counter), body_of(loop, 0)))
+    return false;
+  int64_t limit = 0;
+  Linear next = linear_of(carried_at(loop, mlirBlockArgumentGetArgNumber(counter)).next);
+  return (!is_defined_inside(operand(test, 1), loop) ||
+          constant_integer(operand(test, 1), &limit)) &&
+         next.count == 1 && next.terms[0].factor == 1 && next.constant > 0 &&
+         mlirValueEqual(before_the_test(loop, next.terms[0].value), counter);
+}
+
+// A part of the condition that must hold for the loop to go on, and that will end it by itself, as
+// the bound of a `for` with a `break` does. Null if there is none.
+static MlirValue find_countdown(MlirOperation loop, MlirValue condition) {
+  MlirOperation op = defining_op(condition);
+  switch (op_kind(op)) {
+  case OP_CMPI: return is_countdown(loop, op) ? condition : NO_VALUE;
+  case OP_ANDI: {
+    MlirValue first = find_countdown(loop, operand(op, 0));
+    return first.ptr ? first : find_countdown(loop, operand(op, 1));
+  }
+  case OP_IF: {
+    intptr_t index = mlirOpResultGetResultNumber(condition);
+    if (!is_integer_constant(yielded(body_of(op, 1), index), 0))
+      return NO_VALUE;
+    MlirValue first = find_countdown(loop, operand(op, 0));
+    return first.ptr ? first : find_countdown(loop, yielded(body_of(op, 0), index));
+  }
+  default: return NO_VALUE;
+  }
+}
+
 static MlirOperation replay_while(Bounds *replay, Values initial) {
   Builder *outer = &replay->parent->b;
   MlirBlock blocks[] = {block_like(outer, initial), block_like(outer, initial)};
   enter_replay(replay, blocks[0], 0);
-  Range again = range_of(replay, yielded(body_of(replay->op, 0), 0));
+  MlirValue condition = yielded(body_of(replay->op, 0), 0);
+  Range again = range_of(replay, condition);
+  MlirValue countdown =
+      is_exact(again) || replay->is_stale ? NO_VALUE : find_countdown(replay->op, condition);
+  if (countdown.ptr) {
+    again = range_of(replay, countdown);
+    keep_history(replay);
+  }
   if (is_exact(again) && !replay->is_stale) {
     MlirValue *passed = arguments_of(blocks[0]);
     ir_condition(&replay->b, again.low, values_of(passed));
     arrfree(passed);
     enter_replay(replay, blocks[1], 0);
-    yield_next(replay, false);
+    yield_next(replay);
     if (!replay->is_stale)
       return ir_while(outer, initial, blocks[0], blocks[1]);
   }
@@ -263,25 +334,40 @@ static MlirOperation replay_while(Bounds *replay, Values initial) {
   return (MlirOperation){0};
 }
 
-// What a loop carries at `index` when it ends, or with `accumulates` at any time.
-static Range replay_loop(Bounds *scope, MlirOperation loop, intptr_t index, bool accumulates) {
-  if (accumulates && !is_for(loop)) // the test needs exact values, not all that they have been
-    return UNBOUNDED;
+// Without a replay, what the body makes of any values at all may still be bounded, as by a slice.
+static Range bound_any_turn(Bounds *scope, MlirOperation loop, Carried carried) {
+  Bounds turn = {.b = scope->b, .op = loop, .parent = scope};
+  MlirBlock first = body_of(loop, 0);
+  for (intptr_t i = 0; i < argument_count(first); i++)
+    remember(&turn, argument(first, i), UNBOUNDED);
+  Range next = range_of(&turn, carried.next);
+  forget_all(&turn);
+  return hull(&scope->b, range_of(scope, carried.initial), next);
+}
+
+// What a loop carries at `index` when it ends, or with `at_any_turn` at any time.
+static Range replay_loop(Bounds *scope, MlirOperation loop, intptr_t index, bool at_any_turn) {
   Bounds replay = {.op = loop, .parent = scope};
-  track(&replay, index);
+  track(&replay, carried_at(loop, index), false);
+  if (at_any_turn)
+    keep_history(&replay);
   MlirOperation copy = {0};
   while (replay.is_stale) {
     replay.is_stale = false;
     MlirValue *initial = NULL;
     for (ptrdiff_t i = 0; i < arrlen(replay.tracked); i++)
       pack(&initial, replay.tracked[i].form, replay.tracked[i].initial);
-    copy = is_for(loop) ? replay_for(&replay, values_of(initial), accumulates)
+    copy = is_for(loop) ? replay_for(&replay, values_of(initial))
                         : replay_while(&replay, values_of(initial));
     arrfree(initial);
   }
+  Range range = copy.ptr ? UNBOUNDED : bound_any_turn(scope, loop, replay.tracked[0].carried);
   MlirValue *results = copy.ptr ? results_of(copy) : NULL;
   const MlirValue *next = results;
-  Range range = results ? unpack(&next, replay.tracked[0].form) : UNBOUNDED;
+  for (ptrdiff_t i = 0; results && i < arrlen(replay.tracked); i++) {
+    Range last = unpack(&next, replay.tracked[i].form);
+    range = i == 0 || replay.tracked[i].is_history ? last : range;
+  }
   arrfree(results);
   arrfree(replay.tracked);
   forget_all(&replay);
@@ -292,12 +378,12 @@ static Range range_of_argument(Bounds *scope, MlirValue value) {
   MlirOperation loop = mlirBlockGetParentOperation(defining_block(value));
   intptr_t index = mlirBlockArgumentGetArgNumber(value) - is_for(loop);
   if (!mlirBlockEqual(defining_block(value), body_of(loop, 0)))
-    return range_of(scope, yielded(body_of(loop, 0), 1 + index));
+    return range_of(scope, before_the_test(loop, value));
   if (index < 0)
     return (Range){range_of(scope, operand(loop, 0)).low, range_of(scope, operand(loop, 1)).high};
   if (!mlirOperationEqual(loop, scope->op))
     return replay_loop(scope, loop, index, true);
-  track(scope, index);
+  track(scope, carried_at(loop, index), false);
   return UNBOUNDED;
 }
 

@@ -48,7 +48,8 @@ static MlirValue bound_length(Builder *b, Bounds *bounds, MlirOperation alloc, M
   if (!high.ptr)
     error_at(alloc, "the length of this array depends on the data and has no bound, so an object "
                     "cannot hold it without a heap; limit it with minimum() or take a slice");
-  return high.ptr ? ir_max(b, high, ir_index(b, 0)) : NO_VALUE;
+  // The upper limit is beyond any memory, and keeps sizes in bytes from wrapping.
+  return high.ptr ? ir_clamp(b, high, ir_index(b, 0), ir_index(b, INT64_C(1) << 50)) : NO_VALUE;
 }
 
 // The offset of each slot, and after them the size of the area. NULL after an error.

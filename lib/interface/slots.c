@@ -26,7 +26,6 @@ static void add_alias(MlirValue **aliases, MlirValue buffer) {
 
 // Adds the values that a buffer becomes by this use.
 static void follow(MlirOpOperand use, MlirValue **aliases) {
-  enum { FOR_BOUNDS = 3 };
   MlirOperation user = mlirOpOperandGetOwner(use);
   MlirOperation parent = mlirOperationGetParentOperation(user);
   intptr_t index = mlirOpOperandGetOperandNumber(use);

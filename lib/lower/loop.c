@@ -3,21 +3,6 @@
 // is carried as a buffer and those lengths.
 #include "lib/lower/lower.h"
 
-// The operands of an scf.for start with its bounds and step, and its arguments with its counter.
-enum { FOR_BOUNDS = 3, FOR_COUNTERS = 1 };
-
-typedef struct {
-  MlirValue argument; // of the loop's first block
-  MlirValue initial, next;
-} Carried;
-
-static Carried carried_at(MlirOperation loop, intptr_t index) {
-  bool is_for = op_kind(loop) == OP_FOR;
-  return (Carried){argument(body_of(loop, 0), index + (is_for ? FOR_COUNTERS : 0)),
-                   operand(loop, index + (is_for ? FOR_BOUNDS : 0)),
-                   yielded(body_of(loop, is_for ? 0 : 1), index)};
-}
-
 static bool is_fixed(Lowering *l, Carried carried);
 
 // A search for whether an axis keeps the length that it has in `carried`.

@@ -258,6 +258,7 @@ static void lower_return(Lowering *l, MlirOperation op, Port *ports) {
   MlirValue *values = NULL;
   for (intptr_t i = 0; i < operand_count(op); i++) {
     MlirValue old = operand(op, i);
+    l->b.location = mlirValueGetLocation(old);
     Array array = is_array(old) ? take_array(l, op, i) : boxed(l, old);
     if (!defined_by(array.buffer, OP_ALLOC).ptr)
       array = copy_of(l, &array);

@@ -2,8 +2,9 @@
 #include "lib/transform/rate.h"
 
 #include "dialect/dsp/ops.h"
+#include "dialect/ir/control.h"
 
-enum { FOR_BOUNDS = 3, MAX_DEPTH = 4000 };
+enum { MAX_DEPTH = 4000 };
 
 typedef struct {
   Arena *arena;
@@ -63,8 +64,8 @@ static Rate derive(Tracer *tracer, MlirValue array) {
   MlirOperation op = defining_op(array);
   if (!op.ptr) {
     op = mlirBlockGetParentOperation(defining_block(array));
-    intptr_t index =
-        mlirBlockArgumentGetArgNumber(array) + (op_kind(op) == OP_FOR ? FOR_BOUNDS - 1 : 0);
+    intptr_t index = mlirBlockArgumentGetArgNumber(array) +
+                     (op_kind(op) == OP_FOR ? FOR_BOUNDS - FOR_COUNTERS : 0);
     bool is_carried = index < operand_count(op) && is_array(operand(op, index));
     return is_carried ? rate_of(tracer, operand(op, index))
                       : (Rate){.scale = 1, .follows_input = true};
