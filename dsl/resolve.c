@@ -20,6 +20,11 @@ static void complain(const Resolver *resolver, Token at, const char *fault) {
   report(resolver->program->diagnostics, SEVERITY_ERROR, at.position, "'%s' %s", at.text, fault);
 }
 
+// NULL for NO_SLOT.
+static Local *local_at(const Resolver *resolver, int slot) {
+  return slot >= 0 && slot < arrlen(resolver->locals) ? &resolver->locals[slot] : NULL;
+}
+
 static int find_local(const Resolver *resolver, const char *name, int from) {
   for (ptrdiff_t i = arrlen(resolver->visible) - 1; i >= from; i--)
     if (strcmp(resolver->locals[resolver->visible[i]].name, name) == 0)
@@ -89,6 +94,7 @@ static void resolve_type(Resolver *resolver, const TypeExpr *type, bool may_bind
 }
 
 static void resolve_target(Resolver *resolver, const Expr *target) {
+  Local *local = local_at(resolver, target->slot);
   if (target->kind == EXPR_TUPLE) {
     for (int i = 0; i < target->count; i++)
       resolve_target(resolver, target->items[i]);
@@ -97,10 +103,10 @@ static void resolve_target(Resolver *resolver, const Expr *target) {
   } else if (target->kind != EXPR_NAME) {
     report(resolver->program->diagnostics, SEVERITY_ERROR, target->token.position,
            "only a variable, or a part of one, can be assigned");
-  } else if (target->slot != NO_SLOT && resolver->locals[target->slot].is_var) {
-    resolver->locals[target->slot].is_assigned = true;
+  } else if (local && local->is_var) {
+    local->is_assigned = true;
     arrput(resolver->assigned, target->slot);
-  } else if (target->slot != NO_SLOT || is_global(resolver, target->token.text)) {
+  } else if (local || is_global(resolver, target->token.text)) {
     complain(resolver, target->token, "is fixed and cannot be assigned; declare a 'var' instead");
   }
 }

@@ -32,9 +32,8 @@ MlirModule shim_parse_module(MlirContext context, const char *name, const char *
 }
 
 MlirAttribute shim_relaxed_fast_math(MlirContext context) {
-  using arith::FastMathFlags;
-  return wrap(Attribute(arith::FastMathFlagsAttr::get(
-      unwrap(context), FastMathFlags::reassoc | FastMathFlags::contract)));
+  auto flags = arith::symbolizeFastMathFlags("reassoc,contract");
+  return wrap(Attribute(arith::FastMathFlagsAttr::get(unwrap(context), flags.value_or(arith::FastMathFlags::none))));
 }
 
 MlirAttribute shim_combine_by_and(MlirContext context) {

@@ -99,12 +99,12 @@ void append_values(MlirValue **stb_array, Values values) {
 }
 
 void value_map_put(ValueMap *map, MlirValue from, MlirValue to) {
-  index_map_put(&map->table, from.ptr, (intptr_t)to.ptr);
+  pointer_map_put(&map->table, from.ptr, to.ptr);
 }
 
 MlirValue value_map_get(const ValueMap *map, MlirValue from) {
-  intptr_t to = index_map_get(map->table, from.ptr);
-  return to == ABSENT ? from : (MlirValue){(void *)to}; // NOLINT(performance-no-int-to-ptr)
+  MlirValue to = {pointer_map_get(map->table, from.ptr)};
+  return to.ptr ? to : from;
 }
 
 void value_map_free(ValueMap *map) {

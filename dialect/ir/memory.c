@@ -51,8 +51,8 @@ MlirValue ir_constant_buffer(Builder *b, MlirOperation module, const char *name,
 
 // A load has a `type`, and a store a `value`. Vector accesses are never affine, because the stock
 // affine passes take overlapping ones for independent.
-static MlirOperation access(Builder *b, MlirType type, MlirValue value, MlirValue buffer,
-                            MlirValue index) {
+static MlirOperation build_access(Builder *b, MlirType type, MlirValue value, MlirValue buffer,
+                                  MlirValue index) {
   bool is_load = type.ptr;
   bool is_vector = mlirTypeIsAVector(is_load ? type : type_of(value));
   MlirValue *operands = NULL;
@@ -75,11 +75,11 @@ static MlirOperation access(Builder *b, MlirType type, MlirValue value, MlirValu
 
 MlirValue ir_load(Builder *b, MlirValue buffer, MlirValue index, int lanes) {
   MlirType type = lanes_type(scalar_type_of(type_of(buffer)), lanes);
-  return result(access(b, type, NO_VALUE, buffer, index), 0);
+  return result(build_access(b, type, NO_VALUE, buffer, index), 0);
 }
 
 void ir_store(Builder *b, MlirValue value, MlirValue buffer, MlirValue index) {
-  access(b, (MlirType){0}, value, buffer, index);
+  build_access(b, (MlirType){0}, value, buffer, index);
 }
 
 MlirValue ir_splat(Builder *b, MlirValue x, int lanes) {

@@ -97,24 +97,31 @@ bool is_defined_inside(MlirValue value, MlirOperation op) {
   return parent.ptr;
 }
 
+// Never NULL, so that a place in it can be taken even when it is empty.
+static MlirValue *new_values(intptr_t count) {
+  MlirValue *values = stbds_arrgrowf(NULL, sizeof *values, 0, (size_t)count + 1);
+  stbds_header(values)->length = (size_t)count;
+  return values;
+}
+
 MlirValue *operands_of(MlirOperation op) {
-  MlirValue *values = NULL;
+  MlirValue *values = new_values(operand_count(op));
   for (intptr_t i = 0; i < operand_count(op); i++)
-    arrput(values, operand(op, i));
+    values[i] = operand(op, i);
   return values;
 }
 
 MlirValue *results_of(MlirOperation op) {
-  MlirValue *values = NULL;
+  MlirValue *values = new_values(result_count(op));
   for (intptr_t i = 0; i < result_count(op); i++)
-    arrput(values, result(op, i));
+    values[i] = result(op, i);
   return values;
 }
 
 MlirValue *arguments_of(MlirBlock block) {
-  MlirValue *values = NULL;
+  MlirValue *values = new_values(argument_count(block));
   for (intptr_t i = 0; i < argument_count(block); i++)
-    arrput(values, argument(block, i));
+    values[i] = argument(block, i);
   return values;
 }
 

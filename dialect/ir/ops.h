@@ -2,6 +2,8 @@
 #ifndef DSP_IR_OPS_H
 #define DSP_IR_OPS_H
 
+#include "dialect/support/annotations.h"
+
 #include <mlir-c/IR.h>
 
 enum {
@@ -233,9 +235,9 @@ MlirOperation ancestor_in(MlirBlock block, MlirOperation op);
 bool is_defined_inside(MlirValue value, MlirOperation op);
 
 // These return stb_ds arrays, which the caller frees.
-MlirValue *operands_of(MlirOperation op);
-MlirValue *results_of(MlirOperation op);
-MlirValue *arguments_of(MlirBlock block);
+NEVER_NULL MlirValue *operands_of(MlirOperation op);
+NEVER_NULL MlirValue *results_of(MlirOperation op);
+NEVER_NULL MlirValue *arguments_of(MlirBlock block);
 MlirOperation *ops_of(MlirBlock block);
 // All that is nested in `root`, and then `root`: operands come before users, children before
 // parents.

@@ -133,3 +133,10 @@ int64_t shape_size(const Shape *shape) {
   }
   return size;
 }
+
+void unravel(const Shape *shape, int64_t position, int64_t *indices) {
+  for (int axis = shape->rank - 1; axis >= 0; axis--) {
+    indices[axis] = position % shape->lengths[axis];
+    position /= shape->lengths[axis];
+  }
+}

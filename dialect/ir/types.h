@@ -63,5 +63,7 @@ Shape shape_of(MlirValue value);
 bool same_shape(const Shape *a, const Shape *b);
 // DYNAMIC if a length is; saturates rather than overflows.
 int64_t shape_size(const Shape *shape);
+// The indices of the element at a row-major position.
+void unravel(const Shape *shape, int64_t position, int64_t *indices);
 
 #endif

@@ -2,10 +2,10 @@
 #ifndef DSP_SUPPORT_ARENA_H
 #define DSP_SUPPORT_ARENA_H
 
+#include "dialect/support/annotations.h"
+
 #include <stdarg.h>
 #include <stddef.h>
-
-#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
 // Starts as all zeros.
 typedef struct {
@@ -14,8 +14,8 @@ typedef struct {
 } Arena;
 
 // Zeroed memory, aligned for any type.
-__attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
-__attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *data, size_t size);
+NEVER_NULL void *arena_alloc(Arena *arena, size_t size);
+NEVER_NULL void *arena_copy(Arena *arena, const void *data, size_t size);
 char *arena_string(Arena *arena, const char *text, size_t length);
 PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments);

@@ -17,6 +17,9 @@ enum { ABSENT = -1 };
 
 void index_map_put(IndexMap **map, const void *key, intptr_t index);
 intptr_t index_map_get(IndexMap *map, const void *key);
+// The same map with pointers as its values; an absent one is NULL.
+void pointer_map_put(IndexMap **map, const void *key, const void *value);
+const void *pointer_map_get(IndexMap *map, const void *key);
 void index_map_free(IndexMap **map);
 
 #endif

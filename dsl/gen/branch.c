@@ -2,8 +2,6 @@
 // results of an scf.if.
 #include "dsl/gen/gen.h"
 
-#include <string.h>
-
 typedef struct {
   MlirBlock block;
   Value *slots;
@@ -40,15 +38,12 @@ Value rebuild(Gen *gen, Value model, const MlirValue **next) {
   return model;
 }
 
-static Value *copy_slots(Gen *gen, const Value *slots) {
-  Value *copy = NULL;
-  arrsetlen(copy, (size_t)slot_count(gen->frame));
-  return memcpy(copy, slots, (size_t)slot_count(gen->frame) * sizeof *slots);
-}
-
 static Arm new_arm(Gen *gen) {
-  return (Arm){.block = block_like(&gen->b, NO_VALUES),
-               .slots = copy_slots(gen, gen->frame->slots)};
+  size_t size = (size_t)slot_count(gen->frame) * sizeof(Value);
+  Arm arm = {.block = block_like(&gen->b, NO_VALUES),
+             .slots = arena_copy(&gen->arms, gen->frame->slots, size)};
+  gen->open_arms++;
+  return arm;
 }
 
 static void extend_arm(Gen *gen, Arm *arm, Block block) {
@@ -142,21 +137,21 @@ static void finish(Gen *gen, MlirValue condition, Arm *arms) {
     ir_yield(&end, values_of(arms[side].yields));
   }
   MlirOperation op = ir_if(&gen->b, condition, arms[0].block, arms[1].block);
-  MlirValue *results = arms[0].yields;
-  for (intptr_t i = 0; i < result_count(op); i++)
-    results[i] = result(op, i);
+  MlirValue *results = results_of(op);
   for (ptrdiff_t i = 0; i < arrlen(joined); i += 2) {
-    const MlirValue *next = results ? results + joined[i + 1] : NULL;
+    const MlirValue *next = results + joined[i + 1];
     frame->slots[joined[i]] = rebuild(gen, frame->slots[joined[i]], &next);
   }
   if (returned)
     *exit_slot(frame) = number_value(exit_code(gen, EXIT_RETURN), DSP_I8);
 
+  arrfree(results);
   arrfree(joined);
-  for (int side = 0; side < 2; side++) {
-    arrfree(arms[side].slots);
-    arrfree(arms[side].yields);
-  }
+  arrfree(arms[0].yields);
+  arrfree(arms[1].yields);
+  gen->open_arms -= 2;
+  if (gen->open_arms == 0)
+    arena_free(&gen->arms);
 }
 
 Flow gen_unless_exited(Gen *gen, Block rest) {

@@ -89,7 +89,7 @@ static void bind_parameter(Gen *gen, int index, const Argument *given) {
   // The entry point's scalars have been widened to be weak, and are not narrowed again.
   bool is_open_scalar = !gen->frame->caller && value.is_weak;
   if (parameter->type && !is_optional && !is_open_scalar && !is_error(value)) {
-    gen_at(gen, given ? given->position : fallback->token.position);
+    gen_at(gen, given ? given->position : parameter->name.position);
     const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)
                                        : arena_format(gen->arena, "'%s' of '%s'",
                                                       parameter->name.text, callee->name.text);

@@ -68,7 +68,8 @@ bool gen_check(Gen *gen, MlirValue condition, const char *message, Values detail
 }
 
 bool gen_descend(Gen *gen) {
-  if (gen->steps <= MAX_STEPS && (++gen->steps > MAX_STEPS || gen->depth == MAX_DEPTH)) {
+  gen->steps++;
+  if (gen->steps == MAX_STEPS + 1 || (gen->steps <= MAX_STEPS && gen->depth == MAX_DEPTH)) {
     if (gen->depth == MAX_DEPTH)
       fail(gen, "calls, branches and expressions nest more than %d deep", MAX_DEPTH);
     else

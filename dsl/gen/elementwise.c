@@ -5,7 +5,7 @@
 
 bool check_broadcast(Gen *gen, MlirValue array, const Extents *extents, const char *message) {
   int missing = extents->rank - rank_of(array);
-  for (int axis = missing; axis < extents->rank; axis++) {
+  for (int axis = 0; axis < extents->rank; axis++) {
     MlirValue wanted = extents->lengths[axis];
     if (input_broadcasts(array, extents->rank, axis) ||
         linear_equal(linear_extent(array, axis - missing), linear_of(wanted)))

@@ -45,6 +45,8 @@ typedef struct {
   IndexMap *constant; // from a top-level `let` to its place in `constants`
   Value *constants;   // stb_ds array
   IndexMap *reached;  // the functions that were instantiated
+  Arena arms;         // the slots of the branches being generated, freed when none is open
+  int open_arms;
   int depth;
   int64_t steps;
   int in_element; // above 0 in the body of a map, which the library keeps in range itself
@@ -131,7 +133,7 @@ Flow gen_block(Gen *gen, Block block);
 Flow gen_if(Gen *gen, const Stmt *stmt, Block *rest);
 // Runs `rest` unless a statement before it has exited.
 Flow gen_unless_exited(Gen *gen, Block rest);
-Flow gen_loop(Gen *gen, const Stmt *loop);
+Flow gen_loop(Gen *gen, const Stmt *stmt);
 MlirValue exit_code(Gen *gen, Exit exit);
 // A value of the same type, for a path on which it is never read.
 MlirValue placeholder(Builder *b, MlirType type);

@@ -35,7 +35,6 @@ static void append_numbers(MlirValue **values, Value value) {
 static const MlirValue *bind_variables(Gen *gen, const LoopState *loop, const MlirValue *carried) {
   Value *slots = gen->frame->slots;
   memcpy(slots, loop->entry, (size_t)slot_count(gen->frame) * sizeof *slots);
-  carried += is_counted(loop);
   for (int i = 0; i < loop->stmt->assigned_count; i++)
     slots[loop->stmt->assigned[i]] = rebuild(gen, slots[loop->stmt->assigned[i]], &carried);
   return carried;
@@ -58,7 +57,7 @@ static void gen_body(Gen *gen, LoopState *loop) {
   loop->body = block_like(&gen->b, values_of(loop->initial));
   builder_enter(&gen->b, loop->body);
   MlirValue *carried = arguments_of(loop->body);
-  bind_variables(gen, loop, carried);
+  bind_variables(gen, loop, carried + is_counted(loop));
   arrfree(carried);
   if (is_counted(loop))
     gen->frame->slots[stmt->target->slot] = length_value(gen, argument(loop->body, 0));
@@ -120,7 +119,7 @@ static MlirBlock gen_test(Gen *gen, const LoopState *loop, bool *is_endless) {
   Builder outside = builder_enter(b, block_like(b, values_of(loop->initial)));
   MlirBlock test = b->block;
   MlirValue *carried = arguments_of(test);
-  const MlirValue *extras = bind_variables(gen, loop, carried);
+  const MlirValue *extras = bind_variables(gen, loop, carried + is_counted(loop));
   Branch branch = {0};
   if (leaves_early(loop))
     branch = branch_begin(b, ir_compare(b, LESS, extras[0], exit_code(gen, EXIT_BREAK)));
@@ -134,6 +133,21 @@ static MlirBlock gen_test(Gen *gen, const LoopState *loop, bool *is_endless) {
   arrfree(carried);
   *b = outside;
   return test;
+}
+
+// After a loop that can return, the function has done so if the loop was left that way.
+static Flow pass_on_return(Gen *gen, const LoopState *loop, const MlirValue *extras,
+                           bool is_endless) {
+  Builder *b = &gen->b;
+  MlirValue returning = exit_code(gen, EXIT_RETURN);
+  bool must_return = is_endless && !loop->stmt->breaks;
+  MlirValue has_returned =
+      must_return ? ir_bool(b, true) : ir_compare(b, EQUAL, *extras, returning);
+  *exit_slot(gen->frame) =
+      number_value(ir_select(b, has_returned, returning, exit_code(gen, EXIT_NONE)), DSP_I8);
+  extras++;
+  *result_slot(gen->frame) = rebuild(gen, loop->returned, &extras);
+  return must_return ? EXITS : MAY_EXIT;
 }
 
 static Flow finish_loop(Gen *gen, LoopState *loop, Builder outside) {
@@ -151,21 +165,12 @@ static Flow finish_loop(Gen *gen, LoopState *loop, Builder outside) {
   MlirOperation op =
       skipped ? ir_for(b, VALUES(loop->from, loop->to, ir_index(b, 1)), initial, loop->body)
               : ir_while(b, initial, gen_test(gen, loop, &is_endless), loop->body);
-  for (intptr_t i = 0; i < result_count(op); i++)
-    loop->next[i + skipped] = result(op, i);
-  const MlirValue *extras = bind_variables(gen, loop, loop->next);
-  if (loop->returned.kind == VALUE_UNSET)
-    return FALLS_THROUGH;
-
-  MlirValue returning = exit_code(gen, EXIT_RETURN);
-  bool must_return = is_endless && !loop->stmt->breaks;
-  MlirValue has_returned =
-      must_return ? ir_bool(b, true) : ir_compare(b, EQUAL, *extras, returning);
-  *exit_slot(gen->frame) =
-      number_value(ir_select(b, has_returned, returning, exit_code(gen, EXIT_NONE)), DSP_I8);
-  extras++;
-  *result_slot(gen->frame) = rebuild(gen, loop->returned, &extras);
-  return must_return ? EXITS : MAY_EXIT;
+  MlirValue *results = results_of(op);
+  const MlirValue *extras = bind_variables(gen, loop, results + is_counted(loop) - skipped);
+  Flow flow = loop->returned.kind == VALUE_UNSET ? FALLS_THROUGH
+                                                 : pass_on_return(gen, loop, extras, is_endless);
+  arrfree(results);
+  return flow;
 }
 
 static MlirValue gen_bound(Gen *gen, const Expr *expr) {

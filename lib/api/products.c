@@ -219,8 +219,11 @@ bool dspopt_build(DspoptCompiler *compiler, const char *path) {
   if (is_a_source(compiler, path))
     return refuse(compiler, "'%s' is the program's own source; give -o another name", path);
   Build build = {.compiler = compiler};
-  if (product_of(path) != PRODUCT_EXECUTABLE && !(build.c_name = choose_c_name(compiler, path)))
-    return false;
+  if (product_of(path) != PRODUCT_EXECUTABLE) {
+    build.c_name = choose_c_name(compiler, path);
+    if (!build.c_name)
+      return false;
+  }
   if (!advance_to(&build, DSPOPT_LLVM))
     return finish(&build, false);
   Bytes header = build.c_name ? make_header(&build) : (Bytes){0};

@@ -13,6 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const char archiver[] = DSP_LLVM_TOOLS "/llvm-ar";
+static const char linker[] = DSP_LLVM_TOOLS "/clang";
+
 Product product_of(const char *path) {
   static const char *const endings[] = {".o", ".a", ".so"};
   const char *ending = strrchr(path, '.');
@@ -57,11 +60,10 @@ static const char *runtime_path(Arena *arena) {
 static const char *make_product(Arena *arena, Product product, const char *object,
                                 const char *output) {
   if (product == PRODUCT_ARCHIVE)
-    return run_tool(arena,
-                    (const char *[]){DSP_LLVM_TOOLS "/llvm-ar", "rcs", output, object, NULL});
+    return run_tool(arena, (const char *[]){archiver, "rcs", output, object, NULL});
   bool is_shared = product == PRODUCT_SHARED;
-  return run_tool(arena, (const char *[]){DSP_LLVM_TOOLS "/clang", "-fuse-ld=lld", "-o", output,
-                                          object, is_shared ? "-shared" : runtime_path(arena),
+  return run_tool(arena, (const char *[]){linker, "-fuse-ld=lld", "-o", output, object,
+                                          is_shared ? "-shared" : runtime_path(arena),
                                           "-Wl,--as-needed", "-lfftw3", "-lfftw3f", "-lm",
                                           is_shared ? NULL : "-lsndfile", NULL});
 }

@@ -226,8 +226,10 @@ static bool run_while(Machine *machine, const Node *node) {
 // Sets the body's arguments for the point at `flat`. False if an input is too short.
 static bool enter_point(Machine *machine, const Node *node, const Shape *shape, int64_t flat) {
   Datum *arguments = &machine->slots[node->bodies[0].first_argument];
-  for (int axis = shape->rank - 1; axis >= 0; flat /= shape->lengths[axis--])
-    arguments[axis].scalar.integer = flat % shape->lengths[axis];
+  int64_t indices[DSP_MAX_RANK] = {0};
+  unravel(shape, flat, indices);
+  for (int axis = 0; axis < shape->rank; axis++)
+    arguments[axis].scalar.integer = indices[axis];
   int inputs = node->kind == OP_SCATTER ? 0 : node->operand_count - shape->rank;
   for (int i = 0; i < inputs; i++) {
     const Datum *array = input(machine, node, i);
@@ -262,7 +264,7 @@ static bool run_nest(Machine *machine, const Node *node) {
     shape.lengths[axis] =
         input(machine, node, node->operand_count - shape.rank + axis)->scalar.integer;
   int64_t count = shape_size(&shape);
-  if (count < 0 || count > machine->budget->steps / node->bodies[0].count)
+  if (count < 0 || (double)count * node->bodies[0].count > (double)machine->budget->steps)
     return false;
 
   // A reduction is carried in 64 bits: in any order, it may be more accurate, not less.

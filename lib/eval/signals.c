@@ -46,20 +46,16 @@ static bool run_rearrangement(Machine *machine, const Node *node) {
 static bool run_transpose(Machine *machine, const Node *node) {
   const Datum *x = input(machine, node, 0);
   Shape shape = {.rank = x->shape->rank};
-  int64_t strides[DSP_MAX_RANK];
-  for (int axis = 0; axis < shape.rank; axis++) {
-    int source = transposed_axis(node->op, axis);
-    shape.lengths[axis] = x->shape->lengths[source];
-    for (strides[axis] = 1; ++source < shape.rank;)
-      strides[axis] *= x->shape->lengths[source];
-  }
+  for (int axis = 0; axis < shape.rank; axis++)
+    shape.lengths[axis] = x->shape->lengths[transposed_axis(node->op, axis)];
   Scalar *y = new_array(machine, node->first_result, &shape);
   for (int64_t flat = 0; y && flat < x->elements->count; flat++) {
+    int64_t indices[DSP_MAX_RANK] = {0}; // of element `flat` of x
+    unravel(x->shape, flat, indices);
     int64_t position = 0;
-    int64_t rest = flat;
-    for (int axis = shape.rank - 1; axis >= 0; rest /= shape.lengths[axis--])
-      position += rest % shape.lengths[axis] * strides[axis];
-    y[flat] = x->elements->at[position];
+    for (int axis = 0; axis < shape.rank; axis++)
+      position = position * shape.lengths[axis] + indices[transposed_axis(node->op, axis)];
+    y[position] = x->elements->at[flat];
   }
   return y;
 }
@@ -69,14 +65,19 @@ static Scalar mul_add(DspElement element, Scalar x, Scalar y, Scalar z) {
   return compute(reduction_op(REDUCE_ADD, element), element, z, product);
 }
 
-// Sample `at` of the first operand, preceded by the operand `history` if there is one; or NULL.
-static const Scalar *sample(const Machine *machine, const Node *node, int history, int64_t at) {
+// Sample `at` of the first operand, which the operand `history` precedes if there is one. Returns
+// false, and leaves `x` alone, if there is no such sample.
+static bool find_sample(const Machine *machine, const Node *node, int history, int64_t at,
+                        Scalar *x) {
   const Elements *signal = input(machine, node, 0)->elements;
   if (at < 0 && history < node->operand_count) {
     signal = input(machine, node, history)->elements;
     at += signal->count;
   }
-  return at >= 0 && at < signal->count ? &signal->at[at] : NULL;
+  bool exists = (uint64_t)at < (uint64_t)signal->count;
+  if (exists)
+    memcpy(x, signal->at + at, sizeof *x);
+  return exists;
 }
 
 static bool run_conv(Machine *machine, const Node *node) {
@@ -90,9 +91,9 @@ static bool run_conv(Machine *machine, const Node *node) {
     return false;
   for (int64_t i = 0; i < length; i++) {
     for (int64_t k = 0; k < taps->count; k++) {
-      const Scalar *x = sample(machine, node, HISTORY, offset + i - k);
-      if (x)
-        y[i] = mul_add(element, taps->at[k], *x, y[i]);
+      Scalar x;
+      if (find_sample(machine, node, HISTORY, offset + i - k, &x))
+        y[i] = mul_add(element, taps->at[k], x, y[i]);
     }
   }
   return true;
@@ -115,14 +116,16 @@ static bool run_lms(Machine *machine, const Node *node) {
   for (int64_t n = 0; n < desired->elements->count; n++) {
     Scalar sum = zero;
     for (int64_t k = 0; k < taps; k++) {
-      const Scalar *x = sample(machine, node, HISTORY, n - k);
-      sum = mul_add(element, w[k], x ? *x : zero, sum);
+      Scalar x = zero;
+      find_sample(machine, node, HISTORY, n - k, &x);
+      sum = mul_add(element, w[k], x, sum);
     }
     Scalar error = mul_add(element, (Scalar){.re = -1}, sum, desired->elements->at[n]);
     Scalar push = compute(times, element, input(machine, node, STEP)->scalar, error);
     for (int64_t k = 0; k < taps; k++) {
-      const Scalar *x = sample(machine, node, HISTORY, n - k);
-      w[k] = mul_add(element, push, x ? (Scalar){.re = x->re, .im = -x->im} : zero, w[k]);
+      Scalar x = zero;
+      find_sample(machine, node, HISTORY, n - k, &x);
+      w[k] = mul_add(element, push, (Scalar){.re = x.re, .im = -x.im}, w[k]);
     }
     y[n] = compute(times, element, input(machine, node, GAIN)->scalar, sum);
   }

@@ -216,7 +216,7 @@ static void enter_replay(Bounds *replay, MlirBlock block, intptr_t first) {
   forget_all(replay);
   replay->b = builder_at_end(block, replay->parent->b.location);
   MlirValue *arguments = arguments_of(block);
-  const MlirValue *next = arguments ? arguments + first : NULL;
+  const MlirValue *next = arguments + first;
   for (ptrdiff_t i = 0; i < arrlen(replay->tracked); i++) {
     Tracked *tracked = &replay->tracked[i];
     tracked->now = unpack(&next, tracked->form);

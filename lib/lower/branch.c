@@ -32,7 +32,6 @@ typedef struct {
 // Takes `count` operands of `from`, starting at `first`, as the arm's results.
 static void gather_results(Lowering *l, Arm *arm, MlirOperation from, intptr_t first,
                            intptr_t count) {
-  arm->arrays = ARENA_NEW(&l->arena, Array, count);
   for (intptr_t i = 0; i < count; i++) {
     MlirValue old = operand(from, first + i);
     if (is_array(old)) {
@@ -55,7 +54,8 @@ static void lower_arm_here(Lowering *l, Arm *arm, MlirOperation op, int side) {
 }
 
 static Arm lower_arm(Lowering *l, MlirOperation op, int side) {
-  Arm arm = {.block = block_like(&l->b, NO_VALUES)};
+  Arm arm = {.block = block_like(&l->b, NO_VALUES),
+             .arrays = ARENA_NEW(&l->arena, Array, result_count(op))};
   Builder outside = builder_enter(&l->b, arm.block);
   lower_arm_here(l, &arm, op, side);
   ir_yield(&l->b, values_of(arm.values));

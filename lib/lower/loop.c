@@ -107,7 +107,7 @@ static void bind_carried(Lowering *l, MlirValue old, const Array *home, const Ml
 
 static void bind_arguments(Lowering *l, LoopLowering *loop, MlirBlock block, intptr_t first) {
   MlirValue *arguments = arguments_of(block);
-  const MlirValue *next = arguments ? arguments + first : NULL;
+  const MlirValue *next = arguments + first;
   for (intptr_t i = 0; i < loop->count; i++) {
     MlirValue old = carried_at(loop->op, i).argument;
     bind_carried(l, old, &loop->homes[i], &next);

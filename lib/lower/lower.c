@@ -299,9 +299,12 @@ bool pass_lower(MlirOperation module) {
   l.settings.target = target_or_host(l.settings.target);
   MlirOperation *functions = functions_of(module);
   bool lowered = true;
-  for (ptrdiff_t i = 0; lowered && i < arrlen(functions); i++) {
-    if (is_lowered(functions[i]) || !(lowered = can_lower(functions[i])))
+  for (ptrdiff_t i = 0; i < arrlen(functions); i++) {
+    if (is_lowered(functions[i]))
       continue;
+    lowered = can_lower(functions[i]);
+    if (!lowered)
+      break;
     lower_function(&l, functions[i]);
     mlirOperationDestroy(functions[i]);
     index_map_free(&l.places);

@@ -29,7 +29,7 @@ bool pass_lower_affine(MlirOperation module) {
   mlirPassManagerDestroy(manager);
 
   loops = counted_loops(module);
-  for (ptrdiff_t i = 0; arrlen(loops) == arrlen(hints) && i < arrlen(loops); i++)
+  for (ptrdiff_t i = 0; done && i < arrlen(hints) && i < arrlen(loops); i++)
     set_loop_hint(loops[i], hints[i]);
   arrfree(loops);
   arrfree(hints);

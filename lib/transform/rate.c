@@ -10,7 +10,6 @@ typedef struct {
   Arena *arena;
   MlirBlock entry;
   IndexMap *places;
-  Rate *known; // stb_ds array
   int depth;
 } Tracer;
 
@@ -87,13 +86,12 @@ static Rate derive(Tracer *tracer, MlirValue array) {
 }
 
 static Rate rate_of(Tracer *tracer, MlirValue array) {
-  intptr_t place = index_map_get(tracer->places, array.ptr);
-  if (place != ABSENT)
-    return tracer->known[place];
+  const Rate *known = pointer_map_get(tracer->places, array.ptr);
+  if (known)
+    return *known;
   Rate rate = ++tracer->depth > MAX_DEPTH ? (Rate){0} : derive(tracer, array);
   tracer->depth--;
-  index_map_put(&tracer->places, array.ptr, arrlen(tracer->known));
-  arrput(tracer->known, rate);
+  pointer_map_put(&tracer->places, array.ptr, arena_copy(tracer->arena, &rate, sizeof rate));
   return rate;
 }
 
@@ -102,6 +100,5 @@ Rate rate_of_result(Arena *arena, MlirOperation function, intptr_t index) {
   MlirValue value = yielded(tracer.entry, index);
   Rate rate = is_array(value) ? rate_of(&tracer, value) : (Rate){.scale = 1};
   index_map_free(&tracer.places);
-  arrfree(tracer.known);
   return rate;
 }

@@ -1,9 +1,10 @@
 // The dsp-opt command: reads the command line, and drives a compiler and a job with it.
-#include "dialect/support/arena.h"
+#include "dialect/support/annotations.h"
 #include "lib/api/dspopt.h"
 #include "lib/runtime/job.h"
 
 #include <errno.h>
+#include <stdarg.h>
 #include <string.h>
 
 static const char tool[] = "dsp-opt";
