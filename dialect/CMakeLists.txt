@@ -26,3 +26,6 @@ foreach(part RegisterEverything Target Conversion Transforms Affine Arith Comple
   target_link_libraries(dsp_dialect PUBLIC $<TARGET_FILE:MLIRCAPI${part}>)
 endforeach()
 target_link_libraries(dsp_dialect PUBLIC MLIR LLVM m)
+
+# stb_ds's hash shifts bytes into the sign of an int, which would stop every sanitized run.
+set_source_files_properties(support/containers.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
