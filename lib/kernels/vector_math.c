@@ -1,4 +1,4 @@
-// Each function reduces its argument exactly to a short interval, and sums a Taylor series there.
+// Each function reduces its argument exactly to a short interval, and sums a series there.
 #include "lib/kernels/vector_math.h"
 
 #include "dialect/ir/control.h"
@@ -42,25 +42,53 @@ static MlirValue rounder(const Math *m) {
   return real(m, ldexp(1.5, m->fraction_bits));
 }
 
-// The sum of coefficient(k) * z^(k - first) for k from `first` to `last`, by Horner's rule.
-static MlirValue series(const Math *m, MlirValue z, double (*coefficient)(int), int first,
-                        int last) {
-  MlirValue sum = real(m, coefficient(last));
-  for (int k = last - 1; k >= first; k--)
-    sum = ir_mul_add(m->b, sum, z, real(m, coefficient(k)));
+enum { MAX_TERMS = 16 };
+
+typedef struct {
+  double coefficients[MAX_TERMS]; // from the constant term up
+  int count;
+} Polynomial;
+
+static MlirValue horner(const Math *m, const Polynomial *p, MlirValue z) {
+  MlirValue sum = real(m, p->coefficients[p->count - 1]);
+  for (int k = p->count - 2; k >= 0; k--)
+    sum = ir_mul_add(m->b, sum, z, real(m, p->coefficients[k]));
   return sum;
+}
+
+static Polynomial taylor(double (*coefficient)(int), int count) {
+  Polynomial p = {.count = count};
+  for (int k = 0; k < count; k++)
+    p.coefficients[k] = coefficient(k);
+  return p;
+}
+
+// Chebyshev's economisation: cancels the highest term with the polynomial of that degree which
+// stays smallest between 0 and `reach`, until `count` terms are left.
+static Polynomial economized(Polynomial p, int count, double reach) {
+  for (; p.count > count; p.count--) {
+    int n = p.count - 1;
+    double term = p.coefficients[n];
+    for (int k = n; k > 0; k--) {
+      term *= -reach * k * (2 * k - 1) / (2.0 * (n - k + 1) * (n + k - 1));
+      p.coefficients[k - 1] -= term;
+    }
+  }
+  return p;
 }
 
 static double exp_coefficient(int k) {
   return k == 0 ? 1 : exp_coefficient(k - 1) / k;
 }
 
+// sin r = r + r^3 * (these, in r^2)
 static double sin_coefficient(int k) {
-  return (k % 2 ? -1 : 1) * exp_coefficient(2 * k + 1);
+  return (k % 2 ? 1 : -1) * exp_coefficient(2 * k + 3);
 }
 
+// 2 atanh s = 2 s + s^3 * (these, in s^2)
 static double atanh_coefficient(int k) {
-  return 2.0 / (2 * k + 1);
+  return 2.0 / (2 * k + 3);
 }
 
 // The bits of pi from the `first` on, `count` of them, at their own weight.
@@ -89,8 +117,10 @@ static MlirValue sine_in_range(const Math *m, bool has_fma, bool is_cosine) {
 
   MlirValue size = ir_unary(b, OP_ABSF, r);
   MlirValue z = ir_mul(b, r, r);
-  MlirValue y = ir_mul_add(b, ir_mul(b, size, z),
-                           series(m, z, sin_coefficient, 1, m->is_short ? 6 : 10), size);
+  // For a large x, rounding in `turns` can leave r a little beyond pi / 2.
+  double reach = M_PI_2 * (m->is_single ? 1.1 : 1.01);
+  Polynomial tail = economized(taylor(sin_coefficient, 12), m->is_short ? 5 : 8, reach * reach);
+  MlirValue y = ir_mul_add(b, ir_mul(b, size, z), horner(m, &tail, z), size);
   // Rounding may miss the peak by a place either way, but cos 0 has to be 1 and nothing more.
   y = ir_select(b, ir_compare(b, LESS, y, real(m, 1 - ldexp(0.5, -m->fraction_bits))), y,
                 real(m, 1));
@@ -134,8 +164,8 @@ static MlirValue exponential(const Math *m) {
   MlirValue r = ir_mul_add(b, k, real(m, -LN2_LOW), ir_mul_add(b, k, real(m, -LN2_HIGH), x));
   MlirValue half = ir_mul_add(b, k, real(m, 0.5), rounder(m));
   MlirValue other_half = ir_sub(b, rounded, ir_sub(b, half, rounder(m)));
-  MlirValue y =
-      ir_mul(b, series(m, r, exp_coefficient, 0, m->is_short ? 7 : 13), power_of_two(m, half));
+  Polynomial series = taylor(exp_coefficient, m->is_short ? 8 : 14);
+  MlirValue y = ir_mul(b, horner(m, &series, r), power_of_two(m, half));
   return ir_mul(b, y, power_of_two(m, other_half));
 }
 
@@ -163,8 +193,8 @@ static MlirValue logarithm(const Math *m, OpKind kind) {
   MlirValue f = split_exponent(m, &exponent);
   MlirValue s = ir_div(b, f, ir_add(b, f, real(m, 2)));
   MlirValue z = ir_mul(b, s, s);
-  MlirValue tail =
-      ir_mul_add(b, z, series(m, z, atanh_coefficient, 1, m->is_short ? 4 : 10), ir_neg(b, f));
+  Polynomial series = taylor(atanh_coefficient, m->is_short ? 4 : 10);
+  MlirValue tail = ir_mul_add(b, z, horner(m, &series, z), ir_neg(b, f));
   MlirValue y = ir_mul_add(b, s, tail, f);
   if (kind == OP_LOG)
     y = ir_mul_add(b, exponent, real(m, LN2_HIGH), ir_mul_add(b, exponent, real(m, LN2_LOW), y));

@@ -225,3 +225,23 @@ def test_length_without_a_bound_runs_but_makes_no_object(dsp):
     assert_matches(dsp.run(program, {"x": "[3]"}, results=1).results[0], np.ones(3))
     dsp.build(program, "unit.o", status=1).assert_error("bound", line=2)
     assert not (dsp / "unit.o").exists()
+
+
+@pytest.mark.parametrize("body, expected", [
+    ("var v = x; var i = 0; while i < 3 { i += 1; v = upsample(v, 2); } return v;",
+     lambda x: references.upsample(x, 8)),
+    ("var v = x; for i in 0..3 { if len(v) > 4 * len(x) + 100 { break; } v = upsample(v, 2); }"
+     "return v;", lambda x: references.upsample(x, 8)),
+], ids=["while", "for with break"])
+def test_array_that_grows_in_a_counting_loop_has_a_bound(dsp, body, expected):
+    dsp.build(function_of_x(body), "unit.o")
+    check_filter(dsp, "unit.o", expected)
+
+
+@pytest.mark.parametrize("output, pattern", [
+    ("main.o", "cannot be the name"), ("exp.o", "C library"), ("program.dsp", "own source")])
+def test_output_that_would_do_harm_is_refused(dsp, output, pattern):
+    program = function_of_x("return exp(x);")
+    dsp.build(program, output, status=1).assert_error(pattern)
+    assert [path.name for path in dsp.directory.iterdir()] == ["program.dsp"]
+    assert (dsp / "program.dsp").read_text() == program

@@ -1,6 +1,7 @@
 """fir, convolve and lms."""
 
 import itertools
+import platform
 
 import numpy as np
 import pytest
@@ -88,3 +89,11 @@ def test_lms(dsp, element):
         "lms(x, d, mu = 0.01, taps = taps)": lambda x, d, taps: references.lms(x, d, 0.01, taps),
         "lms(x, d, 0, 4)": lambda x: like(x, np.zeros(len(x))),
     }, signals("x d", element, mu=0.005, taps=3))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
+@pytest.mark.parametrize("element", FLOATS)
+def test_folded_kernel_of_a_processor_without_fused_multiply_add(dsp, element):
+    taps = [[1.0, 2.0, 3.0, 2.0, 1.0], [1.0, 2.0, 2.0, 1.0], [1.0, 2.0, 0.0, -2.0, -1.0]]
+    dsp.compare({f"fir(x, {h})": lambda x, h=h: references.fir(x, np.array(h, x.dtype))
+                 for h in taps}, signals("x", element), levels=["-O2"], flags=["--cpu", "x86-64"])

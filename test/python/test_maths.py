@@ -80,3 +80,12 @@ def test_vectorised_functions_are_accurate_everywhere(dsp, element, level):
         assert right.all(), f"{name}({x[~right]}) is {actual[~right]}, not {expected[~right]}"
         np.testing.assert_array_equal(actual[x == 0], expected[x == 0])
         np.testing.assert_array_equal(np.signbit(actual[x == 0]), np.signbit(expected[x == 0]))
+
+
+@pytest.mark.parametrize("element", REALS)
+def test_sine_and_cosine_reach_their_peaks_exactly(dsp, element):
+    turns = np.arange(64)
+    peaks = ((-1.0) ** turns).astype(DTYPES[element])
+    dsp.compare({"cos(x)": peaks, "sin(y)": peaks},
+                {"x": (turns * np.pi).astype(peaks.dtype),
+                 "y": ((turns + 0.5) * np.pi).astype(peaks.dtype)}, ulps=0)

@@ -104,6 +104,7 @@ FIRING = table(
         literal_taps(1.0, 2.0, 0.0, -2.0, -1.0),
         literal_taps(1.0, 2.0, -2.0, -1.0),
         ("fir(x, firwin(101, 0.3))", lambda x: fir(x, signal.firwin(101, 0.3)), X),
+        ("convolve(hamming(9), x)", lambda x: convolve(x, np.hamming(9)), X),
         ("convolve(x, 2 * firwin(16, wc) + hamming(16))",
          lambda x: convolve(x, 2 * signal.firwin(16, 0.3) + np.hamming(16)), X_AND_CUTOFF),
     ],
