@@ -112,7 +112,8 @@ def Dsp_ScatterOp : Dsp_PureOp<"scatter", [AllTypesMatch<["target", "result"]>]>
 }
 
 def Dsp_YieldOp
-    : Op<Dsp_Dialect, "yield", [Pure, Terminator, ParentOneOf<["MapOp", "ReduceOp", "ScatterOp"]>]> {
+    : Op<Dsp_Dialect, "yield",
+         [Pure, Terminator, ParentOneOf<["MapOp", "ReduceOp", "ScatterOp"]>]> {
   let summary = "Ends the body of a map, a reduction or a scatter";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
@@ -290,7 +291,8 @@ def Dsp_DftOp : Dsp_PureOp<"dft"> {
                        StrAttr:$norm, UnitAttr:$hermitian);
   let results = (outs Dsp_FloatArray:$result);
   let assemblyFormat = [{
-    $kind $x `points` $points `length` $length `norm` $norm attr-dict `:` type($x) `->` type($result)
+    $kind $x `points` $points `length` $length `norm` $norm attr-dict
+    `:` type($x) `->` type($result)
   }];
 }
 

@@ -33,7 +33,8 @@ MlirModule shim_parse_module(MlirContext context, const char *name, const char *
 
 MlirAttribute shim_relaxed_fast_math(MlirContext context) {
   auto flags = arith::symbolizeFastMathFlags("reassoc,contract");
-  return wrap(Attribute(arith::FastMathFlagsAttr::get(unwrap(context), flags.value_or(arith::FastMathFlags::none))));
+  return wrap(Attribute(
+      arith::FastMathFlagsAttr::get(unwrap(context), flags.value_or(arith::FastMathFlags::none))));
 }
 
 MlirAttribute shim_combine_by_and(MlirContext context) {

@@ -31,10 +31,6 @@ Scalar scalar_narrow(DspElement element, Scalar value) {
   return bits == 32 ? (Scalar){.re = (float)value.re, .im = (float)value.im} : value;
 }
 
-bool scalar_equal(DspElement element, Scalar a, Scalar b) {
-  return is_floating(element) ? a.re == b.re && a.im == b.im : a.integer == b.integer;
-}
-
 static bool compare_integers(int predicate, int64_t a, int64_t b, int bits) {
   bool less = predicate >= CMPI_ULT ? as_unsigned(a, bits) < as_unsigned(b, bits)
                                     : as_signed(a, bits) < as_signed(b, bits);

@@ -63,7 +63,6 @@ Scalar scalar_apply(ScalarOp op, const Scalar *operands);
 
 // Wraps an integer or rounds a float to the element's width.
 Scalar scalar_narrow(DspElement element, Scalar value);
-bool scalar_equal(DspElement element, Scalar a, Scalar b);
 
 // Element `index` of an array as it lies in memory.
 Scalar scalar_load(DspElement element, const void *data, int64_t index);

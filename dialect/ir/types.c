@@ -118,11 +118,6 @@ Shape shape_of(MlirValue value) {
   return shape_of_type(type_of(value));
 }
 
-bool same_shape(const Shape *a, const Shape *b) {
-  return a->rank == b->rank &&
-         memcmp(a->lengths, b->lengths, (size_t)a->rank * sizeof a->lengths[0]) == 0;
-}
-
 int64_t shape_size(const Shape *shape) {
   int64_t size = 1;
   for (int axis = 0; axis < shape->rank; axis++) {

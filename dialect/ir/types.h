@@ -60,7 +60,6 @@ int64_t length_of(MlirValue array, int axis);
 Shape shape_of_type(MlirType type);
 Shape shape_of(MlirValue value);
 
-bool same_shape(const Shape *a, const Shape *b);
 // DYNAMIC if a length is; saturates rather than overflows.
 int64_t shape_size(const Shape *shape);
 // The indices of the element at a row-major position.

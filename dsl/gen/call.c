@@ -5,7 +5,8 @@
 
 void push_frame(Gen *gen, Frame *frame, Decl *decl) {
   resolve_decl(gen->program, decl);
-  *frame = (Frame){.decl = decl, .caller = gen->frame, .call = gen->position};
+  *frame =
+      (Frame){.decl = decl, .caller = gen->frame, .call = gen->position, .block = gen->b.block};
   frame->slots = ARENA_NEW(gen->arena, Value, slot_count(frame));
   frame->declared = ARENA_NEW(gen->arena, const TypeExpr *, decl->local_count);
   gen->frame = frame;

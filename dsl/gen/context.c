@@ -55,11 +55,19 @@ Value fail_expected(Gen *gen, const char *what, Value found) {
                          : fail(gen, "expected %s, found %s", what, describe(gen->arena, found));
 }
 
+// The block in which a check that is false is an error now. In a user's branch or loop it might
+// never be reached; but the library counts on its checks to stop it, wherever it is called from.
+static MlirBlock certain_block(const Gen *gen) {
+  MlirBlock block = gen->top;
+  for (const Frame *frame = gen->frame; is_library_frame(frame); frame = frame->caller)
+    block = frame->block;
+  return block;
+}
+
 bool gen_check(Gen *gen, MlirValue condition, const char *message, Values details) {
   if (gen->in_element)
     return true;
-  // In a branch or a loop, the check might never be reached.
-  if (is_integer_constant(condition, 0) && mlirBlockEqual(gen->b.block, gen->top)) {
+  if (is_integer_constant(condition, 0) && mlirBlockEqual(gen->b.block, certain_block(gen))) {
     fail(gen, "%s", check_text(gen->arena, message, details));
     return false;
   }

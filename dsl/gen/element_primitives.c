@@ -22,7 +22,10 @@ static Value kind(Gen *gen, const Value *arguments, int count) {
 // _known(condition): whether it is true already at compile time.
 static Value known(Gen *gen, const Value *arguments, int count) {
   (void)count;
-  return weak_scalar(gen, DSP_BOOL, (Scalar){.integer = is_integer_constant(arguments[0].ir, 1)});
+  Value condition = to_condition(gen, arguments[0]);
+  if (is_error(condition))
+    return condition;
+  return weak_scalar(gen, DSP_BOOL, (Scalar){.integer = is_integer_constant(condition.ir, 1)});
 }
 
 static Value unified(Gen *gen, const Value *arguments, int count, bool floating) {

@@ -16,6 +16,7 @@ typedef struct Frame {
   Decl *decl;
   struct Frame *caller;
   Position call;
+  MlirBlock block; // in which it was called
   // The locals, then the two below. Early exits are data, because the IR's control flow is nested.
   Value *slots;
   const TypeExpr **declared; // the type of each local that was given one

@@ -6,25 +6,24 @@
 
 #include <stdint.h>
 
+// clang-format off
 // X(enumerator, spelling). Words that only start a declaration, such as `struct`, are not reserved.
 #define KEYWORDS(X)                                                                                \
-  X(AND, "and")                                                                                    \
-  X(BREAK, "break") X(CONTINUE, "continue") X(DEF, "def") X(ELSE, "else") X(FALSE, "false")        \
-      X(FOR, "for") X(IF, "if") X(LET, "let") X(NONE, "none") X(NOT, "not") X(OR, "or")            \
-          X(RETURN, "return") X(TRUE, "true") X(VAR, "var") X(WHILE, "while") X(XOR, "xor")
+  X(AND, "and") X(BREAK, "break") X(CONTINUE, "continue") X(DEF, "def") X(ELSE, "else")            \
+  X(FALSE, "false") X(FOR, "for") X(IF, "if") X(LET, "let") X(NONE, "none") X(NOT, "not")          \
+  X(OR, "or") X(RETURN, "return") X(TRUE, "true") X(VAR, "var") X(WHILE, "while") X(XOR, "xor")
 
 // A longer symbol comes before its prefixes.
 #define SYMBOLS(X)                                                                                 \
-  X(PIPE, ">>>")                                                                                   \
-  X(ARROW, "->") X(RANGE, "..") X(FLOOR_DIVIDE, "//") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>")     \
-      X(LESS_EQUAL, "<=") X(GREATER_EQUAL, ">=") X(EQUAL, "==") X(NOT_EQUAL, "!=")                 \
-          X(PLUS_ASSIGN, "+=") X(MINUS_ASSIGN, "-=") X(STAR_ASSIGN, "*=") X(SLASH_ASSIGN, "/=")    \
-              X(PLUS, "+") X(MINUS, "-") X(STAR, "*") X(SLASH, "/") X(PERCENT, "%") X(CARET, "^")  \
-                  X(AT, "@") X(AMPERSAND, "&") X(BAR, "|") X(TILDE, "~") X(LESS, "<")              \
-                      X(GREATER, ">") X(ASSIGN, "=") X(OPEN_PAREN, "(") X(CLOSE_PAREN, ")")        \
-                          X(OPEN_BRACKET, "[") X(CLOSE_BRACKET, "]") X(OPEN_BRACE, "{")            \
-                              X(CLOSE_BRACE, "}") X(COMMA, ",") X(COLON, ":") X(SEMICOLON, ";")    \
-                                  X(DOT, ".")
+  X(PIPE, ">>>") X(ARROW, "->") X(RANGE, "..") X(FLOOR_DIVIDE, "//") X(SHIFT_LEFT, "<<")           \
+  X(SHIFT_RIGHT, ">>") X(LESS_EQUAL, "<=") X(GREATER_EQUAL, ">=") X(EQUAL, "==")                   \
+  X(NOT_EQUAL, "!=") X(PLUS_ASSIGN, "+=") X(MINUS_ASSIGN, "-=") X(STAR_ASSIGN, "*=")               \
+  X(SLASH_ASSIGN, "/=") X(PLUS, "+") X(MINUS, "-") X(STAR, "*") X(SLASH, "/") X(PERCENT, "%")      \
+  X(CARET, "^") X(AT, "@") X(AMPERSAND, "&") X(BAR, "|") X(TILDE, "~") X(LESS, "<")                \
+  X(GREATER, ">") X(ASSIGN, "=") X(OPEN_PAREN, "(") X(CLOSE_PAREN, ")") X(OPEN_BRACKET, "[")       \
+  X(CLOSE_BRACKET, "]") X(OPEN_BRACE, "{") X(CLOSE_BRACE, "}") X(COMMA, ",") X(COLON, ":")         \
+  X(SEMICOLON, ";") X(DOT, ".")
+// clang-format on
 
 typedef enum {
   TOKEN_END,

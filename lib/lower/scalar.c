@@ -83,7 +83,7 @@ static MlirValue call_libm(Lowering *l, OpKind kind, Values operands) {
                                   element_of(out) == DSP_F32 ? "f" : "");
   for (int lane = 0; lane < lanes_of(out); lane++) {
     MlirValue place = ir_index(b, lane);
-    MlirValue arguments[MAX_SCALAR_OPERANDS];
+    MlirValue arguments[MAX_SCALAR_OPERANDS] = {0};
     for (intptr_t i = 0; i < operands.count; i++)
       arguments[i] = ir_lane(b, operands.at[i], place);
     MlirValue value = dsp_call(b, name, type_of(arguments[0]), (Values){arguments, operands.count});

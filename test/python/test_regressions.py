@@ -1,4 +1,4 @@
-"""Programs that were compiled wrongly, each reduced from a random one."""
+"""Programs that were compiled wrongly or crashed, each reduced from a random one."""
 
 import numpy as np
 
@@ -31,3 +31,12 @@ def test_result_stays_whole_when_a_slice_reads_part_of_it(dsp):
           return whole;
         }
     """)
+
+
+def test_window_flag_that_is_no_number(dsp):
+    dsp.run('def main() { return hann(8, "hann"); }', status=1).assert_error("must be a scalar")
+
+
+def test_library_refuses_a_wrong_argument_inside_a_loop(dsp):
+    program = "def main(n: i64 = 1) { for i in 0..n { print(reverse(none)); } }"
+    dsp.run(program, status=1).assert_error("expected an array")
