@@ -154,9 +154,3 @@ MlirValue ir_retype(Builder *b, MlirValue array, MlirType type) {
     return array;
   return build_value(b, OP_CAST, type, VALUES(array), NO_ATTRIBUTES);
 }
-
-MlirValue without_casts(MlirValue array) {
-  while (defined_by(array, OP_CAST).ptr)
-    array = operand(defining_op(array), 0);
-  return array;
-}

@@ -36,6 +36,5 @@ MlirValue ir_insert(Builder *b, MlirValue element, MlirValue array, const MlirVa
 MlirValue ir_from_elements(Builder *b, const Shape *shape, Values elements);
 // The same array with other lengths in its type.
 MlirValue ir_retype(Builder *b, MlirValue array, MlirType type);
-MlirValue without_casts(MlirValue array);
 
 #endif

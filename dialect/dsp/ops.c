@@ -166,17 +166,6 @@ MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar) {
   return dsp_fill(b, extents, build_value(b, OP_POISON, scalar, NO_VALUES, NO_ATTRIBUTES));
 }
 
-MlirValue dsp_scale(Builder *b, MlirValue x, MlirValue scalar) {
-  Extents extents = extents_of(b, x);
-  Nest nest = nest_begin(b, &extents, VALUES(x));
-  MlirValue element = nest.elements[0];
-  if (mlirTypeEqual(type_of(element), type_of(scalar)))
-    return map_end(b, &nest, ir_mul(b, element, scalar));
-  MlirValue re = ir_mul(b, ir_part(b, OP_COMPLEX_RE, element), scalar);
-  MlirValue im = ir_mul(b, ir_part(b, OP_COMPLEX_IM, element), scalar);
-  return map_end(b, &nest, ir_complex(b, re, im));
-}
-
 // The type of `x` with another element, and another length along one axis.
 static MlirType resized_type(MlirValue x, MlirType scalar, int axis, MlirValue length) {
   Shape shape = shape_of(x);

@@ -51,8 +51,6 @@ bool input_broadcasts(MlirValue input, int rank, int axis);
 MlirValue dsp_fill(Builder *b, const Extents *extents, MlirValue scalar);
 // An array whose elements are all yet to be written.
 MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar);
-// x * scalar, elementwise.
-MlirValue dsp_scale(Builder *b, MlirValue x, MlirValue scalar);
 
 MlirValue dsp_offsets(Builder *b, MlirValue length);
 MlirValue dsp_reverse(Builder *b, MlirValue x);

@@ -237,6 +237,13 @@ MlirValue ir_part(Builder *b, OpKind kind, MlirValue z) {
   return ir_cast(b, kind, z, mlirComplexTypeGetElementType(type_of(z)));
 }
 
+MlirValue ir_scale(Builder *b, OpKind kind, MlirValue x, MlirValue factor) {
+  if (category_of(element_of(x)) != DSP_COMPLEX)
+    return ir_binary(b, kind, x, factor);
+  MlirValue re = ir_binary(b, kind, ir_part(b, OP_COMPLEX_RE, x), factor);
+  return ir_complex(b, re, ir_binary(b, kind, ir_part(b, OP_COMPLEX_IM, x), factor));
+}
+
 MlirValue ir_squared_magnitude(Builder *b, MlirValue x) {
   if (category_of(element_of(x)) != DSP_COMPLEX)
     return ir_mul(b, x, x);

@@ -53,6 +53,9 @@ MlirValue ir_select(Builder *b, MlirValue condition, MlirValue if_true, MlirValu
 MlirValue ir_complex(Builder *b, MlirValue re, MlirValue im);
 // complex.re, complex.im or complex.abs.
 MlirValue ir_part(Builder *b, OpKind kind, MlirValue z);
+// Multiplies or divides each part by a real factor: as a complex one, it would turn an infinity
+// into a NaN.
+MlirValue ir_scale(Builder *b, OpKind kind, MlirValue x, MlirValue factor);
 MlirValue ir_squared_magnitude(Builder *b, MlirValue x);
 
 // Between index and i64.

@@ -136,9 +136,7 @@ bool is_real_constant(MlirValue value, double expected) {
 }
 
 MlirAttribute constant_array(MlirValue value) {
-  while (defined_by(value, OP_CAST).ptr)
-    value = operand(defining_op(value), 0);
-  MlirOperation op = defined_by(value, OP_CONSTANT);
+  MlirOperation op = defined_by(without_casts(value), OP_CONSTANT);
   MlirAttribute held = op.ptr ? attribute_of(op, "value") : NO_ATTRIBUTE;
   return held.ptr && mlirAttributeIsADenseElements(held) ? held : NO_ATTRIBUTE;
 }

@@ -125,10 +125,14 @@ MlirOperation build_clone(Builder *b, MlirOperation op, ValueMap *map) {
   return build_insert(b, copy);
 }
 
-void build_inline(Builder *b, MlirBlock block, Values arguments, ValueMap *map) {
+MlirValue build_inline(Builder *b, MlirBlock block, Values arguments) {
+  ValueMap map = {0};
   for (intptr_t i = 0; i < arguments.count; i++)
-    value_map_put(map, argument(block, i), arguments.at[i]);
+    value_map_put(&map, argument(block, i), arguments.at[i]);
   FOR_EACH_OP (op, block)
     if (mlirOperationGetNextInBlock(op).ptr)
-      build_clone(b, op, map);
+      build_clone(b, op, &map);
+  MlirValue value = value_map_get(&map, yielded(block, 0));
+  value_map_free(&map);
+  return value;
 }

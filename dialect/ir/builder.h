@@ -64,7 +64,8 @@ void value_map_free(ValueMap *map);
 
 // Copies `op` with its operands mapped, and adds its results to the map.
 MlirOperation build_clone(Builder *b, MlirOperation op, ValueMap *map);
-// Copies all of a block but its terminator, with `arguments` in place of the block's.
-void build_inline(Builder *b, MlirBlock block, Values arguments, ValueMap *map);
+// Copies all of a block but its terminator, with `arguments` in place of the block's. Returns the
+// copy of the first value that it yields.
+MlirValue build_inline(Builder *b, MlirBlock block, Values arguments);
 
 #endif

@@ -70,6 +70,12 @@ MlirOperation defined_by(MlirValue value, OpKind kind) {
   return op_kind(op) == kind ? op : (MlirOperation){0};
 }
 
+MlirValue without_casts(MlirValue array) {
+  while (defined_by(array, OP_CAST).ptr)
+    array = operand(defining_op(array), 0);
+  return array;
+}
+
 MlirBlock defining_block(MlirValue value) {
   MlirOperation op = defining_op(value);
   return op.ptr ? mlirOperationGetBlock(op) : mlirBlockArgumentGetOwner(value);

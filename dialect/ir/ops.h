@@ -226,6 +226,7 @@ static inline MlirValue yielded(MlirBlock block, intptr_t index) {
 MlirOperation defining_op(MlirValue value);
 // The operation that defines `value` if it is of this kind, otherwise null.
 MlirOperation defined_by(MlirValue value, OpKind kind);
+MlirValue without_casts(MlirValue array);
 MlirBlock defining_block(MlirValue value);
 bool is_unused(MlirValue value);
 bool has_one_use(MlirValue value);

@@ -107,13 +107,6 @@ static MlirValue power(Gen *gen, DspElement element, MlirValue x, MlirValue y) {
                     element);
 }
 
-// A real factor scales both parts: as a complex one, it would turn an infinity into a NaN.
-static MlirValue scale_complex(Builder *b, TokenKind op, MlirValue z, MlirValue factor) {
-  OpKind kind = op == TOKEN_STAR ? OP_MULF : OP_DIVF;
-  MlirValue re = ir_binary(b, kind, ir_part(b, OP_COMPLEX_RE, z), factor);
-  return ir_complex(b, re, ir_binary(b, kind, ir_part(b, OP_COMPLEX_IM, z), factor));
-}
-
 // The type that an operand is converted to.
 static DspElement operand_element(const Operation *operation, Value x, int side) {
   TokenKind op = operation->op;
@@ -133,8 +126,10 @@ static MlirValue apply(Gen *gen, TokenKind op, DspElement element, Value left, V
   case TOKEN_MINUS: return ir_sub(b, x, y);
   case TOKEN_STAR:
   case TOKEN_SLASH:
-    if (left.element != right.element)
-      return left.element == element ? scale_complex(b, op, x, y) : scale_complex(b, op, y, x);
+    if (left.element != element)
+      return ir_scale(b, OP_MULF, y, x);
+    if (right.element != element)
+      return ir_scale(b, op == TOKEN_STAR ? OP_MULF : OP_DIVF, x, y);
     return op == TOKEN_STAR ? ir_mul(b, x, y) : ir_div(b, x, y);
   case TOKEN_FLOOR_DIVIDE:
   case TOKEN_PERCENT:

@@ -129,12 +129,8 @@ static bool describe_result(const Converter *c, int index, CResult *result) {
 
 static void write_count(MlirOperation exit, const Output *output, MlirValue pointer) {
   Builder b = builder_before(exit);
-  MlirValue count = ir_index(&b, 1);
-  for (int axis = 0; axis < output->port.shape.rank; axis++)
-    count = ir_mul(&b, count,
-                   output->lengths[axis].ptr ? output->lengths[axis]
-                                             : ir_index(&b, output->port.shape.lengths[axis]));
-  ir_pointer_store(&b, ir_to_i64(&b, count), pointer, 0);
+  Extents extents = output_extents(&b, output);
+  ir_pointer_store(&b, ir_to_i64(&b, extents_product(&b, &extents)), pointer, 0);
 }
 
 static void convert_function(const Converter *c) {

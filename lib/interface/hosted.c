@@ -56,11 +56,9 @@ static MlirValue reserve(MlirOperation alloc, MlirValue call, int64_t slot) {
 }
 
 static void write_lengths(Builder *b, const Output *output, ptrdiff_t index, MlirValue results) {
-  for (int axis = 0; axis < output->port.shape.rank; axis++) {
-    MlirValue length = output->lengths[axis].ptr ? output->lengths[axis]
-                                                 : ir_index(b, output->port.shape.lengths[axis]);
-    ir_pointer_store(b, ir_to_i64(b, length), results, length_offset(index, axis));
-  }
+  Extents extents = output_extents(b, output);
+  for (int axis = 0; axis < extents.rank; axis++)
+    ir_pointer_store(b, ir_to_i64(b, extents.lengths[axis]), results, length_offset(index, axis));
 }
 
 // A check that fails leaves its details in the call first.

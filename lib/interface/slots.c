@@ -13,6 +13,15 @@ typedef struct {
   intptr_t start, end; // places in the order of ops_within
 } Lifetime;
 
+Extents output_extents(Builder *b, const Output *output) {
+  Extents extents = {.rank = output->port.shape.rank};
+  for (int axis = 0; axis < extents.rank; axis++)
+    extents.lengths[axis] = output->lengths[axis].ptr
+                                ? output->lengths[axis]
+                                : ir_index(b, output->port.shape.lengths[axis]);
+  return extents;
+}
+
 size_t alloc_element_size(MlirOperation alloc) {
   return dsp_element_size(element_of(result(alloc, 0)));
 }

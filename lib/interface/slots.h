@@ -3,6 +3,7 @@
 #ifndef DSP_INTERFACE_SLOTS_H
 #define DSP_INTERFACE_SLOTS_H
 
+#include "dialect/dsp/arrays.h"
 #include "dialect/dsp/ports.h"
 #include "dialect/ir/memory.h"
 
@@ -29,6 +30,7 @@ typedef struct {
 bool assign_slots(MlirOperation function, Slots *slots);
 void slots_free(Slots *slots);
 
+Extents output_extents(Builder *b, const Output *output);
 size_t alloc_element_size(MlirOperation alloc);
 // Makes the buffer lie at `pointer` instead.
 void place_buffer(MlirOperation alloc, MlirValue pointer);

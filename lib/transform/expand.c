@@ -43,10 +43,7 @@ static MlirValue expand_nest(Builder *b, MlirOperation op) {
     MlirValue element = extract_broadcast(b, operand(op, i), nest.indices, extents.rank);
     arrput(arguments, element);
   }
-  ValueMap map = {0};
-  build_inline(b, body_of(op, 0), values_of(arguments), &map);
-  MlirValue element = value_map_get(&map, yielded(body_of(op, 0), 0));
-  value_map_free(&map);
+  MlirValue element = build_inline(b, body_of(op, 0), values_of(arguments));
   arrfree(arguments);
   if (op_kind(op) == OP_REDUCE)
     return reduce_end(b, &nest, reduction_of(op), element);
@@ -145,7 +142,10 @@ static MlirValue expand_dft(Builder *b, MlirOperation op) {
     return y;
   MlirValue points = ir_to_real(b, dft.points, component_of(element_of(y)));
   MlirValue divisor = scaling == 1 ? ir_unary(b, OP_SQRT, points) : points;
-  return dsp_scale(b, y, ir_div(b, ir_like(b, points, 1), divisor));
+  MlirValue factor = ir_div(b, ir_like(b, points, 1), divisor);
+  Extents extents = extents_of(b, y);
+  Nest nest = nest_begin(b, &extents, NO_VALUES);
+  return map_end(b, &nest, ir_scale(b, OP_MULF, ir_extract(b, y, nest.indices), factor));
 }
 
 // The one value that fills a constant or a map; null if there is none.
@@ -213,7 +213,6 @@ static void expand_all(MlirOperation module) {
 
 bool pass_expand(MlirOperation module) {
   expand_all(module);
-  expand_all(module); // the scaling of a transform is a map with an input
 
   MlirOperation *sources = NULL;
   MlirOperation *ops = ops_within(module);

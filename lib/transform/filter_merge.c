@@ -73,10 +73,7 @@ static bool is_gain(MlirOperation map) {
 static MlirValue gain_on(Builder *b, MlirOperation gain, MlirValue taps) {
   Extents extents = extents_of(b, taps);
   Nest nest = nest_begin(b, &extents, VALUES(taps));
-  ValueMap map = {0};
-  build_inline(b, body_of(gain, 0), VALUES(nest.indices[0], nest.elements[0]), &map);
-  MlirValue tap = value_map_get(&map, yielded(body_of(gain, 0), 0));
-  value_map_free(&map);
+  MlirValue tap = build_inline(b, body_of(gain, 0), VALUES(nest.indices[0], nest.elements[0]));
   return map_end(b, &nest, tap);
 }
 

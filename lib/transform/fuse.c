@@ -132,10 +132,8 @@ static void merge_equal_reads(MlirOperation **reads) {
 static void inline_read(MlirOperation map, MlirOperation read) {
   Builder b = builder_before(read);
   MlirValue *operands = operands_of(read);
-  ValueMap values = {0};
-  build_inline(&b, body_of(map, 0), (Values){operands + 1, arrlen(operands) - 1}, &values);
-  replace_op(read, VALUES(value_map_get(&values, yielded(body_of(map, 0), 0))));
-  value_map_free(&values);
+  Values indices = {operands + 1, arrlen(operands) - 1};
+  replace_op(read, VALUES(build_inline(&b, body_of(map, 0), indices)));
   arrfree(operands);
 }
 
