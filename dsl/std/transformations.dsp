@@ -1,0 +1,60 @@
+# Moving an analog low-pass to another band, and from analog to digital.
+
+# Zeros or poles as a complex array in double precision.
+def _root_list(r) { return cf64(_taps(r)); }
+
+# The zeros and the poles of a system that has no poles at infinity.
+def _proper_roots(z, p) {
+  let zs, ps = _root_list(z), _root_list(p);
+  require(len(zs) <= len(ps), "there are more zeros than poles: {} and {}", len(zs), len(ps));
+  return zs, ps;
+}
+
+# r, filled up to `count` roots with `root`.
+def _filled_roots(r, count, root) {
+  return _generate(count, |i| _padded(r, (i,)) + where(i < len(r), 0, root));
+}
+
+# The two solutions s of s + wo^2 / s = 2 r for each r: all the first ones, then the second ones.
+def _split_roots(r, wo) {
+  let n = len(r);
+  let offset = sqrt(square(r) - square(wo));
+  return _generate(2 * n, |i| r[i % n] + where(i < n, offset[i % n], -offset[i % n]));
+}
+
+# The low-pass whose edge is at wo radians per second, from one whose edge is at 1.
+def lp2lp_zpk(z, p, k, wo = 1.0) {
+  let zs, ps = _proper_roots(z, p);
+  return wo * zs, wo * ps, k * f64(wo)^(len(ps) - len(zs));
+}
+
+# The high-pass whose edge is at wo, from that low-pass.
+def lp2hp_zpk(z, p, k, wo = 1.0) {
+  let zs, ps = _proper_roots(z, p);
+  return _resize(wo / zs, len(ps)), wo / ps, k / _unit_gain(zs, ps);
+}
+
+# The band-pass of width bw whose edges have the geometric mean wo, from that low-pass.
+def lp2bp_zpk(z, p, k, wo = 1.0, bw = 1.0) {
+  let zs, ps = _proper_roots(z, p);
+  return _resize(_split_roots(zs * (bw / 2), wo), len(zs) + len(ps)),
+         _split_roots(ps * (bw / 2), wo), k * f64(bw)^(len(ps) - len(zs));
+}
+
+# The band-stop of width bw whose edges have the geometric mean wo, from that low-pass.
+def lp2bs_zpk(z, p, k, wo = 1.0, bw = 1.0) {
+  let zs, ps = _proper_roots(z, p);
+  let finite = _split_roots(bw / 2 / zs, wo);
+  # The zeros at infinity go to the middle of the band.
+  let upper = _filled_roots(finite, len(zs) + len(ps), complex(0, wo));
+  return _filled_roots(upper, 2 * len(ps), complex(0, -wo)), _split_roots(bw / 2 / ps, wo),
+         k / _unit_gain(zs, ps);
+}
+
+# The digital filter that s = 2 fs (z - 1) / (z + 1) makes of an analog one, without prewarping.
+def bilinear_zpk(z, p, k, fs) {
+  let zs, ps = _proper_roots(z, p);
+  let c = 2.0 * _scalar(fs, "'fs'");
+  return _filled_roots((c + zs) / (c - zs), len(ps), -1), (c + ps) / (c - ps),
+         k * real(prod(c - zs) / prod(c - ps));
+}
