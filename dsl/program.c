@@ -3,6 +3,7 @@
 
 #include "dialect/support/containers.h"
 #include "dialect/support/embedded.h"
+#include "dsl/classic.h"
 #include "dsl/syntax/parser.h"
 
 #include <stdlib.h>
@@ -77,17 +78,26 @@ static void load_source(Program *program, const Source *source) {
       load_import(program, decls[i]->name);
     else
       declare(program, decls[i]);
-    if (!source->is_library)
+    if (source->is_library)
+      arrput(program->library, decls[i]);
+    else
       arrput(program->own, decls[i]);
   }
   arrfree(decls);
 }
 
-bool program_load(Program *program, const Source *root) {
+void program_load_library(Program *program) {
+  if (program->library)
+    return;
   for (const EmbeddedFile *file = dsp_library_files; file->name; file++) {
-    Source source = {file->name, (const char *)file->data, file->size, true};
+    Source source = {file->name, (const char *)file->data, file->size, .is_library = true};
     load_source(program, arena_copy(program->arena, &source, sizeof source));
   }
+  name_classic_twins(program);
+}
+
+bool program_load(Program *program, const Source *root) {
+  program_load_library(program);
   program->root = root;
   note_loaded(program, root->name);
   load_source(program, root);
@@ -99,12 +109,17 @@ void program_free(Program *program) {
     for (int space = CALLABLES; space <= VARIABLES; space++)
       shfree(program->names[owner][space]);
   arrfree(program->own);
+  arrfree(program->library);
   arrfree(program->loaded);
 }
 
 Decl *program_find(const Program *program, const Source *from, Namespace space, const char *name) {
   if (from->is_library)
     return find_in(program->names[LIBRARY][space], name);
+  if (from->is_classic && space == CALLABLES && is_classic_builtin(program, name)) {
+    Decl *twin = classic_twin(program, name);
+    return twin ? twin : program_find_in_library(program, name);
+  }
   Decl *own = find_in(program->names[USER][space], name);
   return own || name[0] == '_' ? own : find_in(program->names[LIBRARY][space], name);
 }

@@ -17,16 +17,19 @@ typedef struct {
   Diagnostics *diagnostics;
   const Source *root;
   Decl **own;             // stb_ds array: the user's declarations, in order
+  Decl **library;         // the same of the library
   NameEntry *names[2][2]; // stb_ds string maps, by whether they are the library's and by namespace
   const char **loaded;    // stb_ds array of real paths
 } Program;
 
-// Parses `root` and all that it imports. Returns false after reporting errors.
+void program_load_library(Program *program);
+// Parses the library, `root` and all that it imports. Returns false after reporting errors.
 bool program_load(Program *program, const Source *root);
 void program_free(Program *program);
 
 // What a name means in `from`: the user's declarations hide the library's, which in turn sees only
-// its own. Library names that start with an underscore are private to it.
+// its own. Library names that start with an underscore are private to it. In a classic file the
+// original's builtins come first.
 Decl *program_find(const Program *program, const Source *from, Namespace space, const char *name);
 Decl *program_find_in_library(const Program *program, const char *name);
 void program_suggest(const Program *program, Namespace space, Suggestion *suggestion);

@@ -3,6 +3,7 @@
 #include "dsl/program.h"
 
 #include "dialect/support/containers.h"
+#include "dsl/classic.h"
 
 #include <string.h>
 
@@ -67,11 +68,15 @@ static void resolve_name(const Resolver *resolver, Expr *name) {
   name->nearest_local = suggestion.nearest;
 }
 
+static void resolve_statement(Resolver *resolver, Stmt *stmt);
+
 static void resolve_expr(Resolver *resolver, Expr *expr) {
   if (!expr)
     return;
   if (expr->kind == EXPR_NAME)
     resolve_name(resolver, expr);
+  if (expr->kind == EXPR_EFFECT)
+    resolve_statement(resolver, expr->effect);
   int outer = open_scope(resolver);
   for (int i = 0; i < expr->count; i++) {
     if (expr->kind == EXPR_LAMBDA && i < expr->count - 1)
@@ -185,8 +190,11 @@ void resolve_decl(const Program *program, Decl *decl) {
   if (decl->is_resolved)
     return;
   Resolver resolver = {.program = program, .source = decl->name.position.source};
+  if (!resolver.source->is_library)
+    rewrite_classic(program, decl);
+  // The original's setters may overwrite a parameter.
   for (int i = 0; i < decl->parameter_count; i++)
-    declare(&resolver, decl->parameters[i].name, false);
+    declare(&resolver, decl->parameters[i].name, resolver.source->is_classic);
   for (int i = 0; i < decl->parameter_count; i++) {
     // In `def f(gain = gain)`, the default is the constant of that name.
     const char *name = resolver.locals[i].name;

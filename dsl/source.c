@@ -4,7 +4,6 @@
 #include "dialect/support/containers.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_SOURCE_BYTES = 64 << 20, EXCERPT_CONTEXT = 120 };
@@ -29,29 +28,36 @@ Source *source_from_text(Arena *arena, const char *name, const char *text, size_
     else if (i + 1 == length || text[i + 1] != '\n')
       clean[used++] = '\n';
   }
-  Source source = {arena_format(arena, "%s", name), clean, used, false};
+  const char *ending = strrchr(name, '.');
+  Source source = {arena_format(arena, "%s", name), clean, used,
+                   .is_classic = ending && strcmp(ending, ".py") == 0};
   return arena_copy(arena, &source, sizeof source);
 }
 
-Source *source_from_file(Arena *arena, const char *path, const char **problem) {
+Source *source_from_stream(Arena *arena, const char *name, FILE *stream, const char **problem) {
   enum { CHUNK = 1 << 16 };
+  char *text = NULL;
+  size_t length = 0;
+  while (!feof(stream) && !ferror(stream) && length <= MAX_SOURCE_BYTES) {
+    arrsetlen(text, length + CHUNK);
+    length += fread(text + length, 1, CHUNK, stream);
+  }
+  Source *source = NULL;
+  if (ferror(stream))
+    *problem = strerror(errno);
+  else
+    source = source_from_text(arena, name, text, length, problem);
+  arrfree(text);
+  return source;
+}
+
+Source *source_from_file(Arena *arena, const char *path, const char **problem) {
   FILE *file = fopen(path, "rb");
   if (!file) {
     *problem = strerror(errno);
     return NULL;
   }
-  char *text = NULL;
-  size_t length = 0;
-  while (!feof(file) && !ferror(file) && length <= MAX_SOURCE_BYTES) {
-    arrsetlen(text, length + CHUNK);
-    length += fread(text + length, 1, CHUNK, file);
-  }
-  Source *source = NULL;
-  if (ferror(file))
-    *problem = strerror(errno);
-  else
-    source = source_from_text(arena, path, text, length, problem);
-  arrfree(text);
+  Source *source = source_from_stream(arena, path, file, problem);
   fclose(file);
   return source;
 }

@@ -5,12 +5,14 @@
 #include "dialect/support/arena.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef struct Source {
   const char *name;
   const char *text; // without a byte-order mark, every line ending in a bare '\n'
   size_t length;
   bool is_library;
+  bool is_classic; // is in the original DSP-MLIR language
 } Source;
 
 // Lines and columns count from 1, and a column counts characters. No source means no position.
@@ -19,9 +21,11 @@ typedef struct {
   int line, column;
 } Position;
 
-// Both return NULL, and set `problem`, if the text cannot be a program.
+// These return NULL, and set `problem`, if the text cannot be a program. A name that ends in ".py"
+// makes it classic.
 Source *source_from_text(Arena *arena, const char *name, const char *text, size_t length,
                          const char **problem);
+Source *source_from_stream(Arena *arena, const char *name, FILE *stream, const char **problem);
 Source *source_from_file(Arena *arena, const char *path, const char **problem);
 
 // The line of `position` and a caret under its column, each ending in a newline.

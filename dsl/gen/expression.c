@@ -1,6 +1,7 @@
 // Expressions.
 #include "dsl/gen/gen.h"
 
+#include <limits.h>
 #include <string.h>
 
 static Value gen_literal(Gen *gen, Token token) {
@@ -99,13 +100,28 @@ static bool check_rows(Gen *gen, const Value *rows, int count, const Extents *fi
   return true;
 }
 
+static Value empty_array(Gen *gen) {
+  Extents empty = one_axis(ir_index(&gen->b, 0));
+  Value zero = weak_scalar(gen, DSP_F64, (Scalar){.re = 0});
+  return with_ir(zero, dsp_fill(&gen->b, &empty, zero.ir));
+}
+
+// Zeros and ones, with the most significant bit of each byte first.
+static Value bits_of_string(Gen *gen, const char *text) {
+  Shape shape = {1, {CHAR_BIT * (int64_t)strlen(text)}};
+  if (shape.lengths[0] == 0)
+    return empty_array(gen);
+  double *bits = ARENA_NEW(gen->arena, double, shape.lengths[0]);
+  for (int64_t i = 0; i < shape.lengths[0]; i++)
+    bits[i] = (unsigned char)text[i / CHAR_BIT] >> (CHAR_BIT - 1 - i % CHAR_BIT) & 1;
+  MlirType type = array_type(element_type(gen->b.context, DSP_F64), &shape);
+  return derived_value(ir_dense_constant(&gen->b, dense_attribute(type, bits)), DSP_F64, NULL, 0);
+}
+
 static Value gen_array(Gen *gen, const Expr *expr) {
   Builder *b = &gen->b;
-  if (expr->count == 0) {
-    Extents empty = one_axis(ir_index(b, 0));
-    Value zero = weak_scalar(gen, DSP_F64, (Scalar){.re = 0});
-    return with_ir(zero, dsp_fill(b, &empty, zero.ir));
-  }
+  if (expr->count == 0)
+    return empty_array(gen);
   Value *rows = gen_items(gen, expr);
   if (!unify(gen, rows, expr->count, false))
     return ERROR_VALUE;
@@ -269,6 +285,11 @@ static Value gen_any(Gen *gen, const Expr *expr) {
   case EXPR_INDEX: return gen_index(gen, gen_expr(gen, expr->items[0]), expr);
   case EXPR_FIELD: return gen_field(gen, *gen_items(gen, expr), expr->token);
   case EXPR_LAMBDA: return (Value){.kind = VALUE_LAMBDA, .lambda = expr, .captured = gen->frame};
+  case EXPR_LIBRARY: return call_library(gen, expr->token.text, gen_items(gen, expr), expr->count);
+  case EXPR_EFFECT:
+    gen_block(gen, (Block){(Stmt *[]){expr->effect}, 1});
+    return gen_expr(gen, expr->items[0]);
+  case EXPR_INVALID: gen->diagnostics->error_count++; return ERROR_VALUE;
   default: return fail(gen, "a slice belongs in square brackets");
   }
 }
@@ -279,5 +300,6 @@ Value gen_expr(Gen *gen, const Expr *expr) {
     return ERROR_VALUE;
   Value value = gen_any(gen, expr);
   gen->depth--;
-  return value;
+  return expr->wants_numbers && value.kind == VALUE_STRING ? bits_of_string(gen, value.text)
+                                                           : value;
 }

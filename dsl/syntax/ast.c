@@ -10,8 +10,9 @@ static void print_node(FILE *out, int depth, const char *kind, const Token *toke
 }
 
 static void print_expr(FILE *out, int depth, const Expr *expr) {
-  static const char *const names[] = {"Literal", "Name",  "Array", "Tuple", "Unary", "Binary",
-                                      "Call",    "Index", "Slice", "Field", "Lambda"};
+  static const char *const names[] = {"Literal", "Name",    "Array",  "Tuple",  "Unary",
+                                      "Binary",  "Call",    "Index",  "Slice",  "Field",
+                                      "Lambda",  "Library", "Effect", "Invalid"};
   if (!expr) {
     print_node(out, depth, "Omitted", NULL);
     return;

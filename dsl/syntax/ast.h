@@ -24,6 +24,10 @@ typedef enum {
   EXPR_SLICE,   // items[0]:items[1]:items[2], any of which may be NULL
   EXPR_FIELD,   // items[0].token
   EXPR_LAMBDA,  // |items| and then the last item
+  EXPR_LIBRARY, // the library's function that the token names, of the items
+  // Made by classic.c:
+  EXPR_EFFECT,  // items[0], after the effect
+  EXPR_INVALID, // reported already
 } ExprKind;
 
 struct Expr {
@@ -35,6 +39,8 @@ struct Expr {
   Token label;        // of an argument that is passed by name; otherwise it has no text
   bool parenthesized; // which ends a chain of comparisons
   // Resolved:
+  bool wants_numbers; // so a string stands for its bits
+  Stmt *effect;
   int slot;
   const char *nearest_local; // to a name that has no slot
 };

@@ -114,7 +114,12 @@ static Token lex_number(Lexer *lexer) {
   }
   errno = 0;
   token.integer = strtoull(token.text + (base == 10 ? 0 : 2), NULL, base);
-  return errno == ERANGE ? invalid(lexer, token, "64 bits cannot hold the integer") : token;
+  if (errno != ERANGE)
+    return token;
+  if (base != 10 || !token.position.source->is_classic)
+    return invalid(lexer, token, "64 bits cannot hold the integer");
+  return (Token){TOKEN_REAL, token.position, token.width, token.text,
+                 .real = strtod_l(token.text, NULL, lexer->c_locale)};
 }
 
 static Token lex_string(Lexer *lexer) {
@@ -170,6 +175,28 @@ static Token lex_token(Lexer *lexer) {
   return invalid(lexer, take(lexer, TOKEN_INVALID, length), "unexpected character");
 }
 
+static bool is_soft_keyword(TokenKind kind) {
+  return kind >= TOKEN_AND && kind <= TOKEN_XOR && kind != TOKEN_DEF && kind != TOKEN_VAR &&
+         kind != TOKEN_RETURN;
+}
+
+// The original reserves only `def`, `var` and `return`. Any other keyword is a name throughout a
+// classic file that gives it to a variable, a function or a parameter.
+static void release_keywords(Token *tokens) {
+  bool is_declared[TOKEN_KIND_COUNT] = {0};
+  bool in_signature = false;
+  for (ptrdiff_t i = 1; i < arrlen(tokens); i++) {
+    TokenKind before = tokens[i - 1].kind;
+    in_signature = before == TOKEN_DEF || (in_signature && before != TOKEN_CLOSE_PAREN);
+    is_declared[tokens[i].kind] |=
+        before == TOKEN_VAR || before == TOKEN_DEF ||
+        (in_signature && (before == TOKEN_OPEN_PAREN || before == TOKEN_COMMA));
+  }
+  for (ptrdiff_t i = 0; i < arrlen(tokens); i++)
+    if (is_soft_keyword(tokens[i].kind) && is_declared[tokens[i].kind])
+      tokens[i].kind = TOKEN_NAME;
+}
+
 Token *tokenize(Arena *arena, Diagnostics *diagnostics, const Source *source) {
   Lexer lexer = {.arena = arena,
                  .diagnostics = diagnostics,
@@ -184,5 +211,7 @@ Token *tokenize(Arena *arena, Diagnostics *diagnostics, const Source *source) {
     lexer.previous = token.kind;
   } while (lexer.previous != TOKEN_END);
   freelocale(lexer.c_locale);
+  if (source->is_classic)
+    release_keywords(tokens);
   return tokens;
 }

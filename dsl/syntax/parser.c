@@ -102,7 +102,29 @@ static TypeExpr *parse_type(Parser *parser) {
 static Block parse_block(Parser *parser);
 static Stmt *parse_statement(Parser *parser);
 
-// declaration = ('let' | 'var') name (',' name)* (':' type)? ('=' exprs)? ';'
+// reshaped = '<' (integer (',' integer)*)? '>' '=' expr
+static Expr *parse_reshaped(Parser *parser) {
+  Token token = expect(parser, TOKEN_LESS);
+  Expr **lengths = NULL;
+  for (bool more = peek(parser) != TOKEN_GREATER && peek(parser) != TOKEN_GREATER_EQUAL; more;
+       more = accept(parser, TOKEN_COMMA)) {
+    Expr *length = new_expr(parser, EXPR_LITERAL, *parser->next, NULL, 0);
+    arrput(lengths, length);
+    if (!accept(parser, TOKEN_INTEGER))
+      unexpected(parser, "a length");
+  }
+  Expr *shape = new_expr(parser, EXPR_TUPLE, token, lengths, (int)arrlen(lengths));
+  arrfree(lengths);
+  if (!accept(parser, TOKEN_GREATER_EQUAL)) {
+    expect(parser, TOKEN_GREATER);
+    expect(parser, TOKEN_ASSIGN);
+  }
+  Expr *value = parse_expr(parser);
+  token.text = "reshape";
+  return shape->count ? new_expr(parser, EXPR_LIBRARY, token, (Expr *[]){value, shape}, 2) : value;
+}
+
+// declaration = ('let' | 'var') (name (',' name)* (':' type)? ('=' exprs)? | name reshaped) ';'
 static void parse_declaration(Parser *parser, Stmt *stmt) {
   Expr **names = NULL;
   do {
@@ -116,7 +138,9 @@ static void parse_declaration(Parser *parser, Stmt *stmt) {
 
   if (count == 1 && accept(parser, TOKEN_COLON))
     stmt->type = parse_type(parser);
-  if (!stmt->type || stmt->token.kind == TOKEN_LET || peek(parser) == TOKEN_ASSIGN) {
+  if (count == 1 && !stmt->type && peek(parser) == TOKEN_LESS) {
+    stmt->value = parse_reshaped(parser);
+  } else if (!stmt->type || stmt->token.kind == TOKEN_LET || peek(parser) == TOKEN_ASSIGN) {
     expect(parser, TOKEN_ASSIGN);
     stmt->value = parse_expr_list(parser);
   }

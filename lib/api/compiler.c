@@ -101,9 +101,20 @@ static bool set_cpu(DspoptCompiler *compiler, const char *cpu) {
   return true;
 }
 
+static bool set_input(DspoptCompiler *compiler, const char *kind) {
+  if (strcmp(kind, "dsp") != 0 && strcmp(kind, "mlir") != 0)
+    return refuse(compiler, "the kind of input is -x=dsp or -x=mlir, not -x=%s", kind);
+  compiler->input = strcmp(kind, "dsp") == 0 ? INPUT_SOURCE : INPUT_IR;
+  return true;
+}
+
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value) {
   char *kept = value ? arena_format(&compiler->arena, "%s", value) : NULL;
-  if (!kept && strcmp(option, "explain") == 0)
+  if (compiler->source && (strcmp(option, "classic") == 0 || strcmp(option, "x") == 0))
+    return refuse(compiler, "the option '%s' must be set before the program is loaded", option);
+  if (!kept && strcmp(option, "classic") == 0)
+    compiler->is_classic = true;
+  else if (!kept && strcmp(option, "explain") == 0)
     compiler->explains = true;
   else if (!kept && strcmp(option, "strict-fp") == 0)
     compiler->settings.strict_fp = true;
@@ -113,6 +124,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     compiler->name = kept;
   else if (kept && strcmp(option, "O") == 0)
     return set_level(compiler, kept);
+  else if (kept && strcmp(option, "x") == 0)
+    return set_input(compiler, kept);
   else if (kept && strcmp(option, "cpu") == 0)
     return set_cpu(compiler, kept);
   else if (kept && strcmp(option, "disable") == 0)

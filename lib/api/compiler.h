@@ -23,6 +23,8 @@ struct DspoptCompiler {
 
   Settings settings;
   bool explains;
+  bool is_classic; // whatever the program's name is
+  enum { INPUT_BY_NAME, INPUT_SOURCE, INPUT_IR } input;
   const char *entry, *name, *cpu;
   const char **runtime;  // stb_ds array: parameters that keep their defaults open
   FixedParameter *fixed; // stb_ds array

@@ -31,14 +31,16 @@ const char *dspopt_version(void);
 DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
-// The options of the command line, without their dashes: "O", "entry", "name", "runtime", "disable"
-// and "cpu" take a value; "explain" and "strict-fp" take NULL. "entry" must precede the first use
-// of the program.
+// The options of the command line, without their dashes: "O", "entry", "name", "runtime",
+// "disable", "cpu" and "x" take a value; "explain", "strict-fp" and "classic" take NULL. "classic"
+// and "x" must precede loading, and "entry" the first use of the program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
-// A name that ends in ".mlir" is IR; any other is source.
+// A name that ends in ".mlir" is IR; any other is source, which is classic if it ends in ".py".
 bool dspopt_load_file(DspoptCompiler *compiler, const char *path);
 bool dspopt_load_text(DspoptCompiler *compiler, const char *name, const char *text, size_t length);
+// Reads to the end of the stream, and leaves it open.
+bool dspopt_load_stream(DspoptCompiler *compiler, const char *name, FILE *stream);
 
 // Of the entry point as it is declared, with no parameter fixed.
 const DspSignature *dspopt_signature(DspoptCompiler *compiler);

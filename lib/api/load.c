@@ -8,8 +8,7 @@
 
 #include <string.h>
 
-static bool load(DspoptCompiler *compiler, const char *name, const Source *source,
-                 const char *problem) {
+static bool load(DspoptCompiler *compiler, const char *name, Source *source, const char *problem) {
   if (compiler->source)
     return refuse(compiler, "a compiler holds one program, and this one has been given '%s'",
                   compiler->source->name);
@@ -17,20 +16,28 @@ static bool load(DspoptCompiler *compiler, const char *name, const Source *sourc
     return refuse(compiler, "cannot read '%s': %s", name, problem);
   const char *ending = strrchr(name, '.');
   compiler->source = source;
-  compiler->is_ir = ending && strcmp(ending, ".mlir") == 0;
+  compiler->is_ir = compiler->input == INPUT_BY_NAME ? ending && strcmp(ending, ".mlir") == 0
+                                                     : compiler->input == INPUT_IR;
+  source->is_classic |= compiler->is_classic;
   arrput(compiler->diagnostics.sources, source);
   return compiler->is_ir || program_load(&compiler->program, source);
 }
 
 bool dspopt_load_file(DspoptCompiler *compiler, const char *path) {
   const char *problem = NULL;
-  const Source *source = source_from_file(&compiler->arena, path, &problem);
+  Source *source = source_from_file(&compiler->arena, path, &problem);
   return load(compiler, path, source, problem);
 }
 
 bool dspopt_load_text(DspoptCompiler *compiler, const char *name, const char *text, size_t length) {
   const char *problem = NULL;
-  const Source *source = source_from_text(&compiler->arena, name, text, length, &problem);
+  Source *source = source_from_text(&compiler->arena, name, text, length, &problem);
+  return load(compiler, name, source, problem);
+}
+
+bool dspopt_load_stream(DspoptCompiler *compiler, const char *name, FILE *stream) {
+  const char *problem = NULL;
+  Source *source = source_from_stream(&compiler->arena, name, stream, &problem);
   return load(compiler, name, source, problem);
 }
 

@@ -15,7 +15,8 @@ static const char usage[] =
     "                                                         OUT.h, or else an executable\n"
     "       dsp-opt PROG [NAME=VALUE ...] [--emit=STAGE]      print a stage of compilation\n"
     "\n"
-    "PROG is a .dsp or .mlir file. NAME=VALUE gives a parameter a number, a list such as [1,2],\n"
+    "PROG is a .dsp file, a classic .py file, a .mlir file, or - for standard input.\n"
+    "NAME=VALUE gives a parameter a number, a list such as [1,2],\n"
     "or a file: audio, .npy, or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8).\n"
     "\n"
     "  -o FILE             where a result goes, once per result; without it they are printed\n"
@@ -26,10 +27,14 @@ static const char usage[] =
     "  --disable=NAME,...  turn optimisations off, by the names that --explain gives\n"
     "  --strict-fp         keep floating-point arithmetic in the written order\n"
     "  --cpu NAME          the processor to compile for (default: this one)\n"
-    "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm\n"
+    "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
     "  --runtime NAME      build: keep a parameter open although it has a default\n"
-    "  --help, --version\n";
+    "  --classic           read PROG as a program of DSP-MLIR, whatever its name\n"
+    "  --help, --version\n"
+    "\n"
+    "The flags of DSP-MLIR take one dash or two, and without PROG read standard input:\n"
+    "  -emit=STAGE, -opt and -affineOpt (-O1), -canonOpt (-O2), -x=dsp, -x=mlir, -affineIn\n";
 
 typedef enum { EMIT, RUN, BUILD } Action;
 
@@ -39,6 +44,10 @@ typedef struct {
   Action action;
   const char *program;
   DspoptStage stage;
+  bool emits_by_running; // --emit=jit
+  bool has_level;        // -O
+  bool has_rewrites;     // -canonOpt
+  bool may_omit_program;
 } Command;
 
 static void print_diagnostic(void *user, const DspoptDiagnostic *diagnostic) {
@@ -62,10 +71,24 @@ PRINTF_LIKE(1) static DspStatus bad_usage(const char *format, ...) {
   return DSP_BAD_USAGE;
 }
 
-static DspStatus choose_stage(Command *command, const char *name) {
+static DspStatus set_option(const Command *command, const char *option, const char *value) {
+  return dspopt_set_option(command->compiler, option, value) ? DSP_OK : DSP_BAD_USAGE;
+}
+
+static DspStatus pass_on(Command *command, const char *option, const char *value) {
+  return set_option(command, option, value);
+}
+
+static DspStatus choose_stage(Command *command, const char *option, const char *name) {
   static const char *const stages[] = {"ast", "mlir", "mlir-affine", "mlir-llvm", "llvm", "asm"};
   if (command->action != EMIT)
-    return bad_usage("--emit goes with neither 'run' nor 'build'");
+    return bad_usage("--%s goes with neither 'run' nor 'build'", option);
+  if (strcmp(name, "llvm-hexagonv68") == 0)
+    return bad_usage("there is no Hexagon target; --emit=llvm gives code for this machine");
+  command->emits_by_running = strcmp(name, "jit") == 0;
+  // Like linalg, the dsp dialect works on whole arrays.
+  if (command->emits_by_running || strcmp(name, "mlir-linalg") == 0)
+    name = "mlir";
   for (DspoptStage stage = DSPOPT_AST; stage <= DSPOPT_ASM; stage++) {
     if (strcmp(name, stages[stage]) == 0) {
       command->stage = stage;
@@ -75,29 +98,83 @@ static DspStatus choose_stage(Command *command, const char *name) {
   return bad_usage("there is no stage '%s' to emit", name);
 }
 
-static DspStatus set_option(const Command *command, const char *option, const char *value) {
-  return dspopt_set_option(command->compiler, option, value) ? DSP_OK : DSP_BAD_USAGE;
+// The original's flags add up, in any order, and yield to -O.
+static DspStatus imply_level(Command *command, const char *option, const char *value) {
+  (void)value;
+  command->has_rewrites |= strcmp(option, "canonOpt") == 0;
+  return command->has_level ? DSP_OK : set_option(command, "O", command->has_rewrites ? "2" : "1");
+}
+
+static DspStatus ignore(Command *command, const char *option, const char *value) {
+  (void)command, (void)option, (void)value;
+  return DSP_OK;
+}
+
+typedef struct {
+  const char *name;
+  DspStatus (*take)(Command *command, const char *option, const char *value);
+  bool has_value;
+  bool is_original; // one dash will do, and the program may be left out
+} Option;
+
+static const Option options[] = {
+    {"entry", pass_on, .has_value = true},
+    {"disable", pass_on, .has_value = true},
+    {"cpu", pass_on, .has_value = true},
+    {"name", pass_on, .has_value = true},
+    {"runtime", pass_on, .has_value = true},
+    {"explain", pass_on, .has_value = false},
+    {"strict-fp", pass_on, .has_value = false},
+    {"classic", pass_on, .is_original = true},
+    {"emit", choose_stage, .has_value = true, .is_original = true},
+    {"x", pass_on, .has_value = true, .is_original = true},
+    {"opt", imply_level, .is_original = true},
+    {"affineOpt", imply_level, .is_original = true},
+    {"canonOpt", imply_level, .is_original = true},
+    {"affineIn", ignore, .is_original = true},
+};
+
+static const Option *find_option(const char *word) {
+  bool is_long = word[1] == '-';
+  const char *name = word + 1 + is_long;
+  size_t length = strcspn(name, "=");
+  for (size_t i = 0; i < sizeof options / sizeof options[0]; i++)
+    if (length == strlen(options[i].name) && strncmp(name, options[i].name, length) == 0 &&
+        (is_long || options[i].is_original) && (options[i].has_value || !name[length]))
+      return &options[i];
+  return NULL;
 }
 
 // Takes `--option`, `--option=value` or `--option value`.
 static DspStatus take_option(Command *command, int argc, char **argv, int *next) {
-  static const char *const valued[] = {"entry", "disable", "cpu", "emit", "name", "runtime"};
   const char *word = argv[(*next)++];
-  if (strncmp(word, "-O", 2) == 0)
+  if (strncmp(word, "-O", 2) == 0) {
+    command->has_level = true;
     return set_option(command, "O", word + 2);
-  if (strcmp(word, "--explain") == 0 || strcmp(word, "--strict-fp") == 0)
-    return set_option(command, word + 2, NULL);
-  for (size_t i = 0; word[1] == '-' && i < sizeof valued / sizeof valued[0]; i++) {
-    size_t length = strcspn(word + 2, "=");
-    if (length != strlen(valued[i]) || strncmp(word + 2, valued[i], length) != 0)
-      continue;
-    if (!word[2 + length] && *next == argc)
-      return bad_usage("%s needs a value", word);
-    const char *value = word[2 + length] ? word + 3 + length : argv[(*next)++];
-    return strcmp(valued[i], "emit") == 0 ? choose_stage(command, value)
-                                          : set_option(command, valued[i], value);
   }
-  return bad_usage("unknown option '%s'", word);
+  const Option *option = find_option(word);
+  if (!option)
+    return bad_usage("unknown option '%s'", word);
+  command->may_omit_program |= option->is_original;
+  const char *equals = strchr(word, '=');
+  if (!option->has_value || equals)
+    return option->take(command, option->name, equals ? equals + 1 : NULL);
+  if (*next == argc)
+    return bad_usage("%s needs a value", word);
+  return option->take(command, option->name, argv[(*next)++]);
+}
+
+static DspStatus complete_command(Command *command) {
+  if (!command->program && !command->may_omit_program)
+    return bad_usage("no program is given");
+  if (command->emits_by_running)
+    command->action = RUN;
+  int outputs = dsp_job_output_count(command->job);
+  if (command->action == BUILD && outputs != 1)
+    return bad_usage("'build' needs one -o OUT");
+  if (command->action == EMIT && outputs > 0)
+    return bad_usage("-o goes with 'run' or 'build'");
+  return DSP_OK;
 }
 
 static DspStatus read_command(Command *command, int argc, char **argv) {
@@ -119,14 +196,7 @@ static DspStatus read_command(Command *command, int argc, char **argv) {
     if (status != DSP_OK)
       return status;
   }
-  if (!command->program)
-    return bad_usage("no program is given");
-  int outputs = dsp_job_output_count(command->job);
-  if (command->action == BUILD && outputs != 1)
-    return bad_usage("'build' needs one -o OUT");
-  if (command->action == EMIT && outputs > 0)
-    return bad_usage("-o goes with 'run' or 'build'");
-  return DSP_OK;
+  return complete_command(command);
 }
 
 // `run` specialises the program to its scalars; the others fix all that the command line gives.
@@ -146,8 +216,14 @@ static DspStatus fix_values(const Command *command) {
   return status;
 }
 
+static bool load_program(const Command *command) {
+  return command->program && strcmp(command->program, "-") != 0
+             ? dspopt_load_file(command->compiler, command->program)
+             : dspopt_load_stream(command->compiler, "<stdin>", stdin);
+}
+
 static DspStatus carry_out(const Command *command) {
-  if (!dspopt_load_file(command->compiler, command->program))
+  if (!load_program(command))
     return DSP_BAD_INPUT;
   DspStatus status = command->stage == DSPOPT_AST ? DSP_OK : fix_values(command);
   if (status != DSP_OK)
