@@ -20,10 +20,10 @@ def main() {
   firwin(11, 0.5, pass_zero = "bandpass");
   # CHECK: :[[@LINE+1]]:3: error: firwin: a low-pass or a high-pass has one cutoff, not 2
   firwin(11, [0.2, 0.5], pass_zero = "lowpass");
-  # CHECK: :[[@LINE+1]]:3: error: firwin: only ("kaiser", beta) takes a parameter
+  # CHECK: :[[@LINE+1]]:3: error: firwin: only the windows "kaiser", "tukey" and "gaussian" take a parameter
   firwin(11, 0.5, window = ("hann", 2));
-  # CHECK: :[[@LINE+1]]:3: error: firwin: unknown window; there are "hamming", "hann", "blackman", "blackmanharris", "bartlett", "boxcar" and ("kaiser", beta)
-  firwin(11, 0.5, window = "triangle");
+  # CHECK: :[[@LINE+1]]:3: error: firwin: unknown window; there are "hamming", "hann", "blackman", "blackmanharris", "nuttall", "flattop", "bartlett", "triang", "cosine", "boxcar", ("kaiser", beta), ("tukey", alpha) and ("gaussian", std)
+  firwin(11, 0.5, window = "round");
   # CHECK: :[[@LINE+1]]:3: error: lowPassFIRFilter: the length must be odd, not an even number like 10
   lowPassFIRFilter(1, 10);
 }
