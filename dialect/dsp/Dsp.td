@@ -153,6 +153,34 @@ def Dsp_CastOp : Dsp_PureOp<"cast"> {
   let assemblyFormat = "$x attr-dict `:` type($x) `->` type($result)";
 }
 
+def Dsp_ReshapeOp : Dsp_PureOp<"reshape"> {
+  let summary = "The same elements, in row-major order, with other lengths";
+  let description = [{
+    The product of the sizes is the number of elements of `x`.
+
+    ```mlir
+    %y = dsp.reshape %x [%rows, %c4] : tensor<?xf32> -> tensor<?x4xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x, Variadic<Index>:$sizes);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x ` ` `[` $sizes `]` attr-dict `:` type($x) `->` type($result)";
+}
+
+def Dsp_RateOfOp : Dsp_PureOp<"rate", [AllTypesMatch<["x", "result"]>]> {
+  let summary = "The same array, with a statement of its sample rate";
+  let description = [{
+    `x` has `up / down` times the rate of `source`. That is what an audio file of it is given.
+
+    ```mlir
+    %z = dsp.rate %y is %c147 over %c160 of %x : tensor<?xf32>, tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x, Index:$up, Index:$down, Dsp_Array:$source);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$x `is` $up `over` $down `of` $source attr-dict `:` type($x) `,` type($source)";
+}
+
 def Dsp_ReverseOp : Dsp_PureOp<"reverse", [AllTypesMatch<["x", "result"]>]> {
   let summary = "Reverses time";
   let description = [{

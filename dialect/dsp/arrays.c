@@ -12,6 +12,7 @@ static LinearTerm trace_extent(MlirValue array, int axis) {
     MlirValue length = NO_VALUE;
     switch (op_kind(op)) {
     case OP_MAP: length = operand(op, nest_input_count(op) + axis); break;
+    case OP_RESHAPE: length = operand(op, 1 + axis); break;
     case OP_OFFSETS: length = operand(op, 0); break;
     case OP_CONV: length = conv_of(op).length; break;
     case OP_DFT: length = axis == rank_of(array) - 1 ? operand(op, 2) : NO_VALUE; break;
@@ -23,6 +24,7 @@ static LinearTerm trace_extent(MlirValue array, int axis) {
       array = mlirOpResultGetResultNumber(array) == 0 ? lms_of(op).x : lms_of(op).weights;
       continue;
     case OP_CAST:
+    case OP_RATE:
     case OP_SCATTER:
     case OP_REVERSE:
     case OP_DELAY: break;

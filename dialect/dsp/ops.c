@@ -181,6 +181,18 @@ MlirValue dsp_offsets(Builder *b, MlirValue length) {
                      VALUES(length), NO_ATTRIBUTES);
 }
 
+MlirValue dsp_reshape(Builder *b, MlirValue x, const Extents *extents) {
+  MlirValue operands[1 + DSP_MAX_RANK] = {x};
+  memcpy(operands + 1, extents->lengths, (size_t)extents->rank * sizeof(MlirValue));
+  Shape shape = shape_from(extents);
+  return build_value(b, OP_RESHAPE, array_type(scalar_type_of(type_of(x)), &shape),
+                     (Values){operands, 1 + extents->rank}, NO_ATTRIBUTES);
+}
+
+MlirValue dsp_rate(Builder *b, MlirValue x, MlirValue up, MlirValue down, MlirValue source) {
+  return build_value(b, OP_RATE, type_of(x), VALUES(x, up, down, source), NO_ATTRIBUTES);
+}
+
 MlirValue dsp_reverse(Builder *b, MlirValue x) {
   return build_value(b, OP_REVERSE, type_of(x), VALUES(x), NO_ATTRIBUTES);
 }

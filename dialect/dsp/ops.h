@@ -53,6 +53,8 @@ MlirValue dsp_fill(Builder *b, const Extents *extents, MlirValue scalar);
 MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar);
 
 MlirValue dsp_offsets(Builder *b, MlirValue length);
+MlirValue dsp_reshape(Builder *b, MlirValue x, const Extents *extents);
+MlirValue dsp_rate(Builder *b, MlirValue x, MlirValue up, MlirValue down, MlirValue source);
 MlirValue dsp_reverse(Builder *b, MlirValue x);
 MlirValue dsp_delay(Builder *b, MlirValue x, MlirValue samples);
 MlirValue dsp_upsample(Builder *b, MlirValue x, MlirValue factor);

@@ -145,6 +145,17 @@ static const char *verify_cast(MlirOperation op) {
   return result_may_have(op, &shape) ? verify_one_element_type(op) : "shapes contradict each other";
 }
 
+static const char *verify_reshape(MlirOperation op) {
+  if (operand_count(op) != 1 + rank_of(result(op, 0)))
+    return "needs a size per axis of the result";
+  Extents extents = nest_extents(op);
+  Shape from = shape_of(operand(op, 0));
+  Shape to = shape_from(&extents);
+  return result_may_have(op, &to) && may_be_equal(shape_size(&from), shape_size(&to))
+             ? verify_one_element_type(op)
+             : "sizes differ from the result's shape, or from the number of elements";
+}
+
 static const char *verify_conv(MlirOperation op) {
   const char *fault = verify_resized(op, conv_of(op).length);
   return fault ? fault : verify_symmetry(op);
@@ -200,6 +211,7 @@ static const char *find_fault(MlirOperation op) {
   case OP_UPSAMPLE:
   case OP_DOWNSAMPLE: return verify_resized(op, operand(op, 2));
   case OP_CAST: return verify_cast(op);
+  case OP_RESHAPE: return verify_reshape(op);
   case OP_TRANSPOSE: return verify_transpose(op);
   case OP_CONV: return verify_conv(op);
   case OP_LMS: return verify_lms(op);

@@ -89,7 +89,9 @@ enum {
   X(MAP, "dsp.map", TRAIT_PURE)                                                                    \
   X(OFFSETS, "dsp.offsets", TRAIT_PURE)                                                            \
   X(PRINT, "dsp.print", 0)                                                                         \
+  X(RATE, "dsp.rate", TRAIT_PURE)                                                                  \
   X(REDUCE, "dsp.reduce", TRAIT_PURE)                                                              \
+  X(RESHAPE, "dsp.reshape", TRAIT_PURE)                                                            \
   X(REVERSE, "dsp.reverse", TRAIT_PURE)                                                            \
   X(SCATTER, "dsp.scatter", TRAIT_PURE)                                                            \
   X(TRANSPOSE, "dsp.transpose", TRAIT_PURE)                                                        \

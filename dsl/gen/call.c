@@ -81,6 +81,13 @@ static void warn_of_missing_rate(Gen *gen, const Decl *callee, const Argument **
              callee->name.text);
 }
 
+// A parameter of the library that is declared `tuple` takes a list as its items, so that they may
+// differ in length.
+static bool takes_items(const Parameter *parameter) {
+  return parameter->type && parameter->name.position.source->is_library &&
+         strcmp(parameter->type->name.text, "tuple") == 0;
+}
+
 static void bind_parameter(Gen *gen, int index, const Argument *given) {
   const Decl *callee = gen->frame->decl;
   const Parameter *parameter = &callee->parameters[index];
@@ -89,7 +96,8 @@ static void bind_parameter(Gen *gen, int index, const Argument *given) {
   bool is_optional = fallback && fallback->token.kind == TOKEN_NONE && value.kind == VALUE_NONE;
   // The entry point's scalars have been widened to be weak, and are not narrowed again.
   bool is_open_scalar = !gen->frame->caller && value.is_weak;
-  if (parameter->type && !is_optional && !is_open_scalar && !is_error(value)) {
+  if (parameter->type && !is_optional && !is_open_scalar && !is_error(value) &&
+      !takes_items(parameter)) {
     gen_at(gen, given ? given->position : parameter->name.position);
     const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)
                                        : arena_format(gen->arena, "'%s' of '%s'",
@@ -267,6 +275,17 @@ static Value unknown_function(Gen *gen, const char *name) {
   return fail(gen, "unknown function '%s'%s", name, suggestion_text(gen->arena, &suggestion));
 }
 
+static Value gen_argument(Gen *gen, const Decl *callee, int place, const Expr *item) {
+  if (callee && item->label.text)
+    place = find_parameter(callee, item->label.text, &(Suggestion){.unknown = ""});
+  if (item->kind != EXPR_ARRAY || !callee || place == ABSENT || place >= callee->parameter_count ||
+      !takes_items(&callee->parameters[place]))
+    return gen_expr(gen, item);
+  Expr tuple = *item;
+  tuple.kind = EXPR_TUPLE;
+  return gen_expr(gen, &tuple);
+}
+
 Value gen_call(Gen *gen, const Expr *call) {
   const char *name = call->token.text;
   const Source *source = call->token.position.source;
@@ -280,7 +299,7 @@ Value gen_call(Gen *gen, const Expr *call) {
   Argument *arguments = ARENA_NEW(gen->arena, Argument, call->count);
   for (int i = 0; i < call->count; i++) {
     const Expr *item = call->items[i];
-    arguments[i] = (Argument){gen_expr(gen, item), item->label.text,
+    arguments[i] = (Argument){gen_argument(gen, callee, i, item), item->label.text,
                               (item->label.text ? item->label : item->token).position};
   }
   gen_at(gen, call->token.position);

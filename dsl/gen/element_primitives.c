@@ -143,6 +143,11 @@ static Value map(Gen *gen, const Value *arguments, int count) {
   return gen_elementwise(gen, arguments + 1, count - 1, lambda_rule, arguments);
 }
 
+// _call(lambda, a, ...)
+static Value call(Gen *gen, const Value *arguments, int count) {
+  return call_lambda(gen, arguments[0], arguments + 1, count - 1);
+}
+
 // _limits(x): the least and the greatest value of an integer's type.
 static Value limits(Gen *gen, const Value *arguments, int count) {
   (void)count;
@@ -179,6 +184,7 @@ const Builtin element_primitives[] = {
     {"_select", 3, 3, select_elements},
     {"_extremum", 3, 3, extremum},
     {"_map", 2, 1 + MAX_NEST_INPUTS, map},
+    {"_call", 1, INT32_MAX, call},
     {"_limits", 1, 1, limits},
     {"_widen", 1, 1, widen},
     {0},

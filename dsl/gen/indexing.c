@@ -8,13 +8,16 @@ typedef struct {
   MlirValue count;
   MlirValue span; // with a positive step, the length of the stretch that it walks
   bool is_whole;  // both bounds were left out
+  MlirValue list; // an array of indices, which then stands for all of the above
+  int list_axis;  // the axis of the part at which the axes of the lists begin
 } Pick;
 
 typedef struct {
   Pick picks[DSP_MAX_RANK];
   int pick_count;
-  int sources[2 * DSP_MAX_RANK]; // for each axis of the part, its pick; NO_AXIS for a new one
+  int sources[3 * DSP_MAX_RANK]; // for each axis of the part, its pick; NO_AXIS for a new one
   int rank;
+  const Pick *first_list;
 } Selection;
 
 static bool counts_from_end(Value index) {
@@ -33,6 +36,31 @@ static bool pick_index(Gen *gen, Selection *selection, Value written, MlirValue 
   return gen->in_element ||
          gen_check(gen, ir_compare_unsigned(b, LESS, from_start, length),
                    "index {} is out of range for length {}", VALUES(index, length));
+}
+
+// Several lists are read side by side, as in numpy, and so share the axes of the first.
+static bool pick_list(Gen *gen, Selection *selection, Value written, MlirValue length) {
+  Builder *b = &gen->b;
+  bool is_constant = constant_array(written.ir).ptr && !written.is_varying;
+  Value arguments[] = {written, length_value(gen, length),
+                       weak_scalar(gen, DSP_BOOL, (Scalar){.integer = is_constant})};
+  Value list = call_library(gen, "_index_list", arguments, COUNT_OF(arguments));
+  if (is_error(list))
+    return false;
+  const Pick *first = selection->first_list;
+  Pick *pick = &selection->picks[selection->pick_count++];
+  *pick = (Pick){.list = list.ir, .list_axis = first ? first->list_axis : selection->rank};
+  if (!first) {
+    selection->first_list = pick;
+    for (int axis = 0; axis < rank_of(list.ir); axis++)
+      selection->sources[selection->rank++] = selection->pick_count - 1;
+    return true;
+  }
+  if (!pick[-1].list.ptr || rank_of(list.ir) > rank_of(first->list))
+    return !is_error(fail(gen, "arrays of indices must stand side by side, and have one shape"));
+  Extents extents = extents_of(b, first->list);
+  return check_broadcast(gen, list.ir, &extents,
+                         "the arrays of indices differ in length: {} and {}");
 }
 
 // A bound counts from the end if it is a negative constant, or is written with a minus sign.
@@ -99,13 +127,22 @@ static bool pick_slice(Gen *gen, Selection *selection, const Expr *slice, MlirVa
   return true;
 }
 
-// A subscript is a slice, `none` for a new axis, an index, or a tuple of indices.
+static bool is_mask(Value value) {
+  return is_number(value) && is_array(value.ir) && value.element == DSP_BOOL;
+}
+
+// A subscript is a slice, `none` for a new axis, an index, an array of them, a mask, or a tuple of
+// the last three.
 static bool pick_subscript(Gen *gen, Selection *selection, Value array, const Expr *subscript) {
   Value written = subscript->kind == EXPR_SLICE ? VOID_VALUE : gen_expr(gen, subscript);
   gen_at(gen, subscript->token.position);
   if (written.kind == VALUE_NONE && selection->rank < DSP_MAX_RANK) {
     selection->sources[selection->rank++] = NO_AXIS;
     return true;
+  }
+  if (is_mask(written) && rank_of(written.ir) > 1) {
+    Value axis = weak_scalar(gen, DSP_I64, (Scalar){.integer = selection->pick_count});
+    written = call_library(gen, "_mask_lists", (Value[]){written, array, axis}, 3);
   }
   bool is_tuple = written.kind == VALUE_TUPLE;
   for (int i = 0; i < (is_tuple ? written.count : 1); i++) {
@@ -114,7 +151,10 @@ static bool pick_subscript(Gen *gen, Selection *selection, Value array, const Ex
     MlirValue length = extent_of(&gen->b, array.ir, selection->pick_count);
     if (subscript->kind == EXPR_SLICE)
       return pick_slice(gen, selection, subscript, length);
-    if (!pick_index(gen, selection, is_tuple ? written.items[i] : written, length))
+    Value item = is_tuple ? written.items[i] : written;
+    Shape shape = is_number(item) ? shape_of(item.ir) : (Shape){0};
+    bool is_list = is_mask(item) || shape_size(&shape) != 1; // one element serves as a scalar
+    if (!(is_list ? pick_list : pick_index)(gen, selection, item, length))
       return false;
   }
   return true;
@@ -138,7 +178,11 @@ static Extents part_extents(Builder *b, const Selection *selection) {
   Extents extents = {.rank = selection->rank};
   for (int axis = 0; axis < extents.rank; axis++) {
     int source = selection->sources[axis];
-    extents.lengths[axis] = source == NO_AXIS ? ir_index(b, 1) : selection->picks[source].count;
+    const Pick *pick = source == NO_AXIS ? NULL : &selection->picks[source];
+    if (pick && pick->list.ptr)
+      extents.lengths[axis] = extent_of(b, pick->list, axis - pick->list_axis);
+    else
+      extents.lengths[axis] = pick ? pick->count : ir_index(b, 1);
   }
   return extents;
 }
@@ -146,11 +190,16 @@ static Extents part_extents(Builder *b, const Selection *selection) {
 // Where the part's element at `indices` lies in the array.
 static void locate(Builder *b, const Selection *selection, const MlirValue *indices,
                    MlirValue *position) {
-  for (int i = 0; i < selection->pick_count; i++)
-    position[i] = selection->picks[i].start;
+  for (int i = 0; i < selection->pick_count; i++) {
+    const Pick *pick = &selection->picks[i];
+    position[i] = pick->start;
+    if (pick->list.ptr)
+      position[i] = ir_to_index(b, extract_broadcast(b, pick->list, indices + pick->list_axis,
+                                                     rank_of(selection->first_list->list)));
+  }
   for (int axis = 0; axis < selection->rank; axis++) {
     int source = selection->sources[axis];
-    if (source != NO_AXIS)
+    if (source != NO_AXIS && !selection->picks[source].list.ptr)
       position[source] =
           ir_add(b, position[source], ir_mul(b, indices[axis], selection->picks[source].step));
   }
@@ -180,7 +229,8 @@ static MlirValue read_part(Builder *b, MlirValue array, const Selection *selecti
 // Along time, `x[::-1]` is a reversal and `x[::k]` a downsampling, which theorems know about.
 static MlirValue read_signal(Builder *b, MlirValue array, Selection *selection) {
   Pick *time = &selection->picks[0];
-  if (selection->rank == 0 || selection->sources[0] != 0 || is_integer_constant(time->step, 1))
+  if (selection->rank == 0 || selection->sources[0] != 0 || time->list.ptr ||
+      is_integer_constant(time->step, 1))
     return read_part(b, array, selection);
   MlirValue step = time->step;
   int64_t constant = 1;
@@ -195,7 +245,26 @@ static MlirValue read_signal(Builder *b, MlirValue array, Selection *selection) 
   return constant < 0 ? dsp_reverse(b, stretch) : dsp_downsample(b, stretch, step);
 }
 
+static Value tuple_slice(Gen *gen, Value tuple, const Expr *slice) {
+  Selection selection = {0};
+  if (!pick_slice(gen, &selection, slice, ir_index(&gen->b, tuple.count)))
+    return ERROR_VALUE;
+  int64_t start = 0;
+  int64_t step = 0;
+  int64_t count = 0;
+  const Pick *pick = selection.picks;
+  if (!constant_integer(pick->start, &start) || !constant_integer(pick->step, &step) ||
+      !constant_integer(pick->count, &count))
+    return fail(gen, "the slice of a tuple must be constant");
+  Value *items = ARENA_NEW(gen->arena, Value, count);
+  for (int64_t i = 0; i < count; i++)
+    items[i] = tuple.items[start + i * step];
+  return make_aggregate(gen, NULL, items, (int)count);
+}
+
 static Value tuple_item(Gen *gen, Value tuple, const Expr *index) {
+  if (index->count == 2 && index->items[1]->kind == EXPR_SLICE)
+    return tuple_slice(gen, tuple, index->items[1]);
   Value written = to_integer(gen, gen_expr(gen, index->items[1]), "an index");
   int64_t item = 0;
   if (is_error(written))

@@ -5,6 +5,7 @@
 
 // Higher powers of a float go to pow(), whose error does not grow with the exponent.
 enum { MAX_UNROLLED_POWER = 8 };
+enum { MAX_JOINED_ITEMS = 1000 };
 
 typedef struct {
   TokenKind op;
@@ -229,11 +230,25 @@ static bool check_operands(Gen *gen, const Operation *operation, const Value *op
                    "an integer cannot be raised to a negative power; make the base a float");
 }
 
+static Value join_tuples(Gen *gen, Value x, Value y) {
+  Value *items = ARENA_NEW(gen->arena, Value, x.count + y.count);
+  for (int i = 0; i < x.count + y.count; i++)
+    items[i] = i < x.count ? x.items[i] : y.items[i - x.count];
+  return make_aggregate(gen, NULL, items, x.count + y.count);
+}
+
 Value gen_binary(Gen *gen, TokenKind op, Value x, Value y) {
   if (is_error(x) || is_error(y))
     return ERROR_VALUE;
+  if (op == TOKEN_PLUS && x.kind == VALUE_TUPLE && y.kind == VALUE_TUPLE)
+    return x.count + y.count <= MAX_JOINED_ITEMS
+               ? join_tuples(gen, x, y)
+               : fail(gen, "a joined tuple has at most %d items", MAX_JOINED_ITEMS);
   bool tests_identity = op == TOKEN_EQUAL || op == TOKEN_NOT_EQUAL;
-  if (tests_identity && !is_aggregate(x) && !is_aggregate(y) && !(is_number(x) && is_number(y)))
+  bool meets_option = x.kind == VALUE_NONE || y.kind == VALUE_NONE || x.kind == VALUE_STRING ||
+                      y.kind == VALUE_STRING;
+  if (tests_identity &&
+      (meets_option || (!is_aggregate(x) && !is_aggregate(y) && !(is_number(x) && is_number(y)))))
     return weak_scalar(gen, DSP_BOOL,
                        (Scalar){.integer = identical_values(x, y) == (op == TOKEN_EQUAL)});
 

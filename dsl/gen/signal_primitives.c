@@ -6,25 +6,32 @@ static MlirValue index_of(Gen *gen, Value integer) {
   return ir_to_index(&gen->b, integer.ir);
 }
 
+// A shape is a length or a tuple of lengths.
+static bool to_extents(Gen *gen, Value shape, Extents *extents) {
+  bool is_tuple = shape.kind == VALUE_TUPLE;
+  extents->rank = is_tuple ? shape.count : 1;
+  if (extents->rank < 1 || extents->rank > DSP_MAX_RANK)
+    return !is_error(fail(gen, "an array has 1 to %d axes", DSP_MAX_RANK));
+  for (int axis = 0; axis < extents->rank; axis++) {
+    extents->lengths[axis] = to_count(gen, is_tuple ? shape.items[axis] : shape, "a length");
+    if (!extents->lengths[axis].ptr)
+      return false;
+  }
+  return check_size(gen, extents);
+}
+
 // Runs a lambda in the body of a nest. It gets one index, or a tuple of them if `shape` is one.
 static Value begin_indexed(Gen *gen, Value shape, Value lambda, Nest *nest) {
-  bool is_tuple = shape.kind == VALUE_TUPLE;
-  Extents extents = {.rank = is_tuple ? shape.count : 1};
-  if (extents.rank < 1 || extents.rank > DSP_MAX_RANK)
-    return fail(gen, "an array has 1 to %d axes", DSP_MAX_RANK);
-  for (int axis = 0; axis < extents.rank; axis++) {
-    extents.lengths[axis] = to_count(gen, is_tuple ? shape.items[axis] : shape, "a length");
-    if (!extents.lengths[axis].ptr)
-      return ERROR_VALUE;
-  }
-  if (!check_size(gen, &extents))
+  Extents extents;
+  if (!to_extents(gen, shape, &extents))
     return ERROR_VALUE;
 
   *nest = nest_begin(&gen->b, &extents, NO_VALUES);
   Value indices[DSP_MAX_RANK];
   for (int axis = 0; axis < extents.rank; axis++)
     indices[axis] = length_value(gen, nest->indices[axis]);
-  Value index = is_tuple ? make_aggregate(gen, NULL, indices, extents.rank) : indices[0];
+  Value index =
+      shape.kind == VALUE_TUPLE ? make_aggregate(gen, NULL, indices, extents.rank) : indices[0];
   gen->in_element++;
   Value element = to_scalar(gen, call_lambda(gen, lambda, &index, 1), "an element");
   gen->in_element--;
@@ -49,12 +56,37 @@ static Value sum_of(Gen *gen, const Value *arguments, int count) {
   return is_error(term) ? term : with_ir(term, reduce_end(&gen->b, &nest, REDUCE_ADD, term.ir));
 }
 
-// _blank(length, like): an array of the type of `like`, whose elements are yet to be written.
+// _blank(shape, like): an array of the type of `like`, whose elements are yet to be written.
 static Value blank(Gen *gen, const Value *arguments, int count) {
   (void)count;
-  Extents extents = one_axis(index_of(gen, arguments[0]));
+  Extents extents;
+  if (!to_extents(gen, arguments[0], &extents))
+    return ERROR_VALUE;
   return with_ir(arguments[1],
                  dsp_blank(&gen->b, &extents, scalar_type_of(type_of(arguments[1].ir))));
+}
+
+// _reshape(x, shape)
+static Value reshape(Gen *gen, const Value *arguments, int count) {
+  (void)count;
+  Extents extents;
+  if (!to_extents(gen, arguments[1], &extents))
+    return ERROR_VALUE;
+  Shape from = shape_of(arguments[0].ir);
+  Shape to = shape_from(&extents);
+  if (shape_size(&from) != DYNAMIC && shape_size(&to) != DYNAMIC &&
+      shape_size(&from) != shape_size(&to))
+    return fail(gen, "%s cannot take another number of elements",
+                describe(gen->arena, arguments[0]));
+  return with_ir(arguments[0], dsp_reshape(&gen->b, arguments[0].ir, &extents));
+}
+
+// _at_rate(y, x, up, down): y, which is said to have up / down times the sample rate of x.
+static Value at_rate(Gen *gen, const Value *arguments, int count) {
+  (void)count;
+  MlirValue up = index_of(gen, arguments[2]);
+  MlirValue down = index_of(gen, arguments[3]);
+  return with_ir(arguments[0], dsp_rate(&gen->b, arguments[0].ir, up, down, arguments[1].ir));
 }
 
 // An axis of `rank`, counted from the end if it is negative. NO_AXIS after an error.
@@ -212,6 +244,8 @@ const Builtin signal_primitives[] = {
     {"_generate", 2, 2, generate},
     {"_sum_of", 2, 2, sum_of},
     {"_blank", 2, 2, blank},
+    {"_reshape", 2, 2, reshape},
+    {"_at_rate", 4, 4, at_rate},
     {"_axis", 2, 2, checked_axis},
     {"_with", 3, 3, with_item},
     {"_reduce", 3, 3, reduce},

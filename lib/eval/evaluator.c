@@ -315,6 +315,17 @@ static bool run_from_elements(Machine *machine, const Node *node) {
   return elements;
 }
 
+static bool run_reshape(Machine *machine, const Node *node) {
+  Shape shape = {.rank = node->operand_count - 1};
+  for (int axis = 0; axis < shape.rank; axis++)
+    shape.lengths[axis] = input(machine, node, 1 + axis)->scalar.integer;
+  if (shape_size(&shape) != input(machine, node, 0)->elements->count)
+    return false;
+  assign(machine, node->first_result, take(machine, node, 0));
+  machine->slots[node->first_result].shape = arena_copy(&machine->arena, &shape, sizeof shape);
+  return true;
+}
+
 static bool run(Machine *machine, const Node *node) {
   if (node->is_scalar) {
     Scalar operands[MAX_SCALAR_OPERANDS] = {0};
@@ -335,6 +346,8 @@ static bool run(Machine *machine, const Node *node) {
   case OP_FROM_ELEMENTS: return run_from_elements(machine, node);
   case OP_CHECK: return input(machine, node, 0)->scalar.integer;
   case OP_POISON: return !is_array(result(node->op, 0));
+  case OP_RESHAPE: return run_reshape(machine, node);
+  case OP_RATE:
   case OP_CAST: assign(machine, node->first_result, take(machine, node, 0)); return true;
   case OP_SELECT:
     assign(machine, node->first_result,

@@ -114,11 +114,15 @@ static void lower_insert(Lowering *l, MlirOperation op) {
   bind_array(l, result(op, 0), array);
 }
 
-// A buffer that nobody may write can be shared.
+// Also a reshape. A buffer that nobody may write can be shared.
 static void lower_cast(Lowering *l, MlirOperation op) {
   Array array = *array_of(l, operand(op, 0));
   if (array.is_owned)
     array = take_array(l, op, 0);
+  if (op_kind(op) == OP_RESHAPE) {
+    Extents extents = nest_extents(op);
+    array.extents = lowered_extents(l, &extents);
+  }
   bind_array(l, result(op, 0), array);
 }
 
@@ -171,15 +175,23 @@ typedef void Lowerer(Lowering *l, MlirOperation op);
 
 // NULL for an operation that cannot be lowered.
 static Lowerer *lowerer_of(MlirOperation op) {
-  static Lowerer *const table[OP_UNKNOWN + 1] = {
-      [OP_CHECK] = lower_check,   [OP_CONV] = lower_conv,
-      [OP_DFT] = lower_dft,       [OP_LMS] = lower_lms,
-      [OP_MAP] = lower_map,       [OP_PRINT] = lower_print,
-      [OP_REDUCE] = lower_reduce, [OP_SCATTER] = lower_scatter,
-      [OP_FOR] = lower_for,       [OP_IF] = lower_if,
-      [OP_WHILE] = lower_while,   [OP_CAST] = lower_cast,
-      [OP_DIM] = lower_dim,       [OP_EXTRACT] = lower_extract,
-      [OP_INSERT] = lower_insert, [OP_FROM_ELEMENTS] = lower_from_elements};
+  static Lowerer *const table[OP_UNKNOWN + 1] = {[OP_CHECK] = lower_check,
+                                                 [OP_CONV] = lower_conv,
+                                                 [OP_DFT] = lower_dft,
+                                                 [OP_LMS] = lower_lms,
+                                                 [OP_MAP] = lower_map,
+                                                 [OP_PRINT] = lower_print,
+                                                 [OP_REDUCE] = lower_reduce,
+                                                 [OP_SCATTER] = lower_scatter,
+                                                 [OP_FOR] = lower_for,
+                                                 [OP_IF] = lower_if,
+                                                 [OP_WHILE] = lower_while,
+                                                 [OP_CAST] = lower_cast,
+                                                 [OP_RESHAPE] = lower_cast,
+                                                 [OP_DIM] = lower_dim,
+                                                 [OP_EXTRACT] = lower_extract,
+                                                 [OP_INSERT] = lower_insert,
+                                                 [OP_FROM_ELEMENTS] = lower_from_elements};
   OpKind kind = op_kind(op);
   if (!has_supported_types(op))
     return NULL;

@@ -28,8 +28,8 @@ static bool fold_whole(Folder *folder, MlirOperation op) {
   bool is_scalar =
       op_kind_has(kind, TRAIT_SCALAR) || kind == OP_EXTRACT || kind == OP_FROM_ELEMENTS;
   if (result_count(op) == 0 || kind == OP_CONSTANT || kind == OP_COMPLEX_CONSTANT ||
-      kind == OP_CAST || kind == OP_POISON || !(is_scalar || folder->folds_arrays) ||
-      !has_constant_operands(op))
+      kind == OP_CAST || kind == OP_RATE || kind == OP_POISON ||
+      !(is_scalar || folder->folds_arrays) || !has_constant_operands(op))
     return false;
 
   int64_t allowed =

@@ -187,6 +187,7 @@ static MlirValue expand(Builder *b, MlirOperation op) {
   switch (op_kind(op)) {
   case OP_MAP:
   case OP_REDUCE: return expand_nest(b, op);
+  case OP_RATE: return operand(op, 0);
   case OP_OFFSETS: return expand_offsets(b, op);
   case OP_REVERSE:
   case OP_DELAY:
