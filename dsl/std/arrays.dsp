@@ -10,6 +10,12 @@ def _require_signal(x) {
   require(x.ndim == 1, "expected an array with one axis, not {}", x.ndim);
 }
 
+# x in another type as numpy converts it, which drops the fraction on the way to an integer.
+def _truncated_to(x, dtype) {
+  if _kind(x) == "real" and _kind(_cast(0, dtype)) == "integer" { return _cast(trunc(x), dtype); }
+  return _cast(x, dtype);
+}
+
 # An array of one value. The shape is a length or a tuple of lengths.
 def full(shape, fill_value, dtype = none) {
   if dtype == none { return _generate(shape, |i| fill_value); }
@@ -23,10 +29,29 @@ def zeros(shape, dtype = none) { return full(shape, 0.0, dtype); }
 # An array of ones.
 def ones(shape, dtype = none) { return full(shape, 1.0, dtype); }
 
-# Zeros of the shape and type of a.
-def zeros_like(a) {
-  if a.ndim == 0 { return _cast(0, a.dtype); }
-  return full(a.shape, 0, a.dtype);
+def _given_or(option, otherwise) {
+  if option == none { return otherwise; }
+  return option;
+}
+
+# One value in the shape of a, and in its type unless `dtype` is given.
+def full_like(a, fill_value, dtype = none) {
+  let value = _truncated_to(fill_value, _given_or(dtype, a.dtype));
+  if a.ndim == 0 { return value; }
+  return full(a.shape, value);
+}
+
+# Zeros, as by `full_like`.
+def zeros_like(a, dtype = none) { return full_like(a, 0, dtype); }
+
+# Ones, as by `full_like`.
+def ones_like(a, dtype = none) { return full_like(a, 1, dtype); }
+
+# A matrix of N rows and M columns, by default square, with ones on the diagonal that lies k above
+# the main one and zeros elsewhere.
+def eye(N, M = none, k = 0, dtype = none) {
+  let element = _given_or(dtype, pi.dtype);
+  return _generate((N, _given_or(M, N)), |at| _cast(at.1 - at.0 == k, element));
 }
 
 # start, start + step, ... up to but excluding stop. With one argument, from 0.
@@ -53,23 +78,65 @@ def _steps(distance, stride) {
 # The array with its axes reversed, or in the order of a tuple.
 def transpose(a, axes = none) { return _transpose(+a, axes); }
 
-# The sum of all elements, or along an axis. Integers are summed in 64 bits.
-def sum(a, axis = none) { return _reduce("add", a, axis); }
+# What to work along: the array and its axis, or the flattened array if the axis is `none`.
+def _with_axis(a, axis) {
+  if axis == none { return ravel(a), 0; }
+  return a, _axis(a, axis);
+}
+
+# The scalar, of the type of `like`, that f makes of each lane along an axis.
+def _per_lane(x, axis, like, f) {
+  if x.ndim == 1 { return _call(f, x); }
+  let y = _along(x, axis, 1, like, |lane| [_call(f, lane)]);
+  return reshape(y, x.shape[:axis] + x.shape[axis + 1:]);
+}
+
+# A reduction y of a, with length 1 in the place of what was reduced if `keepdims`.
+def _kept(y, a, axis, keepdims) {
+  if not keepdims or a.ndim == 0 { return y; }
+  return reshape(ravel(y), _kept_shape(a, axis));
+}
+
+def _kept_shape(a, axis) {
+  if axis == none { return _unit_shape(a.ndim); }
+  return _with(a.shape, axis, 1);
+}
+
+def _unit_shape(rank) {
+  if rank <= 0 { return (1,)[:0]; }
+  return (1,) + _unit_shape(rank - 1);
+}
+
+# The sum of all elements, or along an axis. Integers are summed in 64 bits. In every reduction,
+# `keepdims` leaves what was reduced as axes of length 1.
+def sum(a, axis = none, keepdims = false) {
+  return _kept(_reduce("add", a, axis), a, axis, keepdims);
+}
 
 # The product of all elements, or along an axis.
-def prod(a, axis = none) { return _reduce("mul", a, axis); }
+def prod(a, axis = none, keepdims = false) {
+  return _kept(_reduce("mul", a, axis), a, axis, keepdims);
+}
 
 # Whether any element is true.
-def any(a, axis = none) { return _reduce("max", bool(a), axis); }
+def any(a, axis = none, keepdims = false) {
+  return _kept(_reduce("max", bool(a), axis), a, axis, keepdims);
+}
 
 # Whether every element is true.
-def all(a, axis = none) { return _reduce("min", bool(a), axis); }
+def all(a, axis = none, keepdims = false) {
+  return _kept(_reduce("min", bool(a), axis), a, axis, keepdims);
+}
 
 # The least element, or along an axis, which goes by name. With two arguments, `minimum`.
-def min(a, b = none, axis = none) { return _extreme("min", a, b, axis); }
+def min(a, b = none, axis = none, keepdims = false) {
+  return _kept(_extreme("min", a, b, axis), a, axis, keepdims);
+}
 
 # The greatest element, or along an axis, which goes by name. With two arguments, `maximum`.
-def max(a, b = none, axis = none) { return _extreme("max", a, b, axis); }
+def max(a, b = none, axis = none, keepdims = false) {
+  return _kept(_extreme("max", a, b, axis), a, axis, keepdims);
+}
 
 def _extreme(which, a, b, axis) {
   if b != none {
@@ -82,18 +149,6 @@ def _extreme(which, a, b, axis) {
     require(a.shape[_axis(a, axis)] > 0, "the axis is empty");
   }
   return _reduce(which, a, axis);
-}
-
-# The operator `@`.
-def _matmul(left, right) {
-  require(1 <= left.ndim <= 2 and 1 <= right.ndim <= 2, "'@' multiplies vectors and matrices");
-  let a, b = _promote(left, right);
-  let n = len(b);
-  require(a.shape[-1] == n, "the inner lengths of '@' differ: {} and {}", a.shape[-1], n);
-  if a.ndim == 1 and b.ndim == 1 { return _sum_of(n, |k| a[k] * b[k]); }
-  if a.ndim == 1 { return _generate(b.shape.1, |j| _sum_of(n, |k| a[k] * b[k, j])); }
-  if b.ndim == 1 { return _generate(len(a), |i| _sum_of(n, |k| a[i, k] * b[k])); }
-  return _generate((len(a), b.shape.1), |at| _sum_of(n, |k| a[at.0, k] * b[k, at.1]));
 }
 
 # x with its last axis cut, or padded with zeros, to length n.

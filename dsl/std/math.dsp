@@ -28,6 +28,9 @@ def conj(x) {
   return +x;
 }
 
+# Another name for `conj`.
+def conjugate(x) { return conj(x); }
+
 # The phase, in radians or in degrees.
 def angle(z, deg = false) {
   let radians = arctan2(imag(z), real(z));
@@ -42,6 +45,9 @@ def abs(x) {
   if _kind(x) == "integer" { return _map(|v| where(v < 0, -v, v), x); }
   return _math("math.absf", x);
 }
+
+# Another name for `abs`.
+def absolute(x) { return abs(x); }
 
 # -1, 0 or 1.
 def sign(x) { return _map(|v| where(v > 0, 1, where(v < 0, _cast(-1, v.dtype), v)), x); }
@@ -104,55 +110,6 @@ def log1p(x) { return _math("math.log1p", x); }
 # exp(x) - 1, accurate for small x.
 def expm1(x) { return _math("math.expm1", x); }
 
-# The sine of an angle in radians.
-def sin(x) {
-  if _is_complex(x) {
-    return _map(|z| complex(sin(z.real) * cosh(z.imag), cos(z.real) * sinh(z.imag)), x);
-  }
-  return _math("math.sin", x);
-}
-
-# The cosine of an angle in radians.
-def cos(x) {
-  if _is_complex(x) {
-    return _map(|z| complex(cos(z.real) * cosh(z.imag), -sin(z.real) * sinh(z.imag)), x);
-  }
-  return _math("math.cos", x);
-}
-
-# The tangent of an angle in radians.
-def tan(x) { return _math("math.tan", x); }
-
-# The inverse sine.
-def arcsin(x) { return _math("math.asin", x); }
-
-# The inverse cosine.
-def arccos(x) { return _math("math.acos", x); }
-
-# The inverse tangent.
-def arctan(x) { return _math("math.atan", x); }
-
-# The angle of the point (x2, x1).
-def arctan2(x1, x2) { return _math("math.atan2", x1, x2); }
-
-# The hyperbolic sine.
-def sinh(x) { return _math("math.sinh", x); }
-
-# The hyperbolic cosine.
-def cosh(x) { return _math("math.cosh", x); }
-
-# The hyperbolic tangent.
-def tanh(x) { return _math("math.tanh", x); }
-
-# The inverse hyperbolic sine.
-def arcsinh(x) { return _math("math.asinh", x); }
-
-# The inverse hyperbolic cosine.
-def arccosh(x) { return _math("math.acosh", x); }
-
-# The inverse hyperbolic tangent.
-def arctanh(x) { return _math("math.atanh", x); }
-
 # sqrt(x1^2 + x2^2), without overflow on the way.
 def hypot(x1, x2) { return abs(complex(x1, x2)); }
 
@@ -168,6 +125,34 @@ def trunc(x) { return _math("math.trunc", x); }
 # The nearest whole number; halves go to the even one.
 def rint(x) { return _math("math.roundeven", x); }
 
+def _round_real(x, decimals) {
+  if _known(decimals == 0) { return rint(x); }
+  let scale = 10.0^abs(decimals);
+  return _map(|v| where(decimals < 0, rint(v / scale) * scale, rint(v * scale) / scale), x);
+}
+
+# a rounded to a number of decimals, or to tens, hundreds and so on if that is negative. Halves go
+# to the even neighbour, and the type stays.
+def round(a, decimals = 0) {
+  let places = _integer(decimals, "'decimals'");
+  if _is_complex(a) { return complex(_round_real(a.real, places), _round_real(a.imag, places)); }
+  if not _is_whole(a) { return _round_real(a, places); }
+  return where(places < 0, _cast(_round_real(f64(a), places), a.dtype), a);
+}
+
+# Another name for `round`.
+def around(a, decimals = 0) { return round(a, decimals); }
+
+# The remainder with the sign of x2, as by `%`.
+def mod(x1, x2) { return x1 % x2; }
+
+# The remainder with the sign of x1, as in C.
+def fmod(x1, x2) {
+  let a, b = _promote(x1, x2);
+  if not _is_whole(a) { return copysign(abs(a) % abs(b), a); }
+  return _map(|p, q| p % q - where((p % q != 0) & ((p < 0) != (q < 0)), q, 0), a, b);
+}
+
 # The magnitude of x1 with the sign of x2.
 def copysign(x1, x2) { return _math("math.copysign", x1, x2); }
 
@@ -180,11 +165,35 @@ def isinf(x) { return abs(x) == inf; }
 # Whether x is neither infinite nor a NaN.
 def isfinite(x) { return abs(x) < inf; }
 
+# Whether a is within atol + rtol * abs(b) of b. An infinity is close only to itself.
+def isclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false) {
+  let x, y = _floating(a, b);
+  let near = (abs(x - y) <= atol + rtol * abs(y)) & isfinite(y);
+  return near | (x == y) | (isnan(x) & isnan(y) & bool(equal_nan));
+}
+
+# Whether `isclose` holds everywhere.
+def allclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false) {
+  return all(isclose(a, b, rtol, atol, equal_nan));
+}
+
 # The smaller of each pair; a NaN wins.
 def minimum(x1, x2) { return _extremum("min", x1, x2); }
 
 # The larger of each pair; a NaN wins.
 def maximum(x1, x2) { return _extremum("max", x1, x2); }
 
-# x where the condition holds, and y elsewhere.
-def where(condition, x, y) { return _select(condition, x, y); }
+# a held between two bounds, either of which may be `none`. If they cross, the upper one wins.
+def clip(a, a_min = none, a_max = none) {
+  require(a_min != none or a_max != none, "give at least one bound");
+  if a_min == none { return minimum(a, a_max); }
+  if a_max == none { return maximum(a, a_min); }
+  return minimum(maximum(a, a_min), a_max);
+}
+
+# x where the condition holds, and y elsewhere. With the condition alone, `nonzero`.
+def where(condition, x = none, y = none) {
+  if x == none and y == none { return nonzero(condition); }
+  require(x != none and y != none, "give both 'x' and 'y', or neither");
+  return _select(condition, x, y);
+}

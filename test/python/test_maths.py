@@ -37,6 +37,49 @@ def test_complex_functions(dsp, element):
     }, signals("x", element))
 
 
+@pytest.mark.parametrize("element", COMPLEXES)
+def test_complex_trigonometry(dsp, element):
+    on_the_cuts = [z for v in (-3, -0.5, 0, 0.5, 3) for zero in (0.0, -0.0)
+                   for z in (complex(v, zero), complex(zero, v))]
+    inputs = [np.array(values, DTYPES[element]) for values in (on_the_cuts, [80 + 1j, 1 - 80j])]
+    dsp.compare(as_in_numpy("tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan", "arcsinh",
+                            "arccosh", "arctanh", "sinc", "conjugate", "absolute", "round"),
+                signals("x", element, [101]) + [{"x": inputs[0]}])
+    dsp.compare(as_in_numpy("tan", "tanh", "arcsin", "arctan"), {"x": inputs[1]})
+
+
+@pytest.mark.parametrize("element", REALS)
+def test_rounding_and_comparing(dsp, element):
+    special = np.array(SPECIAL_VALUES, DTYPES[element])
+    pairs = {"x": np.repeat(special, len(special)), "y": np.tile(special, len(special))}
+    dsp.compare({
+        **as_in_numpy("round", "deg2rad", "rad2deg", "sinc"),
+        "around(x, 2)": lambda x: np.around(x, 2),
+        "round(100 * x, -1)": lambda x: np.round(100 * x, -1),
+        "mod(x, y)": lambda x, y: np.mod(x, y),
+        "fmod(x, y)": lambda x, y: np.fmod(x, y),
+        "clip(x, -0.5, y)": lambda x, y: np.clip(x, -0.5, y),
+        "clip(x, none, 0)": lambda x: np.clip(x, None, 0),
+        "clip(x, 0, none)": lambda x: np.clip(x, 0, None),
+        "isclose(x, y, 0.5, 0.1)": lambda x, y: np.isclose(x, y, 0.5, 0.1),
+        "isclose(x, y, equal_nan = true)": lambda x, y: np.isclose(x, y, equal_nan=True),
+        "allclose(x, x * 1.000001)": lambda x: np.allclose(x, x * 1.000001),
+    }, signals("x y", element, [0, 101]) + [pairs])
+
+
+@pytest.mark.parametrize("element", ["i16", "u8", "i64"])
+def test_whole_numbers(dsp, element):
+    dsp.compare({
+        "round(x, 1)": lambda x: x,
+        "round(x % 100, -1)": lambda x: np.round(x % 100, -1),
+        "fmod(x, y | 1)": lambda x, y: np.fmod(x, y | 1),
+        "gcd(x, y)": lambda x, y: np.gcd(x, y),
+        "gcd(x, 0)": lambda x: np.gcd(x, 0),
+        "lcm(x % 9, y % 7)": lambda x, y: np.lcm(x % 9, y % 7),
+        "zeros(gcd(48000, 44100))": np.zeros(300),
+    }, signals("x y", element, [101]))
+
+
 def test_complex_magnitude_neither_overflows_nor_underflows(dsp):
     dsp.compare({"abs(z) / scale": np.float32([5, 5, 5])},
                 {"z": np.complex64([3e30 + 4e30j, 3 + 4j, 3e-30 - 4e-30j]),
