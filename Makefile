@@ -4,6 +4,7 @@
 #   make demo     filter a speech recording, and show which theorems fired
 #   make test     run every test
 #   make bench    run the benchmark; SECTIONS="fir theorems" picks some of it
+#   make docs     write docs/library.md from the comments in dsl/std
 #   make lint     check formatting and run the linters
 #   make format   reformat the C and C++
 #   make clean    remove the build directory
@@ -22,7 +23,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	$(if $(WERROR),-DDSP_WERROR=$(WERROR))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo test bench docs lint format clean
 # The targets share one build directory.
 .NOTPARALLEL:
 
@@ -48,6 +49,12 @@ bench:
 	$(CONFIGURE) -DDSP_BENCH=ON
 	$(COMPILE) --target dsp-bench
 	$(BUILD)/bin/dsp-bench $(SECTIONS)
+
+docs:
+	$(CONFIGURE)
+	$(COMPILE) --target dsp-opt
+	$(BUILD)/bin/dsp-opt doc > $(BUILD)/library.md
+	mv $(BUILD)/library.md docs/library.md
 
 # clang-tidy needs every file's compile command and the generated headers, hence the full build.
 lint:

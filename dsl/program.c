@@ -2,15 +2,11 @@
 #include "dsl/program.h"
 
 #include "dialect/support/containers.h"
-#include "dialect/support/embedded.h"
 #include "dsl/classic.h"
 #include "dsl/syntax/parser.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// The files of dsl/std.
-extern const EmbeddedFile dsp_library_files[];
 
 enum { USER, LIBRARY };
 

@@ -2,7 +2,11 @@
 #ifndef DSP_DSL_PROGRAM_H
 #define DSP_DSL_PROGRAM_H
 
+#include "dialect/support/embedded.h"
 #include "dsl/syntax/ast.h"
+
+// The files of dsl/std.
+extern const EmbeddedFile dsp_library_files[];
 
 // Functions and structs are called; constants are read.
 typedef enum { CALLABLES, VARIABLES } Namespace;
@@ -22,6 +26,7 @@ typedef struct {
   const char **loaded;    // stb_ds array of real paths
 } Program;
 
+// Parses the library, once.
 void program_load_library(Program *program);
 // Parses the library, `root` and all that it imports. Returns false after reporting errors.
 bool program_load(Program *program, const Source *root);

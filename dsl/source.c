@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_SOURCE_BYTES = 64 << 20, EXCERPT_CONTEXT = 120 };
 
@@ -30,7 +31,7 @@ Source *source_from_text(Arena *arena, const char *name, const char *text, size_
   }
   const char *ending = strrchr(name, '.');
   Source source = {arena_format(arena, "%s", name), clean, used,
-                   .is_classic = ending && strcmp(ending, ".py") == 0};
+                   .is_classic = ending && strcasecmp(ending, ".py") == 0};
   return arena_copy(arena, &source, sizeof source);
 }
 

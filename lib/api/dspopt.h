@@ -62,4 +62,8 @@ const DspProgram *dspopt_jit(DspoptCompiler *compiler);
 // A path that ends in ".o", ".a" or ".so" gets that and a header; any other, an executable.
 bool dspopt_build(DspoptCompiler *compiler, const char *path);
 
+// Writes the library's entry for a name as plain text; for NULL, its whole manual as Markdown. It
+// needs no program.
+bool dspopt_document(DspoptCompiler *compiler, const char *name, FILE *out);
+
 #endif

@@ -178,6 +178,27 @@ static void a_refused_value_leaves_the_compiler_usable(void **state) {
   assert_true(amplifies_by(dspopt_jit(client->compiler), 4));
 }
 
+static void the_classic_option_precedes_the_program(void **state) {
+  Client *client = *state;
+  assert_true(dspopt_set_option(client->compiler, "classic", NULL));
+  assert_true(load(client, "def main() { var for = 1; return for; }"));
+  assert_non_null(dspopt_signature(client->compiler));
+  assert_false(dspopt_set_option(client->compiler, "classic", NULL));
+  assert_heard(client, "must be set before the program is loaded");
+}
+
+static void the_manual_needs_no_program(void **state) {
+  Client *client = *state;
+  char text[256] = {0};
+  FILE *out = fmemopen(text, sizeof text, "w");
+  assert_true(dspopt_document(client->compiler, "square", out));
+  assert_false(dspopt_document(client->compiler, "sqare", out));
+  fclose(out);
+  assert_non_null(strstr(text, "square(x)\n"));
+  assert_heard(client, "did you mean 'square'?");
+  assert_true(load(client, amplifier));
+}
+
 // cmocka's assertions belong to the main thread, so this one returns whether all went well.
 static int compile_and_run(void *argument) {
   float gain = *(const float *)argument;
@@ -216,6 +237,8 @@ int main(void) {
       WITH_CLIENT(a_compiler_needs_exactly_one_program),
       WITH_CLIENT(bad_options_are_refused),
       WITH_CLIENT(a_refused_value_leaves_the_compiler_usable),
+      WITH_CLIENT(the_classic_option_precedes_the_program),
+      WITH_CLIENT(the_manual_needs_no_program),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,10 +14,11 @@ static const char usage[] =
     "       dsp-opt build PROG [NAME=VALUE ...] -o OUT        build OUT.o, OUT.a or OUT.so with\n"
     "                                                         OUT.h, or else an executable\n"
     "       dsp-opt PROG [NAME=VALUE ...] [--emit=STAGE]      print a stage of compilation\n"
+    "       dsp-opt doc [NAME]                                describe a function, or the library\n"
     "\n"
     "PROG is a .dsp file, a classic .py file, a .mlir file, or - for standard input.\n"
-    "NAME=VALUE gives a parameter a number, a list such as [1,2],\n"
-    "or a file: audio, .npy, or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8).\n"
+    "NAME=VALUE gives a parameter a number, a list such as [1,2], or a file: audio, .npy,\n"
+    "or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8).\n"
     "\n"
     "  -o FILE             where a result goes, once per result; without it they are printed\n"
     "  --rate HZ           the sample rate of audio that is written\n"
@@ -71,12 +72,8 @@ PRINTF_LIKE(1) static DspStatus bad_usage(const char *format, ...) {
   return DSP_BAD_USAGE;
 }
 
-static DspStatus set_option(const Command *command, const char *option, const char *value) {
+static DspStatus set_option(Command *command, const char *option, const char *value) {
   return dspopt_set_option(command->compiler, option, value) ? DSP_OK : DSP_BAD_USAGE;
-}
-
-static DspStatus pass_on(Command *command, const char *option, const char *value) {
-  return set_option(command, option, value);
 }
 
 static DspStatus choose_stage(Command *command, const char *option, const char *name) {
@@ -118,16 +115,16 @@ typedef struct {
 } Option;
 
 static const Option options[] = {
-    {"entry", pass_on, .has_value = true},
-    {"disable", pass_on, .has_value = true},
-    {"cpu", pass_on, .has_value = true},
-    {"name", pass_on, .has_value = true},
-    {"runtime", pass_on, .has_value = true},
-    {"explain", pass_on, .has_value = false},
-    {"strict-fp", pass_on, .has_value = false},
-    {"classic", pass_on, .is_original = true},
+    {"entry", set_option, .has_value = true},
+    {"disable", set_option, .has_value = true},
+    {"cpu", set_option, .has_value = true},
+    {"name", set_option, .has_value = true},
+    {"runtime", set_option, .has_value = true},
+    {"explain", set_option, .has_value = false},
+    {"strict-fp", set_option, .has_value = false},
+    {"classic", set_option, .is_original = true},
     {"emit", choose_stage, .has_value = true, .is_original = true},
-    {"x", pass_on, .has_value = true, .is_original = true},
+    {"x", set_option, .has_value = true, .is_original = true},
     {"opt", imply_level, .is_original = true},
     {"affineOpt", imply_level, .is_original = true},
     {"canonOpt", imply_level, .is_original = true},
@@ -238,6 +235,19 @@ static DspStatus carry_out(const Command *command) {
   return done ? DSP_OK : DSP_BAD_INPUT;
 }
 
+static DspStatus compile(Command *command, int argc, char **argv) {
+  DspStatus status = read_command(command, argc, argv);
+  return status == DSP_OK ? carry_out(command) : status;
+}
+
+// dsp-opt doc [NAME]
+static DspStatus document(const Command *command, int argc, char **argv) {
+  const char *name = argc > 2 ? argv[2] : NULL;
+  if (argc > 3 || (name && name[0] == '-'))
+    return bad_usage("'doc' takes one name, or none");
+  return dspopt_document(command->compiler, name, stdout) ? DSP_OK : DSP_BAD_INPUT;
+}
+
 static bool answer_question(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
@@ -255,9 +265,8 @@ int main(int argc, char **argv) {
   if (!command.job)
     return DSP_BAD_INPUT;
   command.compiler = dspopt_create(print_diagnostic, NULL);
-  DspStatus status = read_command(&command, argc, argv);
-  if (status == DSP_OK)
-    status = carry_out(&command);
+  DspStatus status = argc > 1 && strcmp(argv[1], "doc") == 0 ? document(&command, argc, argv)
+                                                             : compile(&command, argc, argv);
   if (status == DSP_OK && (fflush(stdout) != 0 || ferror(stdout))) {
     fprintf(stderr, "%s: error: cannot write standard output: %s\n", tool, strerror(errno));
     status = DSP_BAD_INPUT;

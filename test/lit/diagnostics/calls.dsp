@@ -25,8 +25,8 @@ def main(x: f32[]) {
   len(x = x);
   # CHECK: :[[@LINE+1]]:3: error: expected an array, found i64
   len(1);
-  # CHECK: :[[@LINE+1]]:3: error: expected numbers to print, found the string "text"
-  print("text");
+  # CHECK: :[[@LINE+1]]:3: error: expected numbers to print, found none
+  print(none);
   # CHECK: :[[@LINE+1]]:3: error: expected a message in quotes, found i64
   require(true, 1);
   # CHECK: :[[@LINE+1]]:3: error: a detail of a message must be a scalar, not f32[]

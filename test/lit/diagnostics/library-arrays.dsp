@@ -2,8 +2,8 @@
 # RUN: not dsp-opt %s 2>&1 | %check-diagnostics %s
 
 def main(x: f32[], m: f32[2, 3], z: cf32[], k: i64) {
-  # CHECK: :[[@LINE+1]]:3: error: sum: expected numbers, found the string "x"
-  sum("x");
+  # CHECK: :[[@LINE+1]]:3: error: sum: expected numbers, found none
+  sum(none);
   # CHECK: :[[@LINE+1]]:3: error: sum: axis 2 is out of range for an array of rank 2
   sum(m, axis = 2);
   # CHECK: :[[@LINE+1]]:3: error: sum: an axis must be known at compile time

@@ -2,8 +2,8 @@
 # RUN: not dsp-opt %s 2>&1 | %check-diagnostics %s
 
 def main(x: f32[3], y: f32[4], z: cf32[], bytes: u8[]) {
-  # CHECK: :[[@LINE+1]]:11: error: cannot apply '+' to f32[3] and the string "one": it works on numbers
-  print(x + "one");
+  # CHECK: :[[@LINE+1]]:11: error: cannot apply '+' to f32[3] and none: it works on numbers
+  print(x + none);
   # CHECK: :[[@LINE+1]]:11: error: cannot apply '&' to f32[3] and i64: it works on integers
   print(x & 1);
   # CHECK: :[[@LINE+1]]:11: error: cannot apply '<' to cf32[] and i64: complex numbers have no order
