@@ -1,5 +1,12 @@
 # Converting a filter between zeros, poles and gain, polynomials, and second-order sections.
 
+# A checked numerator and denominator, in double precision.
+def _filter_polynomials(b, a) {
+  let num, den = _doubles(b), _doubles(a);
+  require(len(num) > 0 and len(den) > 0, "the filter has no coefficients");
+  return num, den;
+}
+
 # A checked matrix of sections, in double precision.
 def _double_sections(sos) {
   _require_array(sos);
@@ -172,4 +179,39 @@ def _cascade(rows) {
   c[0] = 1;
   for i in 0..len(rows) { c = fir(c, rows[i]); }
   return c;
+}
+
+# The zeros, the poles and the gain of b / a. Unlike scipy, it gives complex roots even if all are
+# real, and drops a leading b below 1e-14 only if it is that small beside the others too: the tiny
+# numerator of a narrow filter keeps its zeros.
+def tf2zpk(b, a) {
+  let num, den = _filter_polynomials(b, a);
+  let den_start = _leading_zeros(den, 0);
+  require(den_start < len(den), "the denominator must not be zero");
+  let negligible = 1e-14 * minimum(abs(den[den_start]), max(abs(num)));
+  let num_start = minimum(_leading_zeros(num, negligible), len(num) - 1);
+  return _roots_from(num, num_start), _roots_from(den, den_start), num[num_start] / den[den_start];
+}
+
+# The sections of b / a, as by `tf2zpk` and `zpk2sos`. Unlike scipy, it takes no complex arrays.
+def tf2sos(b, a, pairing = none, analog = false) {
+  require(not _is_complex(b) and not _is_complex(a), "the coefficients must be real");
+  let z, p, k = tf2zpk(b, a);
+  return _sections_of(z, p, k, pairing, analog);
+}
+
+# The zeros, the poles and the gain of a cascade: two zeros and two poles for each section, with 0
+# for one that is missing.
+def sos2zpk(sos) {
+  let sections = _double_sections(sos);
+  var z = zeros(2 * len(sos), cf64);
+  var p = z;
+  var k = _cast(1, sections.dtype);
+  for i in 0..len(sos) {
+    let zs, ps, gain = tf2zpk(sections[i, :3], sections[i, 3:]);
+    z[2 * i:2 * i + 2] = _resize(zs, 2);
+    p[2 * i:2 * i + 2] = _resize(ps, 2);
+    k *= gain;
+  }
+  return z, p, k;
 }

@@ -9,8 +9,7 @@ def _steady_gain(b_sum, a_sum) {
 # The state of `lfilter` after a long input of ones. Times x[0], it is the `zi` that starts on x
 # without a step. Unlike scipy, it does not skip zeros at the start of `a`.
 def lfilter_zi(b, a) {
-  let num, den = _doubles(b), _doubles(a);
-  require(len(num) > 0 and len(den) > 0, "the filter has no coefficients");
+  let num, den = _filter_polynomials(b, a);
   require(den[0] != 0, "a[0] must not be zero");
   let gain = _steady_gain(sum(num), sum(den));
   let order = maximum(len(num), len(den)) - 1;
@@ -22,7 +21,7 @@ def lfilter_zi(b, a) {
   return _in_precision_of(_floating(b, a).0, zi);
 }
 
-# The same for `sosfilt`: a row of two values for each section.
+# The state of `sosfilt` after a long input of ones: a row of two values for each section.
 def sosfilt_zi(sos) {
   let sections = _double_sections(sos);
   var zi = zeros((len(sos), 2), sections.dtype);

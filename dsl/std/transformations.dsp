@@ -58,3 +58,29 @@ def bilinear_zpk(z, p, k, fs) {
   return _filled_roots((c + zs) / (c - zs), len(ps), -1), (c + ps) / (c - ps),
          k * real(prod(c - zs) / prod(c - ps));
 }
+
+# c(s) (1 + 1 / z)^order at s = scale (1 - 1 / z) / (1 + 1 / z), by Horner's rule.
+def _bilinear_polynomial(c, order, scale) {
+  let padded = reverse(_resize(reverse(c), order + 1));
+  var result = zeros(order + 1, f64);
+  var binomials = result;
+  binomials[0] = 1;
+  for i in 0..order + 1 {
+    result = scale * (result - delay(result, 1)) + padded[i] * binomials;
+    binomials += delay(binomials, 1);
+  }
+  return result;
+}
+
+# `bilinear_zpk` for the polynomials of an analog filter. Unlike scipy, it takes no complex
+# arrays, and drops no small coefficients from the start of the result.
+def bilinear(b, a, fs = 1.0) {
+  require(not _is_complex(b) and not _is_complex(a), "the coefficients must be real");
+  let num, den = _filter_polynomials(b, a);
+  let order = maximum(len(num), len(den)) - 1;
+  let scale = 2.0 * _scalar(fs, "'fs'");
+  let top = _bilinear_polynomial(num, order, scale);
+  let bottom = _bilinear_polynomial(den, order, scale);
+  require(bottom[0] != 0, "the denominator must not be zero at s = 2 fs");
+  return top / bottom[0], bottom / bottom[0];
+}
