@@ -13,8 +13,8 @@ def _band_type(btype) {
 
 # The first and the last of a number, a list or a tuple of frequencies, and how many there are.
 def _outer_edges(Wn) {
-  if _kind(Wn) == "tuple" { return f64(Wn[0]), f64(Wn[-1]), len(Wn); }
-  let edges = f64(_taps(Wn));
+  let edges = _doubles(Wn);
+  require(not _is_complex(edges), "a cutoff must be real");
   require(len(edges) > 0, "there must be at least one cutoff");
   return edges[0], edges[-1], len(edges);
 }

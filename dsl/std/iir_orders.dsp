@@ -46,11 +46,6 @@ def _least_order(family, selectivity, ripple, ratio) {
   return order, cosh(arccosh(ratio) / order);
 }
 
-def _is_one_edge(w) {
-  if _kind(w) == "tuple" { return len(w) == 1; }
-  return _known(w.size == 1);
-}
-
 def _order_and_cutoff(family, wp, ws, gpass, gstop, analog, fs) {
   let ripple, rejection = _ripple_squared(gpass, "'gpass'"), _ripple_squared(gstop, "'gstop'");
   require(ripple < rejection < inf,
@@ -58,7 +53,9 @@ def _order_and_cutoff(family, wp, ws, gpass, gstop, analog, fs) {
   let low, high, is_inverted, selectivity = _specification(wp, ws, analog, fs);
   let order, edge = _least_order(family, selectivity, sqrt(ripple), sqrt(rejection / ripple));
   let stretch = where(is_inverted, 1 / edge, edge);
-  if _is_one_edge(wp) { return i64(order), _weak(_unwarped(low * stretch, analog, fs)); }
+  if _known(array(wp).size == 1) {
+    return i64(order), _weak(_unwarped(low * stretch, analog, fs));
+  }
 
   require(low < high, "a single edge must be a number, not an array");
   let half_width = stretch * (high - low) / 2;

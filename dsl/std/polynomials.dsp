@@ -1,9 +1,10 @@
 # Polynomials, as arrays of coefficients from the highest power down.
 
-# A number or an array with one axis, as an array in double precision.
+# A number, a tuple or an array with one axis, as an array in double precision.
 def _doubles(x) {
-  if _is_complex(x) { return cf64(_taps(x)); }
-  return f64(_taps(x));
+  let values = _taps(array(x));
+  if _is_complex(values) { return cf64(values); }
+  return f64(values);
 }
 
 # v as a weak number or array, real or complex as it is.
@@ -14,7 +15,7 @@ def _weak(v) {
 
 # v in the precision of `like`, real or complex as it is.
 def _in_precision_of(like, v) {
-  let part = real(_floating(like));
+  let part = real(_floating(array(like)));
   if _is_complex(v) { return _cast(v, complex(part).dtype); }
   return _cast(v, part.dtype);
 }
@@ -27,8 +28,8 @@ def _horner(p, x) {
 
 # The value of the polynomial p at x, or at each element of x.
 def polyval(p, x) {
-  _require_signal(p);
-  let coefficients, points = _promote(p, x);
+  let coefficients, points = _promote(array(p), array(x));
+  _require_signal(coefficients);
   return _map(|v| _horner(coefficients, v), points);
 }
 

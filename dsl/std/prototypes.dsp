@@ -124,7 +124,7 @@ def _bessel_roots(n) {
   return _weak((s + conj(reverse(s))) / 2);
 }
 
-# Where an all-pole filter with a delay of 1 is 3 dB down, by Newton's method on the log of its gain.
+# Where an all-pole filter with a delay of 1 is 3 dB down, by Newton's method on its loss.
 def _half_power_frequency(p) {
   var w = sqrt(len(p));
   for step in 0..8 {

@@ -26,7 +26,7 @@ def _frequency_grid(worN, whole, fs, include_nyquist = false) {
     return _generate(n, |i| i * rate / steps), _generate(n, |i| i * (2 * pi / steps));
   }
   require(not _is_complex(worN), "the frequencies must be real");
-  let w = _doubles(array(worN));
+  let w = _doubles(worN);
   return w, 2 * pi * w / rate;
 }
 

@@ -106,13 +106,10 @@ def _paired_sections(z, p, k, minimal, analog) {
     let other_poles, pole, pole_count, a = _take_roots(ps, margins, 2, true);
     ps = other_poles;
 
-    # The last real zero is kept for the last real pole.
-    let real_poles, pole_pairs = _pool_sizes(ps);
+    # A last real zero would leave half of the section empty, so it waits until the pairs are gone.
     let real_zeros, zero_pairs = _pool_sizes(zs);
-    let is_reserved =
-        (pole.imag != 0) & (real_poles == 1) & (real_zeros == 1) & (zero_pairs == pole_pairs + 1);
-    let other_zeros, zero, zero_count, b =
-        _take_roots(zs, abs(z - pole), pole_count, not is_reserved);
+    let allows_real = (pole_count == 1) | (real_zeros > 1) | (zero_pairs == 0);
+    let other_zeros, zero, zero_count, b = _take_roots(zs, abs(z - pole), pole_count, allows_real);
     zs = other_zeros;
 
     let row = count - 1 - i;
@@ -121,7 +118,6 @@ def _paired_sections(z, p, k, minimal, analog) {
     let a0, a1, a2 = _shifted_quadratic(a, minimal * (2 - pole_count));
     sos[row] = [gain * b0, gain * b1, gain * b2, a0, a1, a2];
   }
-  require(not any(zs.imag >= 0), "the zeros do not fit into the sections with this 'pairing'");
   return sos;
 }
 

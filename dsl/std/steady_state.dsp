@@ -18,7 +18,7 @@ def lfilter_zi(b, a) {
   let terms = (_resize(num, order + 1) - gain * _resize(den, order + 1)) / den[0];
   var zi = terms[1:];
   for i in 1..order { zi[order - 1 - i] += zi[order - i]; }
-  return _in_precision_of(_floating(b, a).0, zi);
+  return _in_precision_of(_floating(array(b), array(a)).0, zi);
 }
 
 # The state of `sosfilt` after a long input of ones: a row of two values for each section.

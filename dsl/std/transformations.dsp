@@ -1,7 +1,7 @@
 # Moving an analog low-pass to another band, and from analog to digital.
 
 # Zeros or poles as a complex array in double precision.
-def _root_list(r) { return cf64(_taps(r)); }
+def _root_list(r) { return cf64(_doubles(r)); }
 
 # The zeros and the poles of a system that has no poles at infinity.
 def _proper_roots(z, p) {
@@ -37,8 +37,9 @@ def lp2hp_zpk(z, p, k, wo = 1.0) {
 # The band-pass of width bw whose edges have the geometric mean wo, from that low-pass.
 def lp2bp_zpk(z, p, k, wo = 1.0, bw = 1.0) {
   let zs, ps = _proper_roots(z, p);
-  return _resize(_split_roots(zs * (bw / 2), wo), len(zs) + len(ps)),
-         _split_roots(ps * (bw / 2), wo), k * f64(bw)^(len(ps) - len(zs));
+  # Adding 0 clears the sign of a zero, which would decide the order of a root's two images.
+  return _resize(_split_roots(zs * (bw / 2) + 0j, wo), len(zs) + len(ps)),
+         _split_roots(ps * (bw / 2) + 0j, wo), k * f64(bw)^(len(ps) - len(zs));
 }
 
 # The band-stop of width bw whose edges have the geometric mean wo, from that low-pass.
