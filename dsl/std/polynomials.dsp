@@ -1,11 +1,7 @@
 # Polynomials, as arrays of coefficients from the highest power down.
 
 # A number, a tuple or an array with one axis, as an array in double precision.
-def _doubles(x) {
-  let values = _taps(array(x));
-  if _is_complex(values) { return cf64(values); }
-  return f64(values);
-}
+def _doubles(x) { return _in_double(_taps(array(x))); }
 
 # v as a weak number or array, real or complex as it is.
 def _weak(v) {

@@ -12,8 +12,7 @@ def _double_sections(sos) {
   _require_array(sos);
   require(sos.ndim == 2, "'sos' must be a matrix with a row for each section");
   require(sos.shape.1 == 6, "a section has 6 coefficients, not {}", sos.shape.1);
-  if _is_complex(sos) { return cf64(sos); }
-  return f64(sos);
+  return _in_double(sos);
 }
 
 # Whether a polynomial is real but for rounding.
@@ -30,10 +29,10 @@ def zpk2tf(z, p, k) {
   return gain * real(b), real(a);
 }
 
-# The roots that wait for a section. A conjugate pair is its upper root, and the lower one, like
-# every root that is taken, is a NaN.
+# The roots that wait for a section. One within 100 epsilons of the real axis is real. A conjugate
+# pair is its upper root, and the lower one, like every root that is taken, is a NaN.
 def _root_pool(r) {
-  return _map(|v| where(square(v.imag) <= 5e-28 * square(v.real), v.real,
+  return _map(|v| where(abs(v.imag) <= 100 * 2^-52 * abs(v.real), v.real,
                         where(v.imag > 0, v, complex(nan, nan))), r);
 }
 
@@ -76,7 +75,7 @@ def _take_roots(pool, costs, most, allows_real) {
     let width = where(r.imag == 0, 1, 2);
     rest[at] = complex(nan, nan);
     first = where(count == 0, r, first);
-    c2 = where(width == 2, square(r.real) + square(r.imag), 0 - c1 * r.real);
+    c2 = where(width == 2, _squared_magnitude(r), 0 - c1 * r.real);
     c1 -= width * r.real;
     count += width;
   }
@@ -154,7 +153,8 @@ def _require_conjugates(r) {
 
 # Second-order sections, a row of b0, b1, b2, a0, a1, a2 for each, with the gain in the first and
 # the sharpest resonance in the last. `pairing` is "nearest", which makes an odd order even,
-# "keep_odd", or "minimal", which adds no roots at the origin and is the one for `analog`.
+# "keep_odd", or "minimal", which adds no roots at the origin and is the one for `analog`. Where
+# poles are equally sharp, as in a band centred on fs / 4, rounding decides the order of the rows.
 def zpk2sos(z, p, k, pairing = none, analog = false) {
   let zs, ps, gain = _root_list(z), _root_list(p), _scalar(k, "'k'");
   require(imag(gain) == 0, "'k' must be real");
