@@ -108,7 +108,8 @@ def _unit_shape(rank) {
 }
 
 # The sum of all elements, or along an axis. Integers are summed in 64 bits. In every reduction,
-# `keepdims` leaves what was reduced as axes of length 1.
+# `keepdims` leaves what was reduced as axes of length 1. Unlike numpy, reductions take no tuple of
+# axes.
 def sum(a, axis = none, keepdims = false) {
   return _kept(_reduce("add", a, axis), a, axis, keepdims);
 }

@@ -30,7 +30,7 @@ def _draws(size, parameters, draw) {
 # element is a hash (SplitMix64) of the seed and its index, so a longer array begins with a shorter
 # one, and different seeds and distributions are independent. Unlike numpy, it has no hidden state:
 # the numbers are not numpy's, and two calls with one seed give the same.
-def uniform(low = 0, high = 1, size = none, seed = 0) {
+def uniform(low = 0, high = 1, size: tuple = none, seed = 0) {
   let start = _random_start(seed, 1);
   return low + (1.0 * high - low) * _draws(size, low + high, |i| _random_fraction(start, i));
 }
@@ -43,7 +43,7 @@ def _random_normal(start, i) {
 
 # Gaussian noise of mean `loc` and standard deviation `scale`, from SplitMix64 by the Box-Muller
 # transform. Unlike numpy, it takes a seed, as `uniform` does, and the numbers are not numpy's.
-def normal(loc = 0, scale = 1, size = none, seed = 0) {
+def normal(loc = 0, scale = 1, size: tuple = none, seed = 0) {
   require(not (scale < 0), "the standard deviation must not be negative");
   let start = _random_start(seed, 2);
   return loc + scale * _draws(size, loc + scale, |i| _random_normal(start, i));
@@ -52,7 +52,7 @@ def normal(loc = 0, scale = 1, size = none, seed = 0) {
 # Integers from `low` up to but excluding `high`, or from 0 up to `low`: the remainders of the words
 # of SplitMix64. Unlike numpy, it takes scalar bounds and a seed, as `uniform` does, and the numbers
 # are not numpy's.
-def randint(low, high = none, size = none, seed = 0) {
+def randint(low, high = none, size: tuple = none, seed = 0) {
   let first = where(high == none, 0, _integer(low, "'low'"));
   let limit = _integer(_given_or(high, low), "'high'");
   require(first < limit, "there is no integer from {} up to {}", first, limit);

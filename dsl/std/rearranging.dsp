@@ -60,18 +60,23 @@ def _pad_from(a, axis, pad_width, mode, constant_values, odd) {
   return _pad_from(y, axis + 1, pad_width, mode, constant_values, odd);
 }
 
-# The array extended at both ends of each axis. `pad_width` and `constant_values` are a number, a
-# pair (before, after), or a pair for each axis. The modes are "constant", "edge", "wrap", and the
-# mirrors "reflect" and "symmetric", of which the second repeats the end; `reflect_type = "odd"`
-# turns their image upside down about it. Unlike numpy, it has no other modes.
-def pad(array, pad_width, mode = "constant", constant_values = 0, reflect_type = "even") {
+# The array extended at both ends of each axis. `pad_width` and `constant_values`, by default 0, are
+# a number, a pair (before, after), or a pair for each axis. The modes are "constant", "edge",
+# "wrap", and the mirrors "reflect" and "symmetric", of which the second repeats the end;
+# `reflect_type = "odd"` turns their image upside down about it. Unlike numpy, it has no other
+# modes, and its pads stay periodic however long and unequal they are.
+def pad(array, pad_width, mode = "constant", constant_values = none, reflect_type = "even") {
   _require_array(array);
   require(mode == "constant" or mode == "edge" or mode == "wrap" or mode == "reflect"
           or mode == "symmetric",
           "'mode' must be \"constant\", \"edge\", \"wrap\", \"reflect\" or \"symmetric\"");
   require(reflect_type == "even" or reflect_type == "odd",
           "'reflect_type' must be \"even\" or \"odd\"");
-  return _pad_from(array, 0, pad_width, mode, constant_values, reflect_type == "odd");
+  require(constant_values == none or mode == "constant",
+          "'constant_values' needs the mode \"constant\"");
+  require(reflect_type == "even" or mode == "reflect" or mode == "symmetric",
+          "'reflect_type' needs the mode \"reflect\" or \"symmetric\"");
+  return _pad_from(array, 0, pad_width, mode, _given_or(constant_values, 0), reflect_type == "odd");
 }
 
 def _roll_first(x, shift) {

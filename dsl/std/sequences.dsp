@@ -95,14 +95,14 @@ def _turns(step, discont, period) {
   return where(abs(step) < discont, 0, turns);
 }
 
-# Whole periods are counted, rather than corrections summed, so that no rounding error builds up.
 def _unwrap_lane(p, discont, period) {
   let turns = _generate(len(p), |i| _turns(f64(p[i]) - p[maximum(i - 1, 0)], discont, period));
   return _cast(p - period * cumsum(turns), p.dtype);
 }
 
 # The phase p with multiples of `period` added, so that no step along the axis is more than half a
-# period. Steps of less than `discont` are left alone.
+# period. Steps of less than `discont` are left alone. Unlike numpy, it counts whole periods, so
+# that rounding errors do not build up in a long signal.
 def unwrap(p, discont = none, axis = -1, period = 2 * pi) {
   require(not _is_complex(p), "the phase must be real; take angle() first");
   let cycle = _scalar(period, "'period'");

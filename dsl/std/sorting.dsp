@@ -1,6 +1,6 @@
 # Sorting and searching.
 
-def _less(a, b) { return (a < b) | (isnan(b) & ~isnan(a)); }
+def _less(a, b) { return ~(a >= b) & ~isnan(a); }
 
 # NaN comes last, and complex numbers go by their real parts first.
 def _precedes(a, b) {
@@ -10,34 +10,42 @@ def _precedes(a, b) {
   return where(rank_a == rank_b, earlier, rank_a < rank_b);
 }
 
-# A bottom-up merge sort, which gives the sorted elements or, if `indices`, where they were. Runs
-# go to and fro between the halves of a buffer, and no branch depends on the data.
+# A bottom-up merge sort, which gives the sorted elements or, if `indices`, where they were. Runs go
+# to and fro between the halves of a buffer. Their lengths differ by at most one, so two can be
+# merged from both ends at once without running out: two chains that the processor overlaps.
 def _merge_sort(x, indices) {
   let n = len(x);
   var keys = _resize(x, 2 * n);
   var places = arange(where(indices, 2 * n, 0));
   var source = 0;
-  var width = 1;
-  while width < n {
-    let target = n - source;
-    for pair in 0..(n + 2 * width - 1) // (2 * width) {
-      let start = source + 2 * width * pair;
-      let middle = minimum(start + width, source + n);
-      let end = minimum(middle + width, source + n);
-      var left = start;
-      var right = middle;
-      for k in start..end {
-        let overtakes = _precedes(keys[minimum(right, end - 1)], keys[minimum(left, middle - 1)]);
-        let takes_right = (left == middle) | ((right < end) & overtakes);
-        let taken = where(takes_right, right, left);
-        keys[k - source + target] = keys[taken];
-        if indices { places[k - source + target] = places[taken]; }
-        right += takes_right;
-        left += not takes_right;
+  var depth = 0;
+  while 1 << depth < n { depth += 1; }
+  while depth > 0 {
+    let offset = n - 2 * source;
+    for pair in 0..1 << (depth - 1) {
+      let start = source + (2 * pair * n >> depth);
+      let middle = source + ((2 * pair + 1) * n >> depth);
+      let end = source + ((2 * pair + 2) * n >> depth);
+      var left, right, last_left, last_right = start, middle, middle - 1, end - 1;
+      for k in 0..(end - start) // 2 {
+        let overtakes = _precedes(keys[right], keys[left]);
+        let trails = _precedes(keys[last_right], keys[last_left]);
+        let low, high = where(overtakes, right, left), where(trails, last_left, last_right);
+        keys[offset + start + k], keys[offset + end - 1 - k] = keys[low], keys[high];
+        if indices {
+          places[offset + start + k], places[offset + end - 1 - k] = places[low], places[high];
+        }
+        left, right = left + ~overtakes, right + overtakes;
+        last_left, last_right = last_left - trails, last_right - ~trails;
+      }
+      if (end - start) % 2 == 1 {
+        let rest, centre = where(left == last_left, left, right), offset + (start + end) // 2;
+        keys[centre] = keys[rest];
+        if indices { places[centre] = places[rest]; }
       }
     }
-    source = target;
-    width *= 2;
+    source += offset;
+    depth -= 1;
   }
   if indices { return _generate(n, |i| places[source + i]); }
   return _generate(n, |i| keys[source + i]);

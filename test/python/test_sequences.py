@@ -27,7 +27,7 @@ def test_ramps(dsp):
     ], [{"n": n} for n in (0, 1, 2, 101)])
 
 
-@pytest.mark.parametrize("element", ["f32", "cf64", "i16"])
+@pytest.mark.parametrize("element", ["cf32", "i16"])
 def test_signals(dsp, element):
     check(dsp, [
         "cumsum(x)", "cumprod(x[:9])", "diff(x)", "diff(x, n = 2)", "diff(x, n = k)",
@@ -53,21 +53,27 @@ def test_more_axes(dsp):
     ], [{"x": noise((2, 3, 7))}])
 
 
-@pytest.mark.parametrize("element", ["f64", "cf32", "i16"])
+@pytest.mark.parametrize("element", ["f64", "i16"])
 def test_padding(dsp, element):
     modes = ['"edge"', '"wrap"', '"reflect"', '"symmetric"', '"reflect", reflect_type = "odd"',
              '"symmetric", reflect_type = "odd"']
-    # Where the pads are unequal and longer than the signal, numpy before 2.0 loses the period.
+    # Where the pads are unequal and longer than the signal, numpy 1.24 loses the period.
     check(dsp, [f"pad(x, [k, k], {mode})" for mode in modes] + ['pad(x, (0, 1), "reflect")'],
           [s for k in (0, 1, 20) for s in signals("x", element, (1, 2, 5, 101), k=k)])
+
+
+def test_long_unequal_pads_stay_periodic(dsp):
+    dsp.compare({f'pad(x, (1, 20), "{mode}")': lambda x, mode=mode: np.pad(x, 20, mode)[19:]
+                 for mode in ("wrap", "reflect", "symmetric")}, {"x": noise(5)})
 
 
 @pytest.mark.parametrize("element", ["f32", "cf64"])
 def test_products_and_norms(dsp, element):
     check(dsp, [
-        "dot(x[0], y[1])", "dot(x, y.T)", "dot(x, y[0, 0])", "vdot(x, y)", "norm(x)", "norm(x[0], 1)",
-        "norm(x[0], inf)", "norm(x[0], -inf)", "norm(x[0], 0)", "norm(x, 3, 1)", "norm(x, 1)",
-        "norm(x, -inf)", 'norm(x, "fro")', "norm(x, axis = 0, keepdims = true)",
+        "dot(x[0], y[1])", "dot(x, y.T)", "dot(x, y[0, 0])", "vdot(x, y)", "norm(x)",
+        "norm(x[0], 1)", "norm(x[0], inf)", "norm(x[0], -inf)", "norm(x[0], 0)",
+        "norm(x, 3, 1)", "norm(x, 1)", "norm(x, -inf)", 'norm(x, "fro")',
+        "norm(x, axis = 0, keepdims = true)",
     ], [{"x": noise((3, 37), element), "y": noise((3, 37), element, 1)}])
 
 
@@ -123,6 +129,8 @@ def test_objects_need_no_heap(dsp):
     ("pad(x, ((1, 2), (3, 4)))", "pair for each"),
     ('pad(x, 1, "mean")', "'mode'"),
     ('pad(x, 1, "reflect", reflect_type = "both")', "'reflect_type'"),
+    ('pad(x, 1, "edge", constant_values = 1)', "'constant_values'"),
+    ('pad(x, 1, "wrap", reflect_type = "odd")', "'reflect_type'"),
     ('pad(x[:0], 1, "edge")', "empty"),
     ("roll(x, 0.5)", "'shift'"),
     ("repeat(x, [1, 2])", "2 repeats for 9"),

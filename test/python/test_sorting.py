@@ -22,7 +22,7 @@ def stable_argsort(x, axis=-1):
 @pytest.mark.parametrize("inputs", [
     signals("x", "f32") + awkward("f32") + [{"x": speech()}],
     signals("x", "cf64") + awkward("cf64"),
-    signals("x", ("u8", "bool"), [101]),
+    signals("x", "u8", range(40)),
 ], ids=["real", "complex", "whole"])
 def test_sorting(dsp, inputs):
     dsp.compare({

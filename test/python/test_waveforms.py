@@ -71,7 +71,7 @@ def test_noise_is_splitmix64(dsp):
         "uniform()": fractions(0, 1, 1)[0],
         "uniform(-2, 3, n, seed)": lambda n, seed: 5 * fractions(seed, 1, n) - 2,
         "uniform([0, 1], 4)": [0, 1] + [4, 3] * fractions(0, 1, 2),
-        "normal(1, 2, (3, n), seed)": lambda n, seed: 1 + 2 * gaussian(seed, 3 * n).reshape(3, n),
+        "normal(1, 2, [3, n], seed)": lambda n, seed: 1 + 2 * gaussian(seed, 3 * n).reshape(3, n),
         "zeros(n, f32) + normal(size = n)": lambda n: np.float32(gaussian(0, n)),
         "randint(-3, 7, n, seed)": lambda n, seed: (words(seed, 3, n) % 10).astype(int) - 3,
         "randint(2, size = n)": lambda n: (words(0, 3, n) % 2).astype(int),
