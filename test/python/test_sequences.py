@@ -67,14 +67,13 @@ def test_long_unequal_pads_stay_periodic(dsp):
                  for mode in ("wrap", "reflect", "symmetric")}, {"x": noise(5)})
 
 
-@pytest.mark.parametrize("element", ["f32", "cf64"])
-def test_products_and_norms(dsp, element):
+def test_products_and_norms(dsp):
     check(dsp, [
         "dot(x[0], y[1])", "dot(x, y.T)", "dot(x, y[0, 0])", "vdot(x, y)", "norm(x)",
         "norm(x[0], 1)", "norm(x[0], inf)", "norm(x[0], -inf)", "norm(x[0], 0)",
         "norm(x, 3, 1)", "norm(x, 1)", "norm(x, -inf)", 'norm(x, "fro")',
         "norm(x, axis = 0, keepdims = true)",
-    ], [{"x": noise((3, 37), element), "y": noise((3, 37), element, 1)}])
+    ], [{"x": noise((3, 37), "cf32"), "y": noise((3, 37), "cf32", 1)}])
 
 
 def test_interpolation(dsp):

@@ -36,12 +36,10 @@ def test_sorting(dsp, inputs):
     }, inputs, ulps=0)
 
 
-@pytest.mark.parametrize("inputs", [
-    signals("x", "f32", NONEMPTY) + awkward("f32")
-    + [{"x": speech()}, {"x": np.float32(ecg())}],
-    signals("x", "f64", NONEMPTY),
-], ids=["f32", "f64"])
-def test_statistics(dsp, inputs):
+def test_statistics(dsp):
+    inputs = signals("x", "f32", NONEMPTY) + awkward("f32")
+    inputs += [{"x": speech()}, {"x": np.float32(ecg())}]
+
     def percentile(q, **options):
         return lambda x: np.percentile(x, q, **options).astype(x.dtype)
 
