@@ -29,6 +29,7 @@ def Dsp_Array : TensorRankOf<[Dsp_Scalar], Dsp_Ranks.all> { let summary = "array
 def Dsp_FloatArray : TensorRankOf<[Dsp_Float], Dsp_Ranks.all> { let summary = "array of floats"; }
 def Dsp_Signal : 1DTensorOf<[Dsp_Scalar]>;
 def Dsp_FloatSignal : 1DTensorOf<[Dsp_Float]>;
+def Dsp_WideMatrix : 2DTensorOf<[F64, Complex<F64>]>;
 
 class Dsp_Op<string mnemonic, list<Trait> traits = []> : Op<Dsp_Dialect, mnemonic, traits> {
   let hasVerifier = 1;
@@ -276,6 +277,50 @@ def Dsp_ConvOp : Dsp_PureOp<"conv"> {
   let assemblyFormat = [{
     $x `,` $taps `offset` $offset `length` $length (`history` `(` $history^ `:` type($history) `)`)?
     attr-dict `:` type($x) `,` type($taps) `->` type($result)
+  }];
+}
+
+def Dsp_UpfirdnOp : Dsp_PureOp<"upfirdn"> {
+  let summary = "Upsamples, filters and downsamples, without the terms that vanish";
+  let description = [{
+    `y[i]` is the sum of `taps[offset + i * down - n * up] * x[n]` for `i < length`, over the `n` for
+    which both exist. `up` and `down` are positive, and `offset` is not negative.
+
+    ```mlir
+    %y = dsp.upfirdn %x, %h up %c3 down %c2 offset %c0 length %n
+        : tensor<?xf32>, tensor<31xf32> -> tensor<?xf32>
+    ```
+  }];
+  let arguments = (ins Dsp_FloatSignal:$x, Dsp_FloatSignal:$taps, Index:$up, Index:$down,
+                       Index:$offset, Index:$length);
+  let results = (outs Dsp_FloatSignal:$result);
+  let assemblyFormat = [{
+    $x `,` $taps `up` $up `down` $down `offset` $offset `length` $length
+    attr-dict `:` type($x) `,` type($taps) `->` type($result)
+  }];
+}
+
+def Dsp_IirOp : Dsp_PureOp<"iir", [AllTypesMatch<["x", "y"]>,
+                                   AllTypesMatch<["state", "final_state"]>]> {
+  let summary = "A cascade of recursive filters";
+  let description = [{
+    Each row of `b` and of `a` is a section in the transposed direct form II, with `a[s, 0]` taken
+    as 1, and has a row of `state` that is one shorter: scipy's `zi`. Second-order sections have
+    rows of three, and a transfer function is a single section.
+
+    Coefficients and state have 64 bits, and so has the recursion unless `narrow` records that the
+    signal's precision will do. The state is complex if the signal is; the coefficients may be.
+
+    ```mlir
+    %y, %zf = dsp.iir %x, %b, %a state %zi
+        : tensor<?xf32>, tensor<4x3xf64>, tensor<4x3xf64>, tensor<4x2xf64>
+    ```
+  }];
+  let arguments = (ins Dsp_FloatSignal:$x, Dsp_WideMatrix:$b, Dsp_WideMatrix:$a,
+                       Dsp_WideMatrix:$state, UnitAttr:$narrow);
+  let results = (outs Dsp_FloatSignal:$y, Dsp_WideMatrix:$final_state);
+  let assemblyFormat = [{
+    $x `,` $b `,` $a `state` $state attr-dict `:` type($x) `,` type($b) `,` type($a) `,` type($state)
   }];
 }
 

@@ -15,11 +15,15 @@ static LinearTerm trace_extent(MlirValue array, int axis) {
     case OP_RESHAPE: length = operand(op, 1 + axis); break;
     case OP_OFFSETS: length = operand(op, 0); break;
     case OP_CONV: length = conv_of(op).length; break;
+    case OP_UPFIRDN: length = upfirdn_of(op).length; break;
     case OP_DFT: length = axis == rank_of(array) - 1 ? operand(op, 2) : NO_VALUE; break;
     case OP_UPSAMPLE:
     case OP_DOWNSAMPLE: length = axis == 0 ? operand(op, 2) : NO_VALUE; break;
     case OP_TRANSPOSE: axis = transposed_axis(op, axis); break;
     case OP_INSERT: array = operand(op, 1); continue;
+    case OP_IIR:
+      array = mlirOpResultGetResultNumber(array) == 0 ? iir_of(op).x : iir_of(op).state;
+      continue;
     case OP_LMS:
       array = mlirOpResultGetResultNumber(array) == 0 ? lms_of(op).x : lms_of(op).weights;
       continue;

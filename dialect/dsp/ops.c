@@ -276,6 +276,37 @@ bool is_full_convolution(const Conv *conv) {
          linear_equal(linear_of(length_unless_empty(conv->length)), full);
 }
 
+MlirValue dsp_upfirdn(Builder *b, Upfirdn upfirdn) {
+  MlirType type = resized_type(upfirdn.x, scalar_type_of(type_of(upfirdn.x)), 0, upfirdn.length);
+  return build_value(
+      b, OP_UPFIRDN, type,
+      VALUES(upfirdn.x, upfirdn.taps, upfirdn.up, upfirdn.down, upfirdn.offset, upfirdn.length),
+      NO_ATTRIBUTES);
+}
+
+Upfirdn upfirdn_of(MlirOperation op) {
+  return (Upfirdn){operand(op, 0), operand(op, 1), operand(op, 2),
+                   operand(op, 3), operand(op, 4), operand(op, 5)};
+}
+
+MlirOperation dsp_iir(Builder *b, Iir iir) {
+  return build_op(
+      b, (OpSpec){.kind = OP_IIR,
+                  .operands = VALUES(iir.x, iir.b, iir.a, iir.state),
+                  .results = (MlirType[]){type_of(iir.x), type_of(iir.state)},
+                  .result_count = 2,
+                  .attributes = ATTRIBUTES({"narrow", flag_attribute(b->context, iir.narrow)})});
+}
+
+Iir iir_of(MlirOperation op) {
+  return (Iir){operand(op, 0), operand(op, 1), operand(op, 2), operand(op, 3),
+               attribute_of(op, "narrow").ptr};
+}
+
+void record_narrow(MlirOperation iir) {
+  set_attribute(iir, "narrow", flag_attribute(mlirOperationGetContext(iir), true));
+}
+
 MlirOperation dsp_lms(Builder *b, Lms lms) {
   MlirValue operands[] = {lms.x, lms.desired, lms.weights, lms.step, lms.gain, lms.history};
   return build_op(b, (OpSpec){.kind = OP_LMS,

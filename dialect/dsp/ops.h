@@ -76,6 +76,22 @@ void record_autocorrelation(MlirOperation conv);
 bool is_full_convolution(const Conv *conv);
 
 typedef struct {
+  MlirValue x, taps, up, down, offset, length;
+} Upfirdn;
+
+MlirValue dsp_upfirdn(Builder *b, Upfirdn upfirdn);
+Upfirdn upfirdn_of(MlirOperation op);
+
+typedef struct {
+  MlirValue x, b, a, state;
+  bool narrow;
+} Iir;
+
+MlirOperation dsp_iir(Builder *b, Iir iir);
+Iir iir_of(MlirOperation op);
+void record_narrow(MlirOperation iir);
+
+typedef struct {
   MlirValue x, desired, weights, step, gain;
   MlirValue history; // may be null
 } Lms;

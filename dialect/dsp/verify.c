@@ -161,6 +161,22 @@ static const char *verify_conv(MlirOperation op) {
   return fault ? fault : verify_symmetry(op);
 }
 
+static const char *verify_iir(MlirOperation op) {
+  Iir iir = iir_of(op);
+  DspCategory category = category_of(element_of(iir.x));
+  if (!has_elements_of(iir.b, iir.a) || category_of(element_of(iir.b)) > category ||
+      category_of(element_of(iir.state)) != category)
+    return "the state must be complex if the signal is, and only then may the coefficients be";
+  for (int axis = 0; axis < 2; axis++) {
+    int64_t states = length_of(iir.state, axis);
+    int64_t wanted = states == DYNAMIC ? length_of(iir.a, axis) : states + axis;
+    if (!may_be_equal(length_of(iir.b, axis), wanted) ||
+        !may_be_equal(length_of(iir.a, axis), wanted))
+      return "each section needs as many of b as of a, and one state less";
+  }
+  return NULL;
+}
+
 static const char *verify_lms(MlirOperation op) {
   Lms lms = lms_of(op);
   if (!may_be_equal(length_of(lms.x, 0), length_of(lms.desired, 0)))
@@ -214,6 +230,8 @@ static const char *find_fault(MlirOperation op) {
   case OP_RESHAPE: return verify_reshape(op);
   case OP_TRANSPOSE: return verify_transpose(op);
   case OP_CONV: return verify_conv(op);
+  case OP_UPFIRDN: return verify_resized(op, upfirdn_of(op).length);
+  case OP_IIR: return verify_iir(op);
   case OP_LMS: return verify_lms(op);
   case OP_DFT: return verify_dft(op);
   case OP_CHECK: return operand_count(op) - 1 > MAX_CHECK_DETAILS ? "has too many details" : NULL;

@@ -31,10 +31,9 @@ MlirModule shim_parse_module(MlirContext context, const char *name, const char *
   return wrap(parseSourceString<ModuleOp>(text, ParserConfig(unwrap(context)), name).release());
 }
 
-MlirAttribute shim_relaxed_fast_math(MlirContext context) {
-  auto flags = arith::symbolizeFastMathFlags("reassoc,contract");
-  return wrap(Attribute(
-      arith::FastMathFlagsAttr::get(unwrap(context), flags.value_or(arith::FastMathFlags::none))));
+MlirAttribute shim_fast_math(MlirContext context, const char *flags) {
+  auto parsed = arith::symbolizeFastMathFlags(flags).value_or(arith::FastMathFlags::none);
+  return wrap(Attribute(arith::FastMathFlagsAttr::get(unwrap(context), parsed)));
 }
 
 MlirAttribute shim_combine_by_and(MlirContext context) {

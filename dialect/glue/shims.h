@@ -25,7 +25,7 @@ void shim_emit(MlirLocation location, MlirDiagnosticSeverity severity, const cha
 MlirModule shim_parse_module(MlirContext context, const char *name, const char *text);
 
 // Attributes of stock dialects.
-MlirAttribute shim_relaxed_fast_math(MlirContext context);
+MlirAttribute shim_fast_math(MlirContext context, const char *flags);
 MlirAttribute shim_combine_by_and(MlirContext context);
 MlirAttribute shim_keep_rolled(MlirContext context);
 

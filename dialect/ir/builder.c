@@ -24,7 +24,14 @@ Builder builder_enter(Builder *b, MlirBlock block) {
 }
 
 void builder_relax(Builder *b) {
-  b->fast_math = shim_relaxed_fast_math(b->context);
+  b->fast_math = shim_fast_math(b->context, "reassoc,contract");
+}
+
+Builder builder_in_order(const Builder *b) {
+  Builder ordered = *b;
+  if (b->fast_math.ptr)
+    ordered.fast_math = shim_fast_math(b->context, "contract");
+  return ordered;
 }
 
 MlirOperation build_insert(Builder *b, MlirOperation op) {

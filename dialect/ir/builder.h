@@ -23,6 +23,8 @@ Builder builder_at_end(MlirBlock block, MlirLocation location);
 Builder builder_enter(Builder *b, MlirBlock block);
 // Lets later floating-point arithmetic be reassociated and contracted.
 void builder_relax(Builder *b);
+// A builder whose arithmetic may be contracted if that of `b` may, but is never reassociated.
+Builder builder_in_order(const Builder *b);
 
 typedef struct {
   OpKind kind;

@@ -85,6 +85,7 @@ enum {
   X(DELAY, "dsp.delay", TRAIT_PURE)                                                                \
   X(DFT, "dsp.dft", TRAIT_PURE)                                                                    \
   X(DOWNSAMPLE, "dsp.downsample", TRAIT_PURE)                                                      \
+  X(IIR, "dsp.iir", TRAIT_PURE)                                                                    \
   X(LMS, "dsp.lms", TRAIT_PURE)                                                                    \
   X(MAP, "dsp.map", TRAIT_PURE)                                                                    \
   X(OFFSETS, "dsp.offsets", TRAIT_PURE)                                                            \
@@ -95,6 +96,7 @@ enum {
   X(REVERSE, "dsp.reverse", TRAIT_PURE)                                                            \
   X(SCATTER, "dsp.scatter", TRAIT_PURE)                                                            \
   X(TRANSPOSE, "dsp.transpose", TRAIT_PURE)                                                        \
+  X(UPFIRDN, "dsp.upfirdn", TRAIT_PURE)                                                            \
   X(UPSAMPLE, "dsp.upsample", TRAIT_PURE)                                                          \
   X(YIELD, "dsp.yield", 0)                                                                         \
   X(FUNC_CALL, "func.call", 0)                                                                     \

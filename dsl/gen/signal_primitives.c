@@ -208,6 +208,29 @@ static Value conv(Gen *gen, const Value *arguments, int count) {
   return with_ir(arguments[0], dsp_conv(&gen->b, op));
 }
 
+// _upfirdn(x, taps, up, down, offset, length)
+static Value upfirdn(Gen *gen, const Value *arguments, int count) {
+  (void)count;
+  Upfirdn op = {arguments[0].ir,
+                arguments[1].ir,
+                index_of(gen, arguments[2]),
+                index_of(gen, arguments[3]),
+                index_of(gen, arguments[4]),
+                index_of(gen, arguments[5])};
+  return with_ir(arguments[0], dsp_upfirdn(&gen->b, op));
+}
+
+// _iir(x, b, a, state): the output and the final state.
+static Value iir(Gen *gen, const Value *arguments, int count) {
+  (void)count;
+  MlirOperation op = dsp_iir(&gen->b, (Iir){.x = arguments[0].ir,
+                                            .b = arguments[1].ir,
+                                            .a = arguments[2].ir,
+                                            .state = arguments[3].ir});
+  Value results[] = {with_ir(arguments[0], result(op, 0)), with_ir(arguments[3], result(op, 1))};
+  return make_aggregate(gen, NULL, results, 2);
+}
+
 // _lms(x, desired, weights, step): the output and the final weights.
 static Value lms(Gen *gen, const Value *arguments, int count) {
   (void)count;
@@ -256,6 +279,8 @@ const Builtin signal_primitives[] = {
     {"_upsample", 2, 2, upsample},
     {"_downsample", 2, 2, downsample},
     {"_conv", 4, 4, conv},
+    {"_upfirdn", 6, 6, upfirdn},
+    {"_iir", 4, 4, iir},
     {"_lms", 4, 4, lms},
     {"_dft", 4, 4, dft},
     {"_half_spectrum", 1, 1, half_spectrum},

@@ -60,7 +60,7 @@ static LLVMValueRef define_ports(const Native *native, const DspPort *ports, siz
     arrput(pointers, to_string(native, base + offsetof(DspPort, name), port->name));
     arrput(pointers, to_data(native, base + offsetof(DspPort, value.data), port->value.data, size));
     arrput(pointers, to_data(native, base + offsetof(DspPort, rate_powers), port->rate_powers,
-                             parameter_count * sizeof(int32_t)));
+                             (parameter_count + 1) * sizeof(int32_t)));
   }
   return define(native, ports, count * sizeof *ports, pointers);
 }

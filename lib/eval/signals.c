@@ -99,6 +99,59 @@ static bool run_conv(Machine *machine, const Node *node) {
   return true;
 }
 
+static bool run_upfirdn(Machine *machine, const Node *node) {
+  enum { TAPS = 1, UP, DOWN, OFFSET, LENGTH };
+  const Elements *x = input(machine, node, 0)->elements;
+  const Elements *taps = input(machine, node, TAPS)->elements;
+  int64_t up = integer_input(machine, node, UP);
+  int64_t length = integer_input(machine, node, LENGTH);
+  DspElement element = element_of(result(node->op, 0));
+  Scalar *y = new_array(machine, node->first_result, &(Shape){1, {length}});
+  if (!y || up < 1 || !spend(machine, 2 * length * (taps->count / up + 1)))
+    return false;
+  for (int64_t i = 0; i < length; i++) {
+    int64_t time = integer_input(machine, node, OFFSET) + i * integer_input(machine, node, DOWN);
+    for (int64_t k = time % up; k >= 0 && k < taps->count && k <= time; k += up)
+      if ((time - k) / up < x->count)
+        y[i] = mul_add(element, taps->at[k], x->at[(time - k) / up], y[i]);
+  }
+  return true;
+}
+
+static bool run_iir(Machine *machine, const Node *node) {
+  enum { B = 1, A, STATE };
+  const Datum *x = input(machine, node, 0);
+  const Datum *start = input(machine, node, STATE);
+  int64_t sections = start->shape->lengths[0];
+  int64_t order = start->shape->lengths[1];
+  int64_t coefficients = sections * (order + 1);
+  const Elements *b = input(machine, node, B)->elements;
+  const Elements *a = input(machine, node, A)->elements;
+  Scalar *y = new_array(machine, node->first_result, x->shape);
+  Scalar *state = new_array(machine, node->first_result + 1, start->shape);
+  if (!y || !state || b->count != coefficients || a->count != coefficients ||
+      !spend(machine, 4 * x->elements->count * coefficients))
+    return false;
+  memcpy(state, start->elements->at, (size_t)start->elements->count * sizeof *state);
+
+  DspElement wide = element_of(result(node->op, 1));
+  const Scalar zero = {.re = 0, .im = 0};
+  for (int64_t n = 0; n < x->elements->count; n++) {
+    Scalar in = x->elements->at[n];
+    for (int64_t s = 0; s < sections; s++) {
+      Scalar *z = state + s * order;
+      int64_t row = s * (order + 1);
+      Scalar out = mul_add(wide, b->at[row], in, order ? z[0] : zero);
+      for (int64_t k = 1; k <= order; k++)
+        z[k - 1] = mul_add(wide, a->at[row + k], (Scalar){.re = -out.re, .im = -out.im},
+                           mul_add(wide, b->at[row + k], in, k < order ? z[k] : zero));
+      in = out;
+    }
+    y[n] = scalar_narrow(element_of(result(node->op, 0)), in);
+  }
+  return true;
+}
+
 static bool run_lms(Machine *machine, const Node *node) {
   enum { DESIRED = 1, WEIGHTS, STEP, GAIN, HISTORY };
   const Datum *desired = input(machine, node, DESIRED);
@@ -182,6 +235,8 @@ bool run_signal_op(Machine *machine, const Node *node) {
   case OP_DOWNSAMPLE: return run_rearrangement(machine, node);
   case OP_TRANSPOSE: return run_transpose(machine, node);
   case OP_CONV: return run_conv(machine, node);
+  case OP_UPFIRDN: return run_upfirdn(machine, node);
+  case OP_IIR: return run_iir(machine, node);
   case OP_LMS: return run_lms(machine, node);
   case OP_DFT: return run_dft(machine, node);
   default: return false;

@@ -186,6 +186,8 @@ static Lowerer *lowerer_of(MlirOperation op) {
                                                  [OP_FOR] = lower_for,
                                                  [OP_IF] = lower_if,
                                                  [OP_WHILE] = lower_while,
+                                                 [OP_IIR] = lower_iir,
+                                                 [OP_UPFIRDN] = lower_upfirdn,
                                                  [OP_CAST] = lower_cast,
                                                  [OP_RESHAPE] = lower_cast,
                                                  [OP_DIM] = lower_dim,

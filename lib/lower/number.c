@@ -42,10 +42,19 @@ Number number_sub(Builder *b, Number x, Number y) {
 Number number_mul(Builder *b, Number x, Number y) {
   MlirValue straight = ir_mul(b, x.re, y.re);
   if (!x.im.ptr)
-    return (Number){.re = straight};
+    return (Number){straight, y.im.ptr ? ir_mul(b, x.re, y.im) : NO_VALUE};
   MlirValue re = ir_sub(b, straight, ir_mul(b, x.im, y.im));
   MlirValue crossed = ir_mul(b, x.re, y.im);
   return (Number){re, ir_add(b, crossed, ir_mul(b, x.im, y.re))};
+}
+
+Number number_convert(Builder *b, Number x, DspElement component) {
+  DspElement from = element_of(x.re);
+  if (from == component)
+    return x;
+  OpKind kind = bits_of(from) < bits_of(component) ? OP_EXTF : OP_TRUNCF;
+  MlirType type = element_type(b->context, component);
+  return (Number){ir_cast(b, kind, x.re, type), x.im.ptr ? ir_cast(b, kind, x.im, type) : NO_VALUE};
 }
 
 Number number_conj(Builder *b, Number x) {

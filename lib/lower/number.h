@@ -30,7 +30,10 @@ Number number_every(Builder *b, Number x, int lanes, int first, int step);
 
 Number number_add(Builder *b, Number x, Number y);
 Number number_sub(Builder *b, Number x, Number y);
+// `x` may be real where `y` is complex.
 Number number_mul(Builder *b, Number x, Number y);
+// To another floating-point precision.
+Number number_convert(Builder *b, Number x, DspElement component);
 Number number_conj(Builder *b, Number x);
 // Any operation of the complex dialect that the table of operations has.
 Number number_apply_complex(Builder *b, OpKind kind, Number x, Number y);

@@ -40,8 +40,11 @@ void dsp_job_release_values(DspJob *job);
 // Checks the number and the formats of the outputs against the results.
 DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature);
 
-// Sets the rate of each result whose output needs one.
-DspStatus dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results);
+// Checks, before the program runs, that each output that needs a sample rate will have one.
+DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature);
+
+// Sets the rate of each result that has an output.
+void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results);
 
 // Writes the results to their outputs, or prints them if there are none.
 bool dsp_job_deliver(const DspJob *job, const DspSignal *results, int32_t result_count);

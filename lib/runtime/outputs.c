@@ -57,33 +57,41 @@ DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature
   return DSP_OK;
 }
 
-static double result_rate(const DspJob *job, const DspSignature *signature, const DspPort *result) {
+static double result_rate(const DspJob *job, const DspSignature *signature, const DspPort *port,
+                          const DspArray *result) {
   if (job->output_rate > 0)
     return job->output_rate;
   double fs = dsp_job_scalar(job, "fs");
-  double rate = (isnan(fs) ? job->input_rate : fs) * result->rate_scale;
-  for (int32_t i = 0; result->rate_powers && i < signature->parameter_count; i++) {
-    if (result->rate_powers[i] != 0)
-      rate *= pow(dsp_job_scalar(job, signature->parameters[i].name), result->rate_powers[i]);
+  double rate = (isnan(fs) ? job->input_rate : fs) * port->rate_scale;
+  for (int32_t i = 0; port->rate_powers && i <= signature->parameter_count; i++) {
+    if (port->rate_powers[i] == 0)
+      continue;
+    const DspArray *value = i < signature->parameter_count ? &job->values[i].channel : result;
+    rate *= pow(value->rank ? fmax((double)value->shape[0], 1)
+                            : dsp_job_scalar(job, signature->parameters[i].name),
+                port->rate_powers[i]);
   }
   return rate;
 }
 
-DspStatus dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
-  for (int i = 0; i < job->outputs.count; i++) {
+DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) {
+  // A bad resampling factor is left to the program, whose own check explains it better.
+  bool has_base = job->input_rate > 0 || dsp_job_scalar(job, "fs") > 0;
+  for (int i = 0; job->output_rate == 0 && i < job->outputs.count; i++) {
     DspSubject subject = output_subject(job, i);
     const DspPort *port = &signature->results[i];
-    if (!output_format(subject.path, port->value.element).codec->is_audio)
-      continue;
-    results[i].rate = result_rate(job, signature, port);
-    // A bad resampling factor is left to the program, whose own check explains it better.
-    bool has_base = job->input_rate > 0 || dsp_job_scalar(job, "fs") > 0;
-    if (job->output_rate == 0 && (!has_base || port->rate_scale == 0)) {
+    if (output_format(subject.path, port->value.element).codec->is_audio &&
+        (!has_base || port->rate_scale == 0)) {
       DSP_REPORT_ERROR(&subject, "the result's sample rate is not known; give it with --rate HZ");
       return DSP_BAD_USAGE;
     }
   }
   return DSP_OK;
+}
+
+void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
+  for (int i = 0; i < job->outputs.count; i++)
+    results[i].rate = result_rate(job, signature, &signature->results[i], &results[i].channel);
 }
 
 bool dsp_job_flush(const DspJob *job) {

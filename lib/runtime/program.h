@@ -24,8 +24,9 @@ typedef struct {
   DspArray value;   // the type, with DSP_DYNAMIC lengths; `data` is the default, or NULL
   // With a default: its shape, which has no DSP_DYNAMIC in it.
   int64_t default_shape[DSP_MAX_RANK];
-  // A result's sample rate is that of the input, times `rate_scale`, times each parameter's value
-  // to its power in `rate_powers` (NULL when all are 0). A scale of 0 means that it is not known.
+  // A result's sample rate is that of the input, times `rate_scale`, times each parameter and
+  // then the result itself to its power in `rate_powers` (NULL when all are 0), where an array
+  // counts as its length. A scale of 0 means that it is not known.
   double rate_scale;
   const int32_t *rate_powers;
 } DspPort;

@@ -87,13 +87,14 @@ static bool run_channel(Run *run, int32_t channel) {
 
 static DspStatus run_and_deliver(Run *run) {
   const DspSignature *signature = &run->program->signature;
-  DspStatus status = dsp_job_set_rates(run->job, signature, run->results);
+  DspStatus status = dsp_job_check_rates(run->job, signature);
   if (status != DSP_OK)
     return status;
   for (int32_t channel = 0; channel < run->job->channel_count; channel++) {
     if (!run_channel(run, channel))
       return DSP_BAD_INPUT;
   }
+  dsp_job_set_rates(run->job, signature, run->results);
   return dsp_job_deliver(run->job, run->results, signature->result_count) ? DSP_OK : DSP_BAD_INPUT;
 }
 

@@ -9,29 +9,45 @@ enum { MAX_DEPTH = 4000 };
 typedef struct {
   Arena *arena;
   MlirBlock entry;
+  Linear result_length;
   IndexMap *places;
   int depth;
 } Tracer;
 
 static Rate rate_of(Tracer *tracer, MlirValue array);
 
+// The place among the powers of what a sum of one term counts; ABSENT if it has none.
+static intptr_t place_of(const Tracer *tracer, const Linear *sum) {
+  LinearTerm term = sum->terms[0];
+  bool is_parameter = sum->count == 1 && sum->constant == 0 && term.axis <= 0 &&
+                      mlirValueIsABlockArgument(term.value) &&
+                      mlirBlockEqual(defining_block(term.value), tracer->entry);
+  return is_parameter ? mlirBlockArgumentGetArgNumber(term.value) : ABSENT;
+}
+
 static Rate resampled(Tracer *tracer, Rate rate, MlirValue factor, int power) {
   Linear sum = linear_of(factor);
-  bool is_parameter = sum.count == 1 && sum.constant == 0 && sum.terms[0].axis == NO_AXIS &&
-                      mlirValueIsABlockArgument(sum.terms[0].value) &&
-                      mlirBlockEqual(defining_block(sum.terms[0].value), tracer->entry);
-  double constant = (double)(is_parameter ? sum.terms[0].factor : sum.constant);
-  if ((sum.count > 0 && !is_parameter) || constant <= 0)
+  intptr_t place = place_of(tracer, &sum);
+  double constant = (double)(place == ABSENT ? sum.constant : sum.terms[0].factor);
+  if (sum.count > 0 && place == ABSENT) {
+    place = argument_count(tracer->entry);
+    constant = linear_equal(sum, tracer->result_length);
+  }
+  if (constant <= 0)
     return (Rate){.follows_input = rate.follows_input};
   rate.scale = power > 0 ? rate.scale * constant : rate.scale / constant;
-  if (is_parameter) {
-    size_t size = (size_t)argument_count(tracer->entry) * sizeof(int32_t);
+  if (place != ABSENT) {
+    size_t size = (size_t)(argument_count(tracer->entry) + 1) * sizeof(int32_t);
     int32_t *powers = rate.powers ? arena_copy(tracer->arena, rate.powers, size)
                                   : arena_alloc(tracer->arena, size);
-    powers[mlirBlockArgumentGetArgNumber(sum.terms[0].value)] += power;
+    powers[place] += power;
     rate.powers = powers;
   }
   return rate;
+}
+
+static Rate by_ratio(Tracer *tracer, MlirValue source, MlirValue up, MlirValue down) {
+  return resampled(tracer, resampled(tracer, rate_of(tracer, source), up, 1), down, -1);
 }
 
 // Of the first array that the operation reads which follows an input; failing that, of the first.
@@ -74,6 +90,10 @@ static Rate derive(Tracer *tracer, MlirValue array) {
   if (kind == OP_UPSAMPLE || kind == OP_DOWNSAMPLE)
     return resampled(tracer, rate_of(tracer, operand(op, 0)), operand(op, 1),
                      kind == OP_UPSAMPLE ? 1 : -1);
+  if (kind == OP_RATE)
+    return by_ratio(tracer, operand(op, 3), operand(op, 1), operand(op, 2));
+  if (kind == OP_UPFIRDN)
+    return by_ratio(tracer, upfirdn_of(op).x, upfirdn_of(op).up, upfirdn_of(op).down);
   MlirValue first = NO_VALUE;
   if (kind == OP_IF)
     first = yielded(body_of(op, 0), index);
@@ -98,7 +118,10 @@ static Rate rate_of(Tracer *tracer, MlirValue array) {
 Rate rate_of_result(Arena *arena, MlirOperation function, intptr_t index) {
   Tracer tracer = {.arena = arena, .entry = body_of(function, 0)};
   MlirValue value = yielded(tracer.entry, index);
-  Rate rate = is_array(value) ? rate_of(&tracer, value) : (Rate){.scale = 1};
+  if (!is_array(value))
+    return (Rate){.scale = 1};
+  tracer.result_length = linear_extent(value, 0);
+  Rate rate = rate_of(&tracer, value);
   index_map_free(&tracer.places);
   return rate;
 }

@@ -5,7 +5,8 @@
 #include "dialect/ir/ops.h"
 #include "dialect/support/arena.h"
 
-// scale, times each of the function's arguments to its power. A scale of 0 means "not known".
+// scale, times each of the function's arguments and then the result to its power, where an array
+// counts as its length. A scale of 0 means "not known".
 typedef struct {
   double scale;
   const int32_t *powers; // NULL when all are 0
