@@ -70,18 +70,18 @@ def cosine(M, sym = true) {
 
 # The Gaussian window, whose standard deviation is in samples.
 def gaussian(M, std, sym = true) {
-  let m = _window_offsets(M, sym).0 / _window_parameter(std, "'std'");
+  let m = _window_offsets(M, sym).0 / _design_number(std, "'std'");
   return exp(-m * m / 2);
 }
 
 # The Tukey window: flat, with cosine tapers that together take the fraction `alpha` of it.
 def tukey(M, alpha = 0.5, sym = true) {
-  let taper = minimum(_window_parameter(alpha, "'alpha'"), 1);
+  let taper = minimum(_design_number(alpha, "'alpha'"), 1);
   return _map(|t| where(abs(t) <= 1 - taper or taper <= 0, 1.0,
                         0.5 - 0.5 * cos(pi * (1 - abs(t)) / taper)), _positions(M, sym));
 }
 
-def _window_parameter(value, name) { return _cast(_scalar(value, name), pi.dtype); }
+def _design_number(value, name) { return _cast(_scalar(value, name), pi.dtype); }
 
 # exp(-x) I0(x) is the mean of exp(-x (1 - cos t)) over half a period. The midpoint rule on n points
 # errs by 2 I_2n(x) / I0(x). These are the n for full precision up to `largest`, and the 1 - cos t.
@@ -103,7 +103,7 @@ def i0(x) {
 
 # The Kaiser window.
 def kaiser(M, beta, sym = true) {
-  let shape = abs(_window_parameter(beta, "'beta'"));
+  let shape = abs(_design_number(beta, "'beta'"));
   let n, nodes = _i0_nodes(shape);
   let peak = _scaled_i0(shape, n, nodes);
   return _map(|x| exp(x - shape) * _scaled_i0(x, n, nodes) / peak,
