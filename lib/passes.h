@@ -7,9 +7,11 @@
 // X(function, name in a pipeline, description), in the order in which they run.
 #define PASSES(X)                                                                                  \
   X(pass_evaluate, "dsp-evaluate", "Fold what depends only on constants")                          \
+  X(pass_check_stability, "dsp-check-stability", "Warn of unstable recursive filters")             \
   X(pass_explain_misses, "dsp-explain-misses", "Report the theorems that nearly applied")          \
   X(pass_filter_merge, "dsp-filter-merge", "Merge sums, cascades and gains of FIR filters")        \
   X(pass_wiener_khinchin, "dsp-wiener-khinchin", "Take power spectra without autocorrelating")     \
+  X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
   X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
   X(pass_lower, "dsp-lower", "Lower arrays to buffers, loops and vectors")                         \

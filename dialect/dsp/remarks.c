@@ -6,34 +6,41 @@
 
 #include <string.h>
 
-static void emit(MlirOperation op, const char *name, const char *suffix, const char *format,
-                 va_list arguments) {
+static void emit(MlirOperation op, MlirDiagnosticSeverity severity, const char *name,
+                 const char *suffix, const char *format, va_list arguments) {
   Arena arena = {0};
   const char *text = arena_vformat(&arena, format, arguments);
   if (name)
     text = arena_format(&arena, "[%s%s] %s", name, suffix, text);
-  shim_emit(mlirOperationGetLocation(op), name ? MlirDiagnosticRemark : MlirDiagnosticError, text);
+  shim_emit(mlirOperationGetLocation(op), severity, text);
   arena_free(&arena);
 }
 
 void remark(MlirOperation op, Optimization optimization, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, optimization_name(optimization), "", format, arguments);
+  emit(op, MlirDiagnosticRemark, optimization_name(optimization), "", format, arguments);
   va_end(arguments);
 }
 
 void remark_missed(MlirOperation op, Optimization optimization, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, optimization_name(optimization), " missed", format, arguments);
+  emit(op, MlirDiagnosticRemark, optimization_name(optimization), " missed", format, arguments);
+  va_end(arguments);
+}
+
+void warning_at(MlirOperation op, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(op, MlirDiagnosticWarning, NULL, NULL, format, arguments);
   va_end(arguments);
 }
 
 void error_at(MlirOperation op, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, NULL, NULL, format, arguments);
+  emit(op, MlirDiagnosticError, NULL, NULL, format, arguments);
   va_end(arguments);
 }
 

@@ -11,6 +11,7 @@
 PRINTF_LIKE(3) void remark(MlirOperation op, Optimization optimization, const char *format, ...);
 PRINTF_LIKE(3)
 void remark_missed(MlirOperation op, Optimization optimization, const char *format, ...);
+PRINTF_LIKE(2) void warning_at(MlirOperation op, const char *format, ...);
 PRINTF_LIKE(2) void error_at(MlirOperation op, const char *format, ...);
 
 // A check's message with its details filled in; those that are not constants read "?".

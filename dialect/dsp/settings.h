@@ -19,6 +19,7 @@
   X(FILTER_MERGE, "filter-merge", true)                                                            \
   X(WIENER_KHINCHIN, "wiener-khinchin", true)                                                      \
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
+  X(WIDEN, "widen", false)                                                                         \
   X(LOOP_FUSION, "loop-fusion", false)                                                             \
   X(VECTORIZE, "vectorize", false)
 

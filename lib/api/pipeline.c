@@ -33,7 +33,7 @@ bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
              compiler, module,
              arena_format(&compiler->arena,
                           "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-evaluate,"
-                          "canonicalize,%sdsp-wiener-khinchin%s",
+                          "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
                           merge_equal_ops(compiler), merge_equal_ops(compiler),
                           compiler->explains ? ",dsp-explain-misses" : ""));
 }

@@ -40,7 +40,7 @@ static bool begin(Build *build) {
   build->module = mlirOperationClone(mlirModuleGetOperation(compiler->module));
   settings_attach(build->module, &(Settings){.level = 0});
   if (!fix_parameters(compiler, function_of(build), build->c_name) ||
-      !run_pipeline(compiler, build->module, "dsp-evaluate"))
+      !run_pipeline(compiler, build->module, "dsp-evaluate,dsp-check-stability"))
     return false;
   build->program.signature = describe_signature(compiler, function_of(build));
 

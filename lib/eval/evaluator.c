@@ -8,6 +8,7 @@
 
 // What making an array costs, besides its elements.
 enum { ALLOCATION_STEPS = 16 };
+enum { MAX_DEMAND_DEPTH = 2000 };
 
 static void release(Datum *datum) {
   if (datum->elements && --datum->elements->references == 0)
@@ -44,6 +45,8 @@ Scalar compute(OpKind kind, DspElement element, Scalar x, Scalar y) {
 typedef struct {
   Machine *machine;
   IndexMap *slots;
+  MlirOperation root; // the outermost operation being decoded
+  int demands_left;   // how much deeper inputs may be evaluated as they are met
 } Decoder;
 
 static int add_slot(Decoder *decoder, MlirValue value) {
@@ -72,6 +75,27 @@ static int load_constant(Decoder *decoder, MlirValue value) {
 }
 
 static bool decode(Decoder *decoder, MlirOperation op, Node *node);
+static bool run(Machine *machine, const Node *node);
+
+static bool decode_and_run(Decoder *decoder, MlirOperation op, Node *node) {
+  MlirOperation outer = decoder->root;
+  decoder->root = op;
+  bool done = decode(decoder, op, node) && run(decoder->machine, node);
+  decoder->root = outer;
+  return done;
+}
+
+static int slot_of(Decoder *decoder, MlirValue value) {
+  int slot = (int)index_map_get(decoder->slots, value.ptr);
+  slot = slot == ABSENT ? load_constant(decoder, value) : slot;
+  if (slot != ABSENT || decoder->demands_left == 0 || !defining_op(value).ptr)
+    return slot;
+  Node node;
+  decoder->demands_left--;
+  bool done = decode_and_run(decoder, defining_op(value), &node);
+  decoder->demands_left++;
+  return done ? (int)index_map_get(decoder->slots, value.ptr) : ABSENT;
+}
 
 static bool decode_body(Decoder *decoder, MlirBlock block, Body *body) {
   body->first_argument = (int)arrlen(decoder->machine->slots);
@@ -102,13 +126,12 @@ static bool decode(Decoder *decoder, MlirOperation op, Node *node) {
   node->is_last_use = ARENA_NEW(arena, bool, node->operand_count);
   for (int i = 0; i < node->operand_count; i++) {
     MlirValue value = operand(op, i);
-    node->operands[i] = (int)index_map_get(decoder->slots, value.ptr);
-    if (node->operands[i] == ABSENT)
-      node->operands[i] = load_constant(decoder, value);
+    node->operands[i] = slot_of(decoder, value);
     if (node->operands[i] == ABSENT)
       return false;
     node->is_last_use[i] = is_array(value) && node->kind != OP_EXTRACT && node->kind != OP_DIM &&
-                           !constant_array(value).ptr && is_last_use(op, i);
+                           !constant_array(value).ptr && is_defined_inside(value, decoder->root) &&
+                           is_last_use(op, i);
   }
   for (int i = 0; i < COUNT_OF(node->bodies) && i < mlirOperationGetNumRegions(op); i++)
     if (body_of(op, i).ptr && !decode_body(decoder, body_of(op, i), &node->bodies[i]))
@@ -169,8 +192,6 @@ static int64_t position_in(const Machine *machine, const Shape *shape, const Nod
   return position;
 }
 
-static bool run(Machine *machine, const Node *node);
-
 // Returns the terminator, or NULL if evaluation stopped.
 static const Node *run_body(Machine *machine, const Body *body) {
   if (!spend(machine, body->count))
@@ -194,6 +215,9 @@ static bool run_for(Machine *machine, const Node *node) {
   int64_t to = input(machine, node, 1)->scalar.integer;
   int64_t step = input(machine, node, 2)->scalar.integer;
   int counter = node->bodies[0].first_argument;
+  if (((double)to - (double)from) / (double)step * node->bodies[0].count >
+      (double)machine->budget->steps)
+    return false;
   pass_on(machine, node, 3, counter + 1);
   for (int64_t i = from; i < to; i += step) {
     machine->slots[counter].scalar.integer = i;
@@ -372,11 +396,12 @@ static MlirValue build_constant(Machine *machine, Builder *b, const Datum *datum
   return ir_retype(b, ir_dense_constant(b, dense), type);
 }
 
-bool evaluate(MlirOperation op, Budget *budget, Builder *b, MlirValue **constants) {
+static bool evaluate_to_depth(MlirOperation op, int depth, Budget *budget, Builder *b,
+                              MlirValue **constants) {
   Machine machine = {.budget = budget};
-  Decoder decoder = {.machine = &machine};
+  Decoder decoder = {.machine = &machine, .demands_left = depth};
   Node node;
-  bool done = decode(&decoder, op, &node) && run(&machine, &node);
+  bool done = decode_and_run(&decoder, op, &node);
   for (int i = 0; done && i < node.result_count; i++) {
     MlirValue constant =
         build_constant(&machine, b, &machine.slots[node.first_result + i], type_of(result(op, i)));
@@ -388,4 +413,28 @@ bool evaluate(MlirOperation op, Budget *budget, Builder *b, MlirValue **constant
   arena_free(&machine.arena);
   index_map_free(&decoder.slots);
   return done;
+}
+
+bool evaluate(MlirOperation op, Budget *budget, Builder *b, MlirValue **constants) {
+  return evaluate_to_depth(op, 0, budget, b, constants);
+}
+
+bool evaluate_on_demand(MlirOperation op, Budget *budget, Builder *b, MlirValue **constants) {
+  return evaluate_to_depth(op, MAX_DEMAND_DEPTH, budget, b, constants);
+}
+
+MlirAttribute evaluate_array(MlirValue array) {
+  MlirAttribute dense = constant_array(array);
+  MlirOperation op = defining_op(array);
+  if (dense.ptr || !op.ptr)
+    return dense;
+  Builder scratch = builder_before(op);
+  builder_enter(&scratch, block_like(&scratch, NO_VALUES));
+  MlirValue *constants = NULL;
+  if (evaluate_on_demand(op, &(Budget){MAX_STEPS_PER_OP, MAX_FOLDED_ELEMENTS}, &scratch,
+                         &constants))
+    dense = constant_array(constants[mlirOpResultGetResultNumber(array)]);
+  mlirBlockDestroy(scratch.block);
+  arrfree(constants);
+  return dense;
 }

@@ -195,7 +195,32 @@ static Scalar root_of_unity(int64_t k, int64_t n) {
   return root;
 }
 
-// By the quadratic sum, so the budget leaves all but short transforms to run time.
+static int64_t least_factor(int64_t n) {
+  for (int64_t factor = 2; factor * factor <= n; factor++)
+    if (n % factor == 0)
+      return factor;
+  return n;
+}
+
+// out = the transform of x[0], x[stride], ..., from those of its interleaved parts. The n-th roots
+// of unity are roots[0], roots[stride], ... `spare` is as long as `out`.
+static void transform(const Scalar *x, const Scalar *roots, int64_t n, int64_t stride, Scalar *out,
+                      Scalar *spare) {
+  int64_t parts = least_factor(n);
+  int64_t length = n / parts;
+  for (int64_t part = 0; part < parts; part++) {
+    spare[part * length] = x[part * stride];
+    if (length > 1)
+      transform(x + part * stride, roots, length, stride * parts, spare + part * length, out);
+  }
+  for (int64_t k = 0; k < n; k++) {
+    out[k] = spare[k % length];
+    for (int64_t part = 1; part < parts; part++)
+      out[k] = mul_add(DSP_CF64, spare[part * length + k % length], roots[part * k % n * stride],
+                       out[k]);
+  }
+}
+
 static bool run_dft(Machine *machine, const Node *node) {
   const Datum *x = input(machine, node, 0);
   Dft dft = dft_of(node->op);
@@ -204,24 +229,30 @@ static bool run_dft(Machine *machine, const Node *node) {
   int64_t n = integer_input(machine, node, 1);
   int64_t wanted = shape.lengths[shape.rank - 1] = integer_input(machine, node, 2);
   Scalar *y = new_array(machine, node->first_result, &shape);
-  if (!y || n * shape_size(&shape) > machine->budget->steps / 2)
+  int64_t factors = 0;
+  for (int64_t rest = n; rest > 1; rest /= least_factor(rest))
+    factors += least_factor(rest);
+  int64_t rows = wanted ? shape_size(&shape) / wanted : 0;
+  if (!y || 2 * rows * n * factors > machine->budget->steps)
     return false;
-  spend(machine, 2 * n * shape_size(&shape));
+  spend(machine, 2 * rows * n * factors);
 
-  Scalar *roots = ARENA_NEW(&machine->arena, Scalar, n);
-  for (int64_t k = 0; k < n; k++)
+  Scalar *roots = ARENA_NEW(&machine->arena, Scalar, rows ? 4 * n : 0);
+  for (int64_t k = 0; rows && k < n; k++)
     roots[k] = root_of_unity(is_inverse(dft.kind) ? k : (n - k) % n, n);
   double scale = pow((double)n, -0.5 * dft_scaling(&dft));
   DspElement element = element_of(result(node->op, 0));
-  for (int64_t flat = 0; flat < shape_size(&shape); flat++) {
-    const Scalar *row = x->elements->at + flat / wanted * given;
-    Scalar sum = {.re = 0, .im = 0};
-    for (int64_t i = 0; i < n; i++) {
-      Scalar term = i < given ? row[i] : (Scalar){.re = row[n - i].re, .im = -row[n - i].im};
-      sum = mul_add(DSP_CF64, term, roots[i * (flat % wanted) % n], sum);
-    }
-    y[flat] = scalar_narrow(
-        element, (Scalar){.re = sum.re * scale, .im = dft.kind == IRFFT ? 0 : sum.im * scale});
+  for (int64_t row = 0; row < rows; row++) {
+    const Scalar *in = x->elements->at + row * given;
+    Scalar *whole = roots + n;
+    Scalar *bins = whole + n;
+    for (int64_t i = 0; i < n; i++)
+      whole[i] = i < given ? in[i] : (Scalar){.re = in[n - i].re, .im = -in[n - i].im};
+    transform(whole, roots, n, 1, bins, bins + n);
+    for (int64_t k = 0; k < wanted; k++)
+      y[row * wanted + k] =
+          scalar_narrow(element, (Scalar){.re = bins[k].re * scale,
+                                          .im = dft.kind == IRFFT ? 0 : bins[k].im * scale});
   }
   return true;
 }

@@ -4,9 +4,10 @@
 #include "dialect/dsp/remarks.h"
 #include "lib/eval/evaluator.h"
 #include "lib/passes.h"
+#include "lib/transform/specialize.h"
 
-// About 30 ms for one operation, and for a table at most 1 MiB.
-enum { STEPS_PER_OP = 1 << 21, STEPS_PER_MODULE = 1 << 24, MAX_FOLDED_ELEMENTS = 1 << 16 };
+// A kernel is so much faster than the evaluator that a long filtering is better left to it.
+enum { STEPS_PER_KERNEL = 1 << 21, STEPS_PER_UNROLLING = 1 << 19, STEPS_PER_MODULE = 1 << 25 };
 
 typedef struct {
   bool folds_arrays;
@@ -23,6 +24,16 @@ static bool has_constant_operands(MlirOperation op) {
   return true;
 }
 
+static int64_t allowance(const Folder *folder, OpKind kind) {
+  bool is_kernel = kind == OP_CONV || kind == OP_UPFIRDN || kind == OP_IIR || kind == OP_LMS;
+  int64_t most = is_kernel ? STEPS_PER_KERNEL : MAX_STEPS_PER_OP;
+  return folder->steps_left < most ? folder->steps_left : most;
+}
+
+static void charge(Folder *folder, int64_t allowed, const Budget *budget) {
+  folder->steps_left -= allowed - (budget->steps > 0 ? budget->steps : 0);
+}
+
 static bool fold_whole(Folder *folder, MlirOperation op) {
   OpKind kind = op_kind(op);
   bool is_scalar =
@@ -32,15 +43,14 @@ static bool fold_whole(Folder *folder, MlirOperation op) {
       !(is_scalar || folder->folds_arrays) || !has_constant_operands(op))
     return false;
 
-  int64_t allowed =
-      is_scalar || folder->steps_left > STEPS_PER_OP ? STEPS_PER_OP : folder->steps_left;
+  int64_t allowed = is_scalar ? MAX_STEPS_PER_OP : allowance(folder, kind);
   Budget budget = {allowed, MAX_FOLDED_ELEMENTS};
   Builder b = builder_before(op);
   MlirValue *constants = NULL;
   bool done = evaluate(op, &budget, &b, &constants);
-  folder->steps_left -= allowed - (budget.steps > 0 ? budget.steps : 0);
+  charge(folder, allowed, &budget);
   for (ptrdiff_t i = 0; !is_scalar && i < arrlen(constants); i++)
-    index_map_put(&folder->folded, without_casts(constants[i]).ptr, 0);
+    index_map_put(&folder->folded, without_casts(constants[i]).ptr, kind);
   if (done)
     replace_op(op, values_of(constants));
   arrfree(constants);
@@ -84,6 +94,21 @@ static void take_arm(MlirOperation branch, MlirBlock arm) {
   arrfree(results);
 }
 
+// Returns where folding goes on: at the turns of the loop if it was unrolled, or else after it.
+static MlirOperation specialize(Folder *folder, MlirOperation loop) {
+  Builder b = builder_before(loop);
+  MlirOperation mark = defining_op(ir_index(&b, 0));
+  int64_t allowed = allowance(folder, OP_FOR);
+  if (allowed > 0 && unroll_for_constants(loop)) {
+    folder->steps_left -= STEPS_PER_UNROLLING;
+    return mark;
+  }
+  Budget budget = {allowed, MAX_FOLDED_ELEMENTS};
+  tabulate_constants(loop, &budget);
+  charge(folder, allowed, &budget);
+  return mlirOperationGetNextInBlock(loop);
+}
+
 static void fold_block(Folder *folder, MlirBlock block) {
   for (MlirOperation op = mlirBlockGetFirstOperation(block), next; op.ptr; op = next) {
     next = mlirOperationGetNextInBlock(op);
@@ -109,20 +134,25 @@ static void fold_block(Folder *folder, MlirBlock block) {
       for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
         if (body_of(op, i).ptr)
           fold_block(folder, body_of(op, i));
+      if (kind == OP_FOR && folder->folds_arrays)
+        next = specialize(folder, op);
     }
   }
 }
 
-// Only the tables that the program still uses are worth a remark.
+// Only the tables and the results of loops that the program still uses are worth a remark.
 static void explain(const Folder *folder, MlirOperation module) {
   MlirOperation *ops = ops_within(module);
   for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    MlirAttribute dense =
-        op_kind(ops[i]) == OP_CONSTANT ? constant_array(result(ops[i], 0)) : NO_ATTRIBUTE;
-    if (dense.ptr && !mlirDenseElementsAttrIsSplat(dense) &&
-        index_map_get(folder->folded, result(ops[i], 0).ptr) != ABSENT)
+    intptr_t source = op_kind(ops[i]) == OP_CONSTANT
+                          ? index_map_get(folder->folded, result(ops[i], 0).ptr)
+                          : ABSENT;
+    MlirAttribute dense = source == ABSENT ? NO_ATTRIBUTE : constant_array(result(ops[i], 0));
+    if (dense.ptr && !mlirDenseElementsAttrIsSplat(dense))
       remark(ops[i], PARTIAL_EVAL, "this depends only on constants: computed its %lld values now",
              (long long)mlirElementsAttrGetNumElements(dense));
+    else if (!dense.ptr && (source == OP_FOR || source == OP_WHILE || source == OP_REDUCE))
+      remark(ops[i], PARTIAL_EVAL, "this depends only on constants: computed its value now");
   }
   arrfree(ops);
 }
