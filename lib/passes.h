@@ -11,9 +11,13 @@
   X(pass_explain_misses, "dsp-explain-misses", "Report the theorems that nearly applied")          \
   X(pass_filter_merge, "dsp-filter-merge", "Merge sums, cascades and gains of FIR filters")        \
   X(pass_wiener_khinchin, "dsp-wiener-khinchin", "Take power spectra without autocorrelating")     \
+  X(pass_polyphase, "dsp-polyphase", "Skip the terms that a change of rate discards")              \
+  X(pass_demand, "dsp-demand", "Compute only the elements that are used")                          \
   X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
+  X(pass_block_recursions, "dsp-block-recursions", "Tabulate recursions over blocks of samples")   \
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
   X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
+  X(pass_tile, "dsp-tile", "Run chains of filters tile by tile")                                   \
   X(pass_lower, "dsp-lower", "Lower arrays to buffers, loops and vectors")                         \
   X(pass_lower_affine, "dsp-lower-affine", "Run lower-affine, keeping the hints on loops")         \
   X(pass_c_interface, "dsp-c-interface", "Give functions the C interface, with a work area")       \

@@ -43,6 +43,8 @@ Settings settings_of(MlirOperation op) {
   Settings settings = {
       .level = (int)integer_or(entry_of(entries, "level"), DEFAULT_SETTINGS.level),
       .strict_fp = entry_of(entries, "strict_fp").ptr,
+      .fft = (FftChoice)integer_or(entry_of(entries, "fft"), FFT_NATIVE),
+      .threads = (int)integer_or(entry_of(entries, "threads"), 0),
       .target = {.vector_bytes = (int)integer_or(entry_of(entries, "vector_bytes"), 0),
                  .vector_registers = (int)integer_or(entry_of(entries, "vector_registers"), 0),
                  .has_fma = entry_of(entries, "fma").ptr}};
@@ -70,6 +72,8 @@ void settings_attach(MlirOperation module, const Settings *settings) {
       ATTRIBUTES({"level", integer_attribute(context, settings->level)},
                  {"disabled", mlirArrayAttrGet(context, count, names)},
                  {"strict_fp", flag_attribute(context, settings->strict_fp)},
+                 {"fft", integer_attribute(context, settings->fft)},
+                 {"threads", integer_attribute(context, settings->threads)},
                  {"vector_bytes", integer_attribute(context, target->vector_bytes)},
                  {"vector_registers", integer_attribute(context, target->vector_registers)},
                  {"fma", flag_attribute(context, target->has_fma)});

@@ -18,6 +18,14 @@
   X(RESAMPLE_PAIR, "resample-pair", false)                                                         \
   X(FILTER_MERGE, "filter-merge", true)                                                            \
   X(WIENER_KHINCHIN, "wiener-khinchin", true)                                                      \
+  X(POLYPHASE, "polyphase", true)                                                                  \
+  X(DEMAND, "demand", true)                                                                        \
+  X(FAST_CONVOLUTION, "fast-convolution", true)                                                    \
+  X(FAST_FIR, "fast-fir", true)                                                                    \
+  X(OSCILLATOR, "oscillator", true)                                                                \
+  X(BLOCK_RECURSION, "block-recursion", true)                                                      \
+  X(TILE_FUSION, "tile-fusion", true)                                                              \
+  X(THREADS, "threads", false)                                                                     \
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
   X(WIDEN, "widen", false)                                                                         \
   X(LOOP_FUSION, "loop-fusion", false)                                                             \
@@ -37,11 +45,17 @@ typedef struct {
   bool has_fma;
 } Target;
 
+// Whose Fourier transform runs. FFT_AUTO is ours for a length that is known at compile time, and
+// FFTW's for the others.
+typedef enum { FFT_NATIVE, FFT_AUTO, FFT_FFTW } FftChoice;
+
 typedef struct {
   int level;
   uint64_t disabled; // a bit per Optimization
   bool strict_fp;
   Target target;
+  FftChoice fft;
+  int threads; // at most; 0 is as 1
 } Settings;
 
 #define DEFAULT_SETTINGS ((Settings){.level = 2})

@@ -127,6 +127,10 @@ Carried carried_at(MlirOperation loop, intptr_t index) {
                    yielded(body_of(loop, is_for ? 0 : 1), index)};
 }
 
+void loop_mark_parallel(const Loop *loop, int64_t cycles) {
+  set_attribute(loop->op, "dsp.parallel", integer_attribute(loop->outside.context, cycles));
+}
+
 MlirAttribute loop_hint(MlirOperation loop) {
   return attribute_of(loop, "loop_annotation");
 }

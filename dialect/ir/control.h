@@ -27,6 +27,10 @@ void loop_keep_rolled(const Loop *loop);
 // Such a hint, which may be null.
 MlirAttribute loop_hint(MlirOperation loop);
 void set_loop_hint(MlirOperation loop, MlirAttribute hint);
+// Records that the turns of a loop that carries nothing may run at once: they write different
+// places, and allocate their scratch buffers inside the loop. `cycles` is about what one turn
+// takes.
+void loop_mark_parallel(const Loop *loop, int64_t cycles);
 
 // The operands of an scf.for start with its bounds and step, and its arguments with its counter.
 enum { FOR_BOUNDS = 3, FOR_COUNTERS = 1 };

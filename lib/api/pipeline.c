@@ -32,7 +32,8 @@ bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
          run_pipeline(
              compiler, module,
              arena_format(&compiler->arena,
-                          "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-evaluate,"
+                          "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
+                          "dsp-demand,dsp-evaluate,"
                           "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
                           merge_equal_ops(compiler), merge_equal_ops(compiler),
                           compiler->explains ? ",dsp-explain-misses" : ""));
@@ -44,7 +45,7 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
   static const char *const pipelines[] = {
       "dsp-lower",
       "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse,func.func(affine-scalrep),canonicalize",
-      "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse",
+      "dsp-block-recursions,dsp-expand,dsp-fuse,dsp-tile,dsp-lower,canonicalize,cse",
   };
   return run_pipeline(compiler, module, pipelines[compiler->settings.level]);
 }

@@ -1,0 +1,6 @@
+#include "lib/passes.h"
+
+bool pass_demand(MlirOperation module) {
+  (void)module;
+  return true;
+}
