@@ -10,8 +10,8 @@ def main(x: f32[3], y: f32[4], z: cf32[], bytes: u8[]) {
   print(z < 1);
   # CHECK: :[[@LINE+1]]:9: error: cannot apply '~' to f32[3]
   print(~x);
-  # CHECK: :[[@LINE+1]]:9: error: cannot apply '-' to the string "one"
-  print(-"one");
+  # CHECK: :[[@LINE+1]]:9: error: cannot apply '-' to none
+  print(-none);
   # CHECK: :[[@LINE+1]]:11: error: the arrays differ in length: 3 and 4
   print(x + y);
   # CHECK: :[[@LINE+1]]:11: error: the inner lengths of '@' differ: 3 and 4
