@@ -6,8 +6,8 @@ def main() {
   [1, 2, 3] + [1, 2];
   # CHECK: :[[@LINE+1]]:3: error: missing argument 'n' of 'mean'
   mean([1, 2]);
-  # CHECK: :[[@LINE+1]]:3: error: mean:
-  mean([1, 2], 3);
+  # CHECK: :[[@LINE+1]]:3: error: mean: 'n' must be a scalar
+  mean([1, 2], [1, 2]);
   # CHECK: :[[@LINE+1]]:8: error: reshape:
   var a<2, 2> = [1, 2, 3];
 }
