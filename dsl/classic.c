@@ -138,6 +138,7 @@ static void assign_result(Place place, Expr *call, const Expr *variable, bool gi
     report(place.program->diagnostics, SEVERITY_ERROR, call->token.position,
            "'%s' assigns to '%s', so here it needs a statement of its own", call->token.text,
            variable->token.text);
+    call->kind = EXPR_INVALID;
     return;
   }
   Arena *arena = place.program->arena;
