@@ -56,7 +56,9 @@ def _cosine_rows(x, type, orthogonal) {
 
 # `divided` is the norm under which this direction is divided by the period.
 def _cosine_transform(x, type, n, axis, norm, orthogonalize, divided) {
-  if norm == none { return _cosine_transform(x, type, n, axis, "backward", orthogonalize, divided); }
+  if norm == none {
+    return _cosine_transform(x, type, n, axis, "backward", orthogonalize, divided);
+  }
   require(norm == "backward" or norm == "ortho" or norm == "forward",
           "'norm' must be \"backward\", \"ortho\" or \"forward\"");
   if orthogonalize == none {
@@ -81,8 +83,8 @@ def _cosine_type(type) {
 }
 
 # The discrete cosine transform of type 1 to 4, of n points. With norm = "ortho" it is orthonormal,
-# unless `orthogonalize` is false. Unlike scipy, it takes no `overwrite_x` or `workers`, and the
-# transform of nothing is empty.
+# unless `orthogonalize` is false. Unlike scipy, its options go by name only, it takes no
+# `overwrite_x` or `workers`, and the transform of nothing is empty.
 def dct(x, type = 2, n = none, axis = -1, norm = none, orthogonalize = none) {
   return _cosine_transform(x, _cosine_type(type), n, axis, norm, orthogonalize, "forward");
 }
