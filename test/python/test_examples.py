@@ -5,9 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.signal
+from scipy.io import wavfile
 
 import references
 from harness import ALL_LEVELS, ROOT, assert_matches, like, noise
+from recordings import ECG_RATE, SPEECH_FILE, SPEECH_RATE, ecg, speech
+
+pytestmark = pytest.mark.filterwarnings("ignore::scipy.io.wavfile.WavFileWarning")
 
 EXAMPLES = ROOT / "examples"
 SPEECH = Path("/usr/share/sounds/freedesktop/stereo/audio-channel-front-center.oga")
@@ -32,10 +36,13 @@ def clips(request, dsp):
     """The signals to run an example on: a spoken word, or noise of awkward lengths."""
     if request.param == "noise":
         return [noise(length, "f32") / 4 for length in AWKWARD_LENGTHS]
+    return [spoken_words(dsp)[:SPEECH_SAMPLES]]
+
+
+def spoken_words(dsp):
     if not SPEECH.exists():
         pytest.skip("needs the package sound-theme-freedesktop")
-    (speech,) = dsp.run("def main(x: f32[]) { return x; }", {"x": SPEECH}, results=1).results
-    return [speech[:SPEECH_SAMPLES]]
+    return dsp.run("def main(x: f32[]) { return x; }", {"x": SPEECH}, results=1).results[0]
 
 
 def example(name):
@@ -99,6 +106,9 @@ THEOREMS = {
     "spectral_analysis": {"wiener-khinchin"},
 }
 
+# These show the library rather than a theorem, and each has a test of its own name.
+APPLICATIONS = {"cd_rate", "ecg", "fm_receiver", "spectrogram"}
+
 
 def result_count(name):
     return 2 if name == "audio_compression" else 1
@@ -111,7 +121,7 @@ def assert_follows_model(dsp, model, input_sets, level):
 
 
 def test_every_example_is_tested():
-    assert {path.stem for path in EXAMPLES.glob("*.dsp")} == set(THEOREMS)
+    assert {path.stem for path in EXAMPLES.glob("*.dsp")} == THEOREMS.keys() | APPLICATIONS
 
 
 @every_level
@@ -184,3 +194,80 @@ def test_theorems_fire_only_at_o2(dsp, name, level):
     inputs = inputs_of(name, noise(1009, "f32") / 4)
     fired = dsp.run(example(name), inputs, level, "--explain", results=result_count(name)).fired
     assert fired & THEOREMS[name] == (THEOREMS[name] if level == "-O2" else set())
+
+
+@every_level
+def test_cd_rate(dsp, level):
+    expected = scipy.signal.resample_poly(spoken_words(dsp), 147, 160, window=("kaiser", 9))
+    dsp.run(example("cd_rate"), {"x": SPEECH}, level, "-o", "cd.wav")
+    rate, samples = wavfile.read(dsp / "cd.wav")
+    assert rate == 44100
+    assert_matches(samples, expected)
+
+
+def test_cd_rate_refuses_other_rates(dsp):
+    dsp.run(example("cd_rate"), {"x": SPEECH_FILE}, status=1).assert_error("not 16000")
+
+
+@every_level
+def test_spectrogram(dsp, level):
+    hertz, seconds, levels = dsp.run(example("spectrogram"), {"x": SPEECH_FILE}, level,
+                                     results=3).results
+    f, t, power = scipy.signal.spectrogram(np.float64(speech()), SPEECH_RATE, "hann", 400, 240)
+    assert_matches(hertz, f)
+    assert_matches(seconds, t)
+    assert levels.dtype == np.float32
+    np.testing.assert_allclose(levels, np.maximum(10 * np.log10(power), -120), rtol=0, atol=0.01)
+
+
+def heartbeats(clean, fs):
+    sos = scipy.signal.butter(2, [5, 20], "bandpass", fs=fs, output="sos")
+    width = round(0.1 * fs)
+    band = scipy.signal.sosfiltfilt(sos, clean)
+    strength = np.convolve(abs(band), np.ones(width) / width, "same")
+    return scipy.signal.find_peaks(strength, height=strength.mean(), distance=round(0.25 * fs))[0]
+
+
+@every_level
+def test_ecg(dsp, level):
+    clean, beats, rate = dsp.run(example("ecg"), {"x": ecg()}, level, results=3).results
+    expected = scipy.signal.filtfilt(*scipy.signal.iirnotch(60, 30, fs=ECG_RATE), ecg())
+    assert_matches(clean, expected)
+    assert_matches(beats, heartbeats(expected, ECG_RATE))
+    assert_matches(rate, 60 * ECG_RATE / np.median(np.diff(beats)))
+
+    before, after = (scipy.signal.welch(x, ECG_RATE, nperseg=3600)[1][600] for x in (ecg(), clean))
+    assert after < before / 1000
+    # This patient's heart is fast. Few beats are missed or doubled if their count agrees.
+    assert 95 < rate < 115
+    assert len(beats) / 5 == pytest.approx(rate, rel=0.05)
+
+
+def fm_broadcast(audio, tau=75e-6):
+    """IQ at 960 kHz: the station, a carrier as strong 300 kHz away, and noise."""
+    message = scipy.signal.resample_poly(audio, 20, 1)
+    boosted = message + tau * 960e3 * np.gradient(message)
+    station = np.exp(2j * np.pi * 75e3 * np.cumsum(boosted) / 960e3)
+    neighbour = np.exp(2j * np.pi * 300e3 * np.arange(len(station)) / 960e3)
+    return np.complex64(station + neighbour + noise(len(station), "cf64") / 100)
+
+
+def fm_receiver(iq, tau=75e-6):
+    channel = scipy.signal.resample_poly(iq, 1, 4, window=scipy.signal.firwin(97, 100e3, fs=960e3))
+    message = np.angle(channel[1:] * np.conj(channel[:-1])) * 240e3 / (2 * np.pi * 75e3)
+    pole = np.exp(-1 / (tau * 240e3))
+    flat = scipy.signal.lfilter([1 - pole], [1, -pole], message)
+    return scipy.signal.resample_poly(flat, 1, 5, window=scipy.signal.firwin(201, 16.5e3, fs=240e3))
+
+
+@every_level
+def test_fm_receiver(dsp, level):
+    words = spoken_words(dsp)
+    iq = fm_broadcast(words)
+    iq.tofile(dsp / "station.cf32")
+    dsp.run(example("fm_receiver"), {"iq": "station.cf32"}, level, "-o", "audio.wav")
+    rate, audio = wavfile.read(dsp / "audio.wav")
+    assert rate == FS
+    assert_matches(audio, like(iq, fm_receiver(iq)))
+    assert np.corrcoef(audio, words)[0, 1] > 0.99
+    assert audio.std() == pytest.approx(words.std(), rel=0.02)
