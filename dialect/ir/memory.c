@@ -39,12 +39,14 @@ MlirValue ir_constant_buffer(Builder *b, MlirOperation module, const char *name,
                              MlirAttribute dense) {
   MlirType type = buffer_type(scalar_type_of(mlirAttributeGetType(dense)),
                               mlirElementsAttrGetNumElements(dense));
-  Builder top = builder_at_end(body_of(module, 0), b->location);
-  build_effect(&top, OP_GLOBAL, NO_VALUES,
-               ATTRIBUTES({"sym_name", string_attribute(b->context, name)},
-                          {"sym_visibility", string_attribute(b->context, "private")},
-                          {"type", mlirTypeAttrGet(type)}, {"initial_value", dense},
-                          {"constant", flag_attribute(b->context, true)}, aligned(b)));
+  if (module.ptr) {
+    Builder top = builder_at_end(body_of(module, 0), b->location);
+    build_effect(&top, OP_GLOBAL, NO_VALUES,
+                 ATTRIBUTES({"sym_name", string_attribute(b->context, name)},
+                            {"sym_visibility", string_attribute(b->context, "private")},
+                            {"type", mlirTypeAttrGet(type)}, {"initial_value", dense},
+                            {"constant", flag_attribute(b->context, true)}, aligned(b)));
+  }
   return build_value(b, OP_GET_GLOBAL, type, NO_VALUES,
                      ATTRIBUTES({"name", mlirFlatSymbolRefAttrGet(b->context, string_ref(name))}));
 }

@@ -15,6 +15,7 @@ MlirValue ir_alloc_length(Builder *b, MlirOperation alloc);
 // The same buffer, with no length in its type.
 MlirValue ir_forget_length(Builder *b, MlirValue buffer);
 // A read-only buffer that holds a one-dimensional dense attribute, defined at the end of `module`.
+// With a null module, it has been defined already.
 MlirValue ir_constant_buffer(Builder *b, MlirOperation module, const char *name,
                              MlirAttribute dense);
 

@@ -1,5 +1,6 @@
 // Evaluates rearrangements, filters and transforms from their definitions, sharing nothing with
 // their kernels.
+#include "lib/eval/fourier.h"
 #include "lib/eval/machine.h"
 
 #include <math.h>
@@ -185,42 +186,6 @@ static bool run_lms(Machine *machine, const Node *node) {
   return true;
 }
 
-// exp(2 pi j k / n), exact at the quarter turns.
-static Scalar root_of_unity(int64_t k, int64_t n) {
-  int64_t quarters = 4 * k / n;
-  double angle = M_PI_2 * (double)(4 * k - quarters * n) / (double)n;
-  Scalar root = {.re = cos(angle), .im = sin(angle)};
-  for (; quarters > 0; quarters--)
-    root = (Scalar){.re = -root.im, .im = root.re};
-  return root;
-}
-
-static int64_t least_factor(int64_t n) {
-  for (int64_t factor = 2; factor * factor <= n; factor++)
-    if (n % factor == 0)
-      return factor;
-  return n;
-}
-
-// out = the transform of x[0], x[stride], ..., from those of its interleaved parts. The n-th roots
-// of unity are roots[0], roots[stride], ... `spare` is as long as `out`.
-static void transform(const Scalar *x, const Scalar *roots, int64_t n, int64_t stride, Scalar *out,
-                      Scalar *spare) {
-  int64_t parts = least_factor(n);
-  int64_t length = n / parts;
-  for (int64_t part = 0; part < parts; part++) {
-    spare[part * length] = x[part * stride];
-    if (length > 1)
-      transform(x + part * stride, roots, length, stride * parts, spare + part * length, out);
-  }
-  for (int64_t k = 0; k < n; k++) {
-    out[k] = spare[k % length];
-    for (int64_t part = 1; part < parts; part++)
-      out[k] = mul_add(DSP_CF64, spare[part * length + k % length], roots[part * k % n * stride],
-                       out[k]);
-  }
-}
-
 static bool run_dft(Machine *machine, const Node *node) {
   const Datum *x = input(machine, node, 0);
   Dft dft = dft_of(node->op);
@@ -229,26 +194,19 @@ static bool run_dft(Machine *machine, const Node *node) {
   int64_t n = integer_input(machine, node, 1);
   int64_t wanted = shape.lengths[shape.rank - 1] = integer_input(machine, node, 2);
   Scalar *y = new_array(machine, node->first_result, &shape);
-  int64_t factors = 0;
-  for (int64_t rest = n; rest > 1; rest /= least_factor(rest))
-    factors += least_factor(rest);
   int64_t rows = wanted ? shape_size(&shape) / wanted : 0;
-  if (!y || 2 * rows * n * factors > machine->budget->steps)
+  if (!y || rows * fourier_steps(n) > machine->budget->steps)
     return false;
-  spend(machine, 2 * rows * n * factors);
+  spend(machine, rows * fourier_steps(n));
 
-  Scalar *roots = ARENA_NEW(&machine->arena, Scalar, rows ? 4 * n : 0);
-  for (int64_t k = 0; rows && k < n; k++)
-    roots[k] = root_of_unity(is_inverse(dft.kind) ? k : (n - k) % n, n);
   double scale = pow((double)n, -0.5 * dft_scaling(&dft));
   DspElement element = element_of(result(node->op, 0));
+  Scalar *bins = ARENA_NEW(&machine->arena, Scalar, rows ? n : 0);
   for (int64_t row = 0; row < rows; row++) {
     const Scalar *in = x->elements->at + row * given;
-    Scalar *whole = roots + n;
-    Scalar *bins = whole + n;
     for (int64_t i = 0; i < n; i++)
-      whole[i] = i < given ? in[i] : (Scalar){.re = in[n - i].re, .im = -in[n - i].im};
-    transform(whole, roots, n, 1, bins, bins + n);
+      bins[i] = i < given ? in[i] : (Scalar){.re = in[n - i].re, .im = -in[n - i].im};
+    fourier_transform(bins, n, is_inverse(dft.kind));
     for (int64_t k = 0; k < wanted; k++)
       y[row * wanted + k] =
           scalar_narrow(element, (Scalar){.re = bins[k].re * scale,

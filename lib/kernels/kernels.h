@@ -9,5 +9,7 @@ void lower_upfirdn(Lowering *l, MlirOperation op);
 void lower_iir(Lowering *l, MlirOperation op);
 void lower_lms(Lowering *l, MlirOperation op);
 void lower_dft(Lowering *l, MlirOperation op);
+// Before the walk: moves each transform next to the maps that it will compute, and notes them.
+void fuse_with_transforms(Lowering *l, MlirOperation function);
 
 #endif

@@ -73,6 +73,18 @@ static Extents fixed_extents(Builder *b, MlirValue array) {
   return extents;
 }
 
+MlirValue constant_buffer(Lowering *l, DspElement element, const void *data, int64_t count) {
+  Shape flat = {1, {count * part_count(element)}};
+  MlirAttribute dense =
+      dense_attribute(array_type(storage_type(l->b.context, element), &flat), data);
+  intptr_t number = index_map_get(l->tables, dense.ptr);
+  bool is_new = number == ABSENT;
+  if (is_new)
+    index_map_put(&l->tables, dense.ptr, number = l->constant_count++);
+  const char *name = arena_format(&l->arena, "table.%d", (int)number);
+  return ir_constant_buffer(&l->b, is_new ? l->module : (MlirOperation){0}, name, dense);
+}
+
 static Array constant_table(Lowering *l, MlirValue old) {
   Builder *b = &l->b;
   MlirAttribute dense = constant_array(old);
@@ -83,10 +95,7 @@ static Array constant_table(Lowering *l, MlirValue old) {
   void *data = arena_alloc(&l->arena, (size_t)count * dsp_element_size(array.element));
   for (int64_t i = 0; i < count; i++)
     scalar_store(array.element, data, i, dense_element(dense, i));
-  Shape flat = {1, {count * part_count(array.element)}};
-  MlirType type = array_type(storage_type(b->context, array.element), &flat);
-  const char *name = arena_format(&l->arena, "table.%d", l->constant_count++);
-  array.buffer = ir_constant_buffer(b, l->module, name, dense_attribute(type, data));
+  array.buffer = constant_buffer(l, array.element, data, count);
   return array;
 }
 
@@ -219,7 +228,7 @@ void lower_block(Lowering *l, MlirBlock block) {
     l->b.location = mlirOperationGetLocation(op);
     if (is_constant_op(op))
       lower_constant(l, result(op, 0));
-    else
+    else if (index_map_get(l->fused, op.ptr) == ABSENT)
       lowerer_of(op)(l, op);
   }
   l->b.location = outer;
@@ -295,6 +304,7 @@ static void lower_function(Lowering *l, MlirOperation old) {
   builder_enter(&l->b, body_of(function, 0));
   for (intptr_t i = 0; i < argument_count(body); i++)
     lower_parameter(l, argument(body, i));
+  fuse_with_transforms(l, old);
   lower_block(l, body);
 
   Port *ports[] = {ports_of(old, PARAMETERS), ports_of(old, RESULTS)};
@@ -323,9 +333,11 @@ bool pass_lower(MlirOperation module) {
     mlirOperationDestroy(functions[i]);
     index_map_free(&l.places);
     index_map_free(&l.fixed_loop);
+    index_map_free(&l.fused);
   }
   arrfree(functions);
   arrfree(l.lowered);
+  index_map_free(&l.tables);
   arena_free(&l.arena);
   return lowered;
 }

@@ -27,6 +27,8 @@ typedef struct {
   IndexMap *places;
   Lowered *lowered;     // stb_ds array
   IndexMap *fixed_loop; // for each array that a loop carries, whether its lengths stay
+  IndexMap *fused;      // from a map to the transform that computes it
+  IndexMap *tables;     // from the contents of a constant buffer to its number
   int lanes;            // of the vector loop being built; otherwise 1
   MlirValue lane;       // while that loop falls back to one lane at a time, which
   int constant_count;
@@ -42,6 +44,8 @@ Lowered lowered_of(Lowering *l, MlirValue old);
 MlirValue scalar_of(Lowering *l, MlirValue old);
 const Array *array_of(Lowering *l, MlirValue old);
 Extents lowered_extents(Lowering *l, const Extents *old);
+// A read-only buffer of `count` elements, which lie in `data` as scalar_load reads them.
+MlirValue constant_buffer(Lowering *l, DspElement element, const void *data, int64_t count);
 Array copy_of(Lowering *l, const Array *array);
 // An operand that may be overwritten: the array itself if this is its last use, or else a copy.
 Array take_array(Lowering *l, MlirOperation op, intptr_t index);
