@@ -311,16 +311,24 @@ def Dsp_IirOp : Dsp_PureOp<"iir", [AllTypesMatch<["x", "y"]>,
     Coefficients and state have 64 bits, and so has the recursion unless `narrow` records that the
     signal's precision will do. The state is complex if the signal is; the coefficients may be.
 
+    `responses` lets the kernel advance by a block of `L` samples at once. Real sections of order 1
+    or 2 are taken in groups that have `N` states, the last padded with sections that do nothing.
+    Row `[g, j]` is what group `g` makes of a 1 in place `j` of its `L` samples and then its `N`
+    states: `L` outputs as whole vectors, and one more vector that starts with the final states.
+    It has the precision of the recursion, and either all of the groups or none.
+
     ```mlir
     %y, %zf = dsp.iir %x, %b, %a state %zi
         : tensor<?xf32>, tensor<4x3xf64>, tensor<4x3xf64>, tensor<4x2xf64>
     ```
   }];
   let arguments = (ins Dsp_FloatSignal:$x, Dsp_WideMatrix:$b, Dsp_WideMatrix:$a,
-                       Dsp_WideMatrix:$state, UnitAttr:$narrow);
+                       Dsp_WideMatrix:$state, Optional<4DTensorOf<[F32, F64]>>:$responses,
+                       UnitAttr:$narrow);
   let results = (outs Dsp_FloatSignal:$y, Dsp_WideMatrix:$final_state);
   let assemblyFormat = [{
-    $x `,` $b `,` $a `state` $state attr-dict `:` type($x) `,` type($b) `,` type($a) `,` type($state)
+    $x `,` $b `,` $a `state` $state (`responses` `(` $responses^ `:` type($responses) `)`)?
+    attr-dict `:` type($x) `,` type($b) `,` type($a) `,` type($state)
   }];
 }
 

@@ -290,21 +290,36 @@ Upfirdn upfirdn_of(MlirOperation op) {
 }
 
 MlirOperation dsp_iir(Builder *b, Iir iir) {
+  MlirValue operands[] = {iir.x, iir.b, iir.a, iir.state, iir.responses};
   return build_op(
       b, (OpSpec){.kind = OP_IIR,
-                  .operands = VALUES(iir.x, iir.b, iir.a, iir.state),
+                  .operands = {operands, COUNT_OF(operands) - !iir.responses.ptr},
                   .results = (MlirType[]){type_of(iir.x), type_of(iir.state)},
                   .result_count = 2,
                   .attributes = ATTRIBUTES({"narrow", flag_attribute(b->context, iir.narrow)})});
 }
 
 Iir iir_of(MlirOperation op) {
-  return (Iir){operand(op, 0), operand(op, 1), operand(op, 2), operand(op, 3),
-               attribute_of(op, "narrow").ptr};
+  return (Iir){.x = operand(op, 0),
+               .b = operand(op, 1),
+               .a = operand(op, 2),
+               .state = operand(op, 3),
+               .narrow = attribute_of(op, "narrow").ptr,
+               .responses = optional_operand(op, 4)};
 }
 
 void record_narrow(MlirOperation iir) {
   set_attribute(iir, "narrow", flag_attribute(mlirOperationGetContext(iir), true));
+}
+
+DspElement recursion_precision(const Iir *iir) {
+  return iir->narrow ? component_of(element_of(iir->x)) : DSP_F64;
+}
+
+BlockShape block_shape_of(MlirValue responses) {
+  int lanes = (int)length_of(responses, 3);
+  int samples = ((int)length_of(responses, 2) - 1) * lanes;
+  return (BlockShape){samples, (int)length_of(responses, 1) - samples, lanes};
 }
 
 MlirOperation dsp_lms(Builder *b, Lms lms) {

@@ -85,11 +85,24 @@ Upfirdn upfirdn_of(MlirOperation op);
 typedef struct {
   MlirValue x, b, a, state;
   bool narrow;
+  MlirValue responses; // may be null
 } Iir;
+
+// What the shape of a recursion's responses says.
+typedef struct {
+  int samples; // of a block
+  int states;  // of a group of sections
+  int lanes;
+} BlockShape;
+
+enum { MAX_BLOCK_LANES = 16, MAX_BLOCK_VECTORS = 4 };
 
 MlirOperation dsp_iir(Builder *b, Iir iir);
 Iir iir_of(MlirOperation op);
 void record_narrow(MlirOperation iir);
+// f32 or f64.
+DspElement recursion_precision(const Iir *iir);
+BlockShape block_shape_of(MlirValue responses);
 
 typedef struct {
   MlirValue x, desired, weights, step, gain;

@@ -161,6 +161,28 @@ static const char *verify_conv(MlirOperation op) {
   return fault ? fault : verify_symmetry(op);
 }
 
+static bool is_within(int64_t length, int64_t least, int64_t most) {
+  return length >= least && length <= most;
+}
+
+static const char *verify_responses(const Iir *iir) {
+  if (element_of(iir->b) != DSP_F64 || element_of(iir->responses) != recursion_precision(iir))
+    return "responses need real coefficients, and the precision of the recursion";
+  int64_t vectors = length_of(iir->responses, 2) - 1;
+  int64_t lanes = length_of(iir->responses, 3);
+  if (!is_within(lanes, 2, MAX_BLOCK_LANES) || (lanes & (lanes - 1)) != 0 ||
+      !is_within(vectors, 1, MAX_BLOCK_VECTORS) ||
+      !is_within(length_of(iir->responses, 1) - vectors * lanes, 1, lanes))
+    return "responses must be to a few whole vectors of samples, and at most one of states";
+  int64_t groups = length_of(iir->responses, 0);
+  Shape state = shape_of(iir->state);
+  int64_t states = shape_size(&state);
+  int in_group = block_shape_of(iir->responses).states;
+  if (groups > 0 && states != DYNAMIC && groups != (states - 1) / in_group + 1)
+    return "responses must be those of all the sections";
+  return NULL;
+}
+
 static const char *verify_iir(MlirOperation op) {
   Iir iir = iir_of(op);
   DspCategory category = category_of(element_of(iir.x));
@@ -174,7 +196,7 @@ static const char *verify_iir(MlirOperation op) {
         !may_be_equal(length_of(iir.a, axis), wanted))
       return "each section needs as many of b as of a, and one state less";
   }
-  return NULL;
+  return iir.responses.ptr ? verify_responses(&iir) : NULL;
 }
 
 static const char *verify_lms(MlirOperation op) {
