@@ -1,6 +1,8 @@
 // dsp-fuse: replaces a read of a map's element by the computation of that element, so that the
 // array never exists. It is done when each element is then computed at most once, or is so cheap
 // that computing it again costs less than storing it.
+#include "lib/transform/fuse.h"
+
 #include "dialect/dsp/ops.h"
 #include "dialect/dsp/remarks.h"
 #include "lib/passes.h"
@@ -87,24 +89,25 @@ static Frequency read_frequency(MlirOperation read, MlirBlock home) {
   return frequency;
 }
 
-// Whether an array that `map` reads may be updated in place before `reader` ends. Reading it later
-// would force a copy of all of it.
-static bool crosses_an_update(MlirOperation map, MlirOperation reader) {
-  MlirBlock home = mlirOperationGetBlock(map);
-  MlirOperation *ops = ops_within(map);
-  bool crosses = false;
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    if (op_kind(ops[i]) != OP_EXTRACT)
-      continue;
-    FOR_EACH_USE (use, operand(ops[i], 0)) {
-      OpKind kind = op_kind(mlirOpOperandGetOwner(use));
-      bool updates = kind == OP_INSERT || kind == OP_SCATTER || kind == OP_FOR || kind == OP_WHILE;
-      MlirOperation at =
-          updates ? ancestor_in(home, mlirOpOperandGetOwner(use)) : (MlirOperation){0};
-      crosses |= at.ptr && mlirOperationIsBeforeInBlock(map, at) &&
-                 !mlirOperationIsBeforeInBlock(ancestor_in(home, reader), at);
-    }
+static bool is_updated_between(MlirValue array, MlirOperation first, MlirOperation last) {
+  MlirBlock home = mlirOperationGetBlock(first);
+  FOR_EACH_USE (use, array) {
+    OpKind kind = op_kind(mlirOpOperandGetOwner(use));
+    bool updates = kind == OP_INSERT || kind == OP_SCATTER || kind == OP_FOR || kind == OP_WHILE;
+    MlirOperation at = updates ? ancestor_in(home, mlirOpOperandGetOwner(use)) : (MlirOperation){0};
+    if (at.ptr && mlirOperationIsBeforeInBlock(first, at) &&
+        !mlirOperationIsBeforeInBlock(ancestor_in(home, last), at))
+      return true;
   }
+  return false;
+}
+
+bool crosses_an_update(MlirOperation op, MlirOperation reader) {
+  MlirOperation *ops = ops_within(op);
+  bool crosses = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    for (intptr_t k = 0; op_kind(ops[i]) != OP_DIM && k < operand_count(ops[i]); k++)
+      crosses |= is_array(operand(ops[i], k)) && is_updated_between(operand(ops[i], k), op, reader);
   arrfree(ops);
   return crosses;
 }
