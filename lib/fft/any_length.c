@@ -103,6 +103,22 @@ static void plan_known(Lowering *l, Fft *fft, int64_t length) {
   fft->passes = passes_fixed(l, fft->part, &factors);
 }
 
+static void prepare_sum(Lowering *l, Fft *fft, MlirValue most) {
+  Builder *b = &l->b;
+  int lanes = lanes_for(l, DSP_F64);
+  fft->most_summed = most;
+  fft->roots = (Roots){.pattern = ROOTS_ALONG,
+                       .part = DSP_F64,
+                       .lanes = lanes,
+                       .columns = 1,
+                       .row_step = lanes,
+                       .order = fft->length};
+  fft->roots.rows = ir_select(
+      b, fft->is_short, ir_over(b, ir_plus(b, fft->length, lanes - 1), lanes), ir_index(b, 0));
+  roots_alloc(b, &fft->roots, ir_plus(b, ir_over(b, most, lanes), 1));
+  roots_fill(b, &fft->roots, ir_index(b, 0));
+}
+
 static void plan_open(Lowering *l, Fft *fft) {
   Builder *b = &l->b;
   MlirValue is_direct = passes_take(l, fft->part, fft->length);
@@ -112,18 +128,18 @@ static void plan_open(Lowering *l, Fft *fft) {
   fft->capacity = open_size(b, ir_add(b, fft->length, ir_plus(b, fft->wanted, -1)));
   fft->size = ir_select(b, is_direct, fft->length, fft->capacity);
   fft->passes = passes_open(l, fft->part, fft->size, fft->capacity, false);
+  prepare_sum(l, fft, most);
+}
 
-  int lanes = lanes_for(l, DSP_F64);
-  fft->roots = (Roots){.pattern = ROOTS_ALONG,
-                       .part = DSP_F64,
-                       .lanes = lanes,
-                       .columns = 1,
-                       .row_step = lanes,
-                       .order = fft->length};
-  fft->roots.rows = ir_select(
-      b, fft->is_short, ir_over(b, ir_plus(b, fft->length, lanes - 1), lanes), ir_index(b, 0));
-  roots_alloc(b, &fft->roots, ir_over(b, most, lanes));
-  roots_fill(b, &fft->roots, ir_index(b, 0));
+Fft fft_prepare_sum(Lowering *l, DspElement part, MlirValue length, MlirValue wanted) {
+  Fft fft = {.part = part,
+             .length = length,
+             .wanted = wanted,
+             .is_chirped = ir_bool(&l->b, false),
+             .is_short = ir_bool(&l->b, true),
+             .capacity = length};
+  prepare_sum(l, &fft, length);
+  return fft;
 }
 
 Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted) {
@@ -139,12 +155,12 @@ Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted
 }
 
 bool fft_is_direct(const Fft *fft) {
-  return is_integer_constant(fft->is_chirped, 0);
+  return is_integer_constant(fft->is_chirped, 0) && is_integer_constant(fft->is_short, 0);
 }
 
 static void sum_plainly(Lowering *l, const Fft *fft, const Sequence *x) {
   Builder *b = &l->b;
-  Planes spare = planes_alloc(b, fft->part, ir_index(b, MAX_SHORT_LENGTH));
+  Planes spare = planes_alloc(b, fft->part, fft->most_summed);
   Sequence bins = planes_sequence(&spare);
   MlirValue zero = ir_index(b, 0);
   MlirValue nothing = ir_number(b, element_type(b->context, DSP_F64), 0);
@@ -205,6 +221,8 @@ void fft_in_place(Lowering *l, const Fft *fft, const Planes *x) {
   Sequence signal = planes_sequence(x);
   if (fft_is_direct(fft)) {
     passes_run(l, &fft->passes, &signal, &signal);
+  } else if (is_integer_constant(fft->is_short, 1)) {
+    sum_plainly(l, fft, &signal);
   } else if (is_integer_constant(fft->is_short, 0)) {
     run_passes(l, fft, &signal);
   } else {

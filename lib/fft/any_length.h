@@ -12,6 +12,7 @@ typedef struct {
   MlirValue is_chirped, is_short; // neither, if the passes take the length as it is
   MlirValue size;                 // that the passes take
   MlirValue capacity;             // a bound on that and on the length, from plain arithmetic
+  MlirValue most_summed;          // a bound on a short length
   Passes passes;
   Roots chirp, roots;
   Planes response; // the spectrum of the chirp's conjugate, over the size
@@ -19,6 +20,8 @@ typedef struct {
 
 // Builds the tables.
 Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted);
+// The same for the plain sum alone, which takes quadratic time and little code.
+Fft fft_prepare_sum(Lowering *l, DspElement part, MlirValue length, MlirValue wanted);
 // Whether passes_run alone does it.
 bool fft_is_direct(const Fft *fft);
 // `x` has the transform's capacity.

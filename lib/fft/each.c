@@ -6,7 +6,7 @@
 #include "lib/fft/any_length.h"
 #include "lib/fft/transform.h"
 
-enum { CYCLES_PER_POINT = 3, GUESSED_POINTS = 1024 };
+enum { CYCLES_PER_POINT = 3 };
 
 typedef struct {
   const Transform *transform;
@@ -172,14 +172,15 @@ static MlirValue pays_to_pair(Lowering *l, const Transform *transform) {
 
 static Plan plan_transform(Lowering *l, const Transform *transform) {
   Builder *b = &l->b;
-  bool is_real = transform->kind == RFFT || transform->kind == IRFFT;
+  bool may_pair = (transform->kind == RFFT || transform->kind == IRFFT) && !transform->is_rare;
   MlirValue points = transform->points;
   MlirValue half = ir_over(b, points, 2);
   Plan plan = {.transform = transform,
-               .is_paired = is_real ? pays_to_pair(l, transform) : ir_bool(b, false)};
+               .is_paired = may_pair ? pays_to_pair(l, transform) : ir_bool(b, false)};
   MlirValue wanted = transform->kind == RFFT ? ir_plus(b, half, 1) : points;
-  plan.fft = fft_prepare(l, transform->part, ir_select(b, plan.is_paired, half, points),
-                         ir_select(b, plan.is_paired, half, wanted));
+  plan.fft = (transform->is_rare ? fft_prepare_sum : fft_prepare)(
+      l, transform->part, ir_select(b, plan.is_paired, half, points),
+      ir_select(b, plan.is_paired, half, wanted));
   if (!is_integer_constant(plan.is_paired, 0)) {
     MlirValue count =
         ir_select(b, plan.is_paired, ir_plus(b, ir_over(b, half, 2), 1), ir_index(b, 0));
@@ -191,11 +192,12 @@ static Plan plan_transform(Lowering *l, const Transform *transform) {
 
 void transform_each(Lowering *l, const Transform *transform) {
   Plan plan = plan_transform(l, transform);
-  int64_t points = GUESSED_POINTS;
+  int64_t points = 0;
   constant_integer(transform->points, &points);
   Loop rows = loop_over(&l->b, transform->rows);
   loop_keep_rolled(&rows);
-  loop_mark_parallel(&rows, CYCLES_PER_POINT * points);
+  if (!transform->is_rare && !is_integer_constant(transform->rows, 1))
+    loop_mark_parallel(&rows, CYCLES_PER_POINT * points);
   Sequence in = transform->in.row(l, transform->in.data, rows.index);
   Sequence out = transform->out.row(l, transform->out.data, rows.index);
   Sequence swapped[] = {swapped_sequence(&in), swapped_sequence(&out)};

@@ -36,6 +36,7 @@ typedef struct {
   MlirValue apart;
 } Planes;
 
+// There is room for one element more, which a mirror image about `length` writes.
 Planes planes_alloc(Builder *b, DspElement part, MlirValue length);
 Planes planes_constant(Lowering *l, DspElement part, const Scalar *values, int64_t length);
 Sequence planes_sequence(const Planes *planes);

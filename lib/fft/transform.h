@@ -15,6 +15,7 @@ typedef struct {
   DspElement part;
   MlirValue points, rows; // both positive
   Rows in, out;
+  bool is_rare; // so that short code matters more than speed
 } Transform;
 
 // One row at a time.

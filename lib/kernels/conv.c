@@ -1,20 +1,25 @@
-// dsp.conv: the plain sum, which is right for everything, and the tiled vector form for floats.
+// dsp.conv: the plain sum, which is right for everything, and for floats the tiled vector form or
+// transforms, whichever is cheaper.
+#include "dialect/dsp/properties.h"
 #include "lib/kernels/fir_block.h"
 #include "lib/kernels/kernels.h"
+#include "lib/kernels/overlap_save.h"
 #include "lib/kernels/tiles.h"
 
 #include <math.h>
 
 enum {
   BLOCKS_PER_TILE = 4,
-  MAX_SHORT_TAPS = 1024, // up to here, the zeros at the edges cost too little to avoid
+  MAX_SHORT_TAPS = 1024,      // up to here, the zeros at the edges cost too little to avoid
+  MAX_SETTLED_TAPS = 1 << 14, // up to here, a shorter signal is not worth taking as the taps
 };
 
+// The outputs first..first + count, and how the sum computes them.
 typedef struct {
-  Array x, taps, out;
-  const Array *history;
-  MlirValue offset;
-} Convolution;
+  MlirValue first, count;
+  FirBlocking blocking;
+  MlirValue has_finite_taps;
+} Stretch;
 
 // Adds the terms taps[k] * signal[newest - k] whose samples exist.
 static Number add_terms(Builder *b, const Array *taps, const Array *signal, MlirValue newest,
@@ -33,8 +38,9 @@ static Number add_terms(Builder *b, const Array *taps, const Array *signal, Mlir
   return number_from_results(loop_end(b, &loop, number_parts(&sum)), 0, parts);
 }
 
-static void convolve_plainly(Builder *b, const Convolution *conv) {
-  Loop loop = loop_over(b, conv->out.extents.lengths[0]);
+static void convolve_plainly(Builder *b, const Convolution *conv, const Stretch *stretch) {
+  Loop loop =
+      loop_begin(b, stretch->first, ir_add(b, stretch->first, stretch->count), 1, NO_VALUES);
   MlirValue newest = ir_add(b, loop.index, conv->offset);
   Number sum = number_constant(b, element_type(b->context, conv->x.element), (Scalar){.re = 0});
   sum = add_terms(b, &conv->taps, &conv->x, newest, sum);
@@ -53,25 +59,26 @@ static void skip_zeros(Builder *b, FirBlock *block, MlirValue first, int64_t len
   block->from = ir_clamp(b, ir_sub(b, ir_index(b, 1 - length), first), zero, block->to);
 }
 
-static void convolve_in_tiles(Lowering *l, const Convolution *conv, const FirBlocking *blocking,
-                              bool skips_zeros) {
+static void convolve_in_tiles(Lowering *l, const Convolution *conv, const Stretch *stretch) {
   Builder *b = &l->b;
+  const FirBlocking *blocking = &stretch->blocking;
   int64_t length = block_length(blocking, conv->x.element);
   MlirValue zero = ir_index(b, 0);
   MlirValue taps = conv->taps.extents.lengths[0];
-  Tiling tiling = {&conv->x,
-                   conv->history,
-                   conv->offset,
-                   taps,
-                   conv->out.extents.lengths[0],
-                   BLOCKS_PER_TILE * length};
-  Extents tile_extents = one_axis(ir_index(b, tiling.tile_length));
-  Array spill = array_alloc(b, conv->x.element, &tile_extents); // takes the last, partial tile
+  int64_t known = INT64_MAX;
+  constant_integer(taps, &known);
+  bool skips_zeros = known > MAX_SHORT_TAPS && !conv->history && !blocking->fold;
+  Tiling tiling = {&conv->x, conv->history,  ir_add(b, conv->offset, stretch->first),
+                   taps,     stretch->count, BLOCKS_PER_TILE * length};
 
   Tile tile = tile_begin(l, &tiling);
+  loop_mark_parallel(&tile.loop, 0);
+  Extents tile_extents = one_axis(ir_index(b, tiling.tile_length));
+  Array spill = array_alloc(b, conv->x.element, &tile_extents); // takes the last, partial tile
+  MlirValue place = ir_add(b, stretch->first, tile.loop.index);
   MlirValue is_partial = ir_compare(b, LESS, tile.count, tile_extents.lengths[0]);
   Array out = choose_array(b, is_partial, &spill, &conv->out);
-  MlirValue start = ir_select(b, is_partial, zero, tile.loop.index);
+  MlirValue start = ir_select(b, is_partial, zero, place);
 
   Loop blocks = loop_begin(b, zero, tile.count, length, NO_VALUES);
   loop_keep_rolled(&blocks);
@@ -85,13 +92,12 @@ static void convolve_in_tiles(Lowering *l, const Convolution *conv, const FirBlo
   loop_end(b, &blocks, NO_VALUES);
 
   Branch partial = branch_begin(b, is_partial);
-  array_copy(b, &conv->out, tile.loop.index, &spill, zero, tile.count, vector_bytes(l));
+  array_copy(b, &conv->out, place, &spill, zero, tile.count, vector_bytes(l));
   branch_end(b, &partial, NO_VALUES);
   loop_end(b, &tile.loop, NO_VALUES);
 }
 
-static bool is_finite_constant(MlirValue array) {
-  MlirAttribute dense = constant_array(array);
+static bool is_finite_constant(MlirAttribute dense) {
   for (int64_t i = 0; dense.ptr && i < mlirElementsAttrGetNumElements(dense); i++)
     if (!isfinite(dense_element(dense, i).re) || !isfinite(dense_element(dense, i).im))
       return false;
@@ -106,34 +112,96 @@ static MlirValue all_finite(Builder *b, const Array *array) {
   return result(loop_end(b, &loop, VALUES(ir_and(b, loop_carried(&loop, 0), finite))), 0);
 }
 
-static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution conv) {
+// The zeros that stand for missing samples would turn an infinite tap into NaNs.
+static void convolve_by_sums(Lowering *l, const Convolution *conv, const Stretch *stretch) {
   Builder *b = &l->b;
-  Conv old = conv_of(op);
-  int64_t taps = 0;
-  bool is_short = constant_integer(conv.taps.extents.lengths[0], &taps) && taps <= MAX_SHORT_TAPS;
-  // Convolution commutes, and the shorter signal makes the better taps.
-  bool may_swap = !is_short && !conv.history;
-  if (may_swap) {
-    MlirValue swaps = ir_compare(b, LESS, conv.x.extents.lengths[0], conv.taps.extents.lengths[0]);
-    Array longer = choose_array(b, swaps, &conv.taps, &conv.x);
-    conv.taps = choose_array(b, swaps, &conv.x, &conv.taps);
-    conv.x = longer;
-  }
-  FirBlocking blocking =
-      choose_blocking(&l->settings.target, conv.x.element, may_swap ? ASYMMETRIC : old.symmetry);
-  remark(op, VECTORIZE, "this filter computes %lld outputs at a time in registers%s",
-         (long long)block_length(&blocking, conv.x.element),
-         blocking.fold ? ", with folded taps" : "");
-  if (!may_swap && is_finite_constant(old.taps)) {
-    convolve_in_tiles(l, &conv, &blocking, may_swap);
+  if (is_integer_constant(stretch->has_finite_taps, 1)) {
+    convolve_in_tiles(l, conv, stretch);
     return;
   }
-  // The zeros that stand for missing samples would turn an infinite tap into NaNs.
-  Branch finite = branch_begin(b, all_finite(b, &conv.taps));
-  convolve_in_tiles(l, &conv, &blocking, may_swap);
+  Branch finite = branch_begin(b, stretch->has_finite_taps);
+  convolve_in_tiles(l, conv, stretch);
   branch_else(b, &finite, NO_VALUES);
-  convolve_plainly(b, &conv);
+  convolve_plainly(b, conv, stretch);
   branch_end(b, &finite, NO_VALUES);
+}
+
+// The sum takes the tiles that are too short for transforms, and those that are not finite.
+static void convolve_by_transforms(Lowering *l, const Convolution *conv, const OverlapSave *plan,
+                                   Stretch stretch) {
+  Builder *b = &l->b;
+  MlirValue length = stretch.count;
+  MlirValue ever_pays = ir_compare(b, GREATER, plan->tile_length, plan->least_count);
+  MlirValue step = ir_select(b, ever_pays, plan->tile_length, ir_index(b, MAX_SETTLED_TAPS));
+  Loop tiles = loop_begin_stepping(b, stretch.first, length, step, NO_VALUES);
+  loop_keep_rolled(&tiles);
+  loop_mark_parallel(&tiles, 0);
+  stretch.first = tiles.index;
+  stretch.count = ir_min(b, ir_sub(b, length, tiles.index), step);
+
+  Branch pays = branch_begin(
+      b, ir_and(b, ever_pays, ir_compare(b, GREATER, stretch.count, plan->least_count)));
+  MlirValue is_done = overlap_save_tile(l, conv, plan, stretch.first, stretch.count);
+  branch_else(b, &pays, VALUES(is_done));
+  is_done = result(branch_end(b, &pays, VALUES(ir_bool(b, false))), 0);
+  Branch is_left = branch_begin(b, ir_not(b, is_done));
+  convolve_by_sums(l, conv, &stretch);
+  branch_end(b, &is_left, NO_VALUES);
+  loop_end(b, &tiles, NO_VALUES);
+}
+
+// Convolution commutes, and the shorter signal makes the better taps. Returns whether they may
+// have changed places.
+static bool choose_taps(Builder *b, Conv old, Convolution *conv) {
+  int64_t samples = INT64_MAX;
+  int64_t taps = INT64_MAX;
+  constant_integer(conv->x.extents.lengths[0], &samples);
+  constant_integer(conv->taps.extents.lengths[0], &taps);
+  MlirValue swaps = ir_compare(b, LESS, conv->x.extents.lengths[0], conv->taps.extents.lengths[0]);
+  if (samples <= MAX_SETTLED_TAPS || taps <= MAX_SETTLED_TAPS)
+    swaps = ir_bool(b, samples < taps);
+  if (conv->history || is_integer_constant(swaps, 0))
+    return false;
+  Array longer = choose_array(b, swaps, &conv->taps, &conv->x);
+  conv->taps = choose_array(b, swaps, &conv->x, &conv->taps);
+  conv->x = longer;
+  conv->known_taps = is_integer_constant(swaps, 1) ? constant_array(old.x) : NO_ATTRIBUTE;
+  return true;
+}
+
+static void explain_transforms(MlirOperation op, const OverlapSave *plan) {
+  int64_t size = 0;
+  if (constant_integer(plan->size, &size))
+    remark(op, FAST_CONVOLUTION, "this filter runs by overlap-save, with transforms of %lld points",
+           (long long)size);
+  else
+    remark(op, FAST_CONVOLUTION, "this filter runs by overlap-save if it turns out to be long");
+}
+
+static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution conv, Stretch all) {
+  Builder *b = &l->b;
+  Conv old = conv_of(op);
+  bool is_swapped = choose_taps(b, old, &conv);
+  all.blocking =
+      choose_blocking(&l->settings.target, conv.x.element, !is_swapped && is_real(old.taps),
+                      is_swapped ? ASYMMETRIC : old.symmetry);
+  all.has_finite_taps =
+      is_finite_constant(conv.known_taps) ? ir_bool(b, true) : all_finite(b, &conv.taps);
+
+  MlirAttribute relaxed = b->fast_math;
+  *b = builder_in_order(b);
+  OverlapSave plan;
+  if (is_enabled(&l->settings, FAST_CONVOLUTION) &&
+      overlap_save_prepare(l, &conv, all.blocking.cycles, &plan)) {
+    explain_transforms(op, &plan);
+    convolve_by_transforms(l, &conv, &plan, all);
+  } else {
+    remark(op, VECTORIZE, "this filter computes %lld outputs at a time in registers%s",
+           (long long)block_length(&all.blocking, conv.x.element),
+           all.blocking.fold ? ", with folded taps" : "");
+    convolve_by_sums(l, &conv, &all);
+  }
+  b->fast_math = relaxed;
 }
 
 void lower_conv(Lowering *l, MlirOperation op) {
@@ -143,10 +211,12 @@ void lower_conv(Lowering *l, MlirOperation op) {
                       .taps = *array_of(l, old.taps),
                       .out = array_alloc(&l->b, element_of(old.x), &extents),
                       .history = old.history.ptr ? array_of(l, old.history) : NULL,
-                      .offset = scalar_of(l, old.offset)};
+                      .offset = scalar_of(l, old.offset),
+                      .known_taps = constant_array(old.taps)};
+  Stretch all = {.first = ir_index(&l->b, 0), .count = extents.lengths[0]};
   if (vector_bytes(l) && !l->settings.strict_fp && is_floating(conv.x.element))
-    convolve_with_vectors(l, op, conv);
+    convolve_with_vectors(l, op, conv, all);
   else
-    convolve_plainly(&l->b, &conv);
+    convolve_plainly(&l->b, &conv, &all);
   bind_array(l, result(op, 0), conv.out);
 }

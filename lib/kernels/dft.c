@@ -6,10 +6,28 @@
 
 // A fused body is there once for each leg of a butterfly.
 enum { MAX_FUSED_OPS = 32 };
+// Up to here, a length that is not the usual one is left to the plain sum, whose code is short.
+enum { MAX_SUMMED_POINTS = 2048 };
+
+// The constant that a length is, except when a signal is too short for it: min(1024, len(x)), or
+// 0 in place of it. Otherwise 0.
+static int64_t usual_length(MlirValue length) {
+  int64_t usual = 0;
+  MlirOperation op = defining_op(length);
+  switch (op_kind(op)) {
+  case OP_INDEX_CAST: return usual_length(operand(op, 0));
+  case OP_SELECT: return is_integer_constant(operand(op, 1), 0) ? usual_length(operand(op, 2)) : 0;
+  case OP_MINSI:
+    return constant_integer(operand(op, 1), &usual) || constant_integer(operand(op, 0), &usual)
+               ? usual
+               : 0;
+  default: return constant_integer(length, &usual) ? usual : 0;
+  }
+}
 
 static bool uses_fftw(const Settings *settings, MlirOperation dft) {
   return settings->fft == FFT_FFTW ||
-         (settings->fft == FFT_AUTO && !defined_by(dft_of(dft).points, OP_CONSTANT).ptr);
+         (settings->fft == FFT_AUTO && usual_length(dft_of(dft).points) <= 0);
 }
 
 static bool is_light_map(MlirOperation map, MlirOperation dft) {
@@ -150,11 +168,27 @@ static void call_fftw(Builder *b, const Transform *transform, const Array *x, co
             "FFTW cannot plan a transform of {} points", VALUES(transform->points));
 }
 
-static void generate(Lowering *l, const Transform *transform) {
-  MlirAttribute relaxed = l->b.fast_math;
-  l->b = builder_in_order(&l->b); // the order of a butterfly's sums is what makes it accurate
+static void transform_rows(Lowering *l, const Transform *transform) {
   (suits_batches(l, transform) ? transform_in_batches : transform_each)(l, transform);
-  l->b.fast_math = relaxed;
+}
+
+static void generate(Lowering *l, Transform transform, int64_t usual) {
+  Builder *b = &l->b;
+  MlirAttribute relaxed = b->fast_math;
+  *b = builder_in_order(b); // the order of a butterfly's sums is what makes it accurate
+  if (usual <= 0 || is_integer_constant(transform.points, usual)) {
+    transform_rows(l, &transform);
+  } else {
+    Transform special = transform;
+    special.points = ir_index(b, usual);
+    Branch is_usual = branch_begin(b, ir_compare(b, EQUAL, transform.points, special.points));
+    transform_rows(l, &special);
+    branch_else(b, &is_usual, NO_VALUES);
+    transform.is_rare = usual <= MAX_SUMMED_POINTS;
+    transform_each(l, &transform);
+    branch_end(b, &is_usual, NO_VALUES);
+  }
+  b->fast_math = relaxed;
 }
 
 static Side input_side(Lowering *l, MlirOperation op) {
@@ -199,7 +233,8 @@ void lower_dft(Lowering *l, MlirOperation op) {
                          scalar_of(l, dft_of(op).points),
                          extents_product(b, &leading),
                          {row_of, &in},
-                         {row_of, &out}};
+                         {row_of, &out},
+                         false};
   MlirValue has_work = ir_compare(b, GREATER, extents_product(b, &out.extents), ir_index(b, 0));
   if (is_integer_constant(has_work, 0))
     return;
@@ -207,6 +242,6 @@ void lower_dft(Lowering *l, MlirOperation op) {
   if (uses_fftw(&l->settings, op))
     call_fftw(b, &transform, &in.array, &out.array);
   else
-    generate(l, &transform);
+    generate(l, transform, usual_length(dft_of(op).points));
   branch_end(b, &branch, NO_VALUES);
 }

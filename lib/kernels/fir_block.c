@@ -6,18 +6,26 @@
 // own sums, A and B, and the output is A + jB.
 #include "lib/kernels/fir_block.h"
 
+#define CYCLES_PER_MULTIPLY_ADD 0.58
+
 enum { MAX_SUMS = 24, MAX_SHARED_TAPS = 4 };
 
-FirBlocking choose_blocking(const Target *target, DspElement element, Symmetry symmetry) {
-  int parts = part_count(element);
+FirBlocking choose_blocking(const Target *target, DspElement element, bool has_real_taps,
+                            Symmetry symmetry) {
+  int tap_parts = has_real_taps ? 1 : part_count(element);
   // One register holds the samples; without fused multiply-adds, another holds the product.
   int sums = target->vector_registers - MAX_SHARED_TAPS - 2;
-  return (FirBlocking){
+  FirBlocking blocking = {
       .lanes = target->vector_bytes / (int)dsp_element_size(component_of(element)),
-      .vectors = (sums < 16 ? sums : 16) / parts,
-      .shared_taps = MAX_SHARED_TAPS / parts,
+      .vectors = (sums < 16 ? sums : 16) / tap_parts,
+      .shared_taps = MAX_SHARED_TAPS / tap_parts,
       // Folding trades a multiplication for a load, which pays only where it is not fused.
-      .fold = target->has_fma ? ASYMMETRIC : symmetry};
+      .fold = target->has_fma ? ASYMMETRIC : symmetry,
+      .tap_parts = tap_parts};
+  double unfused = blocking.fold ? 1.25 : 1.5;
+  blocking.cycles = CYCLES_PER_MULTIPLY_ADD * (target->has_fma ? 1 : unfused) * tap_parts *
+                    part_count(element) / blocking.lanes;
+  return blocking;
 }
 
 int64_t block_length(const FirBlocking *blocking, DspElement element) {
@@ -54,6 +62,7 @@ static MlirValue mirrored(const Kernel *k, MlirValue j) {
 
 static Number load_tap(const Kernel *k, MlirValue j) {
   Number tap = array_load(k->b, k->block->taps, mirrored(k, j), NO_VALUE, 1);
+  tap.im = k->blocking->tap_parts == 2 ? tap.im : NO_VALUE;
   return number_splat(k->b, tap, k->blocking->lanes);
 }
 
@@ -65,8 +74,8 @@ static MlirValue load_samples(const Kernel *k, MlirValue j, int vector) {
 }
 
 static void multiply_add(Kernel *k, int vector, Number tap, MlirValue samples) {
-  for (int part = 0; part < k->parts; part++) {
-    MlirValue *sum = &k->sums[vector * k->parts + part];
+  for (int part = 0; part < k->blocking->tap_parts; part++) {
+    MlirValue *sum = &k->sums[vector * k->blocking->tap_parts + part];
     *sum = ir_mul_add(k->b, part ? tap.im : tap.re, samples, *sum);
   }
 }
@@ -146,7 +155,7 @@ void fir_block(Builder *b, const FirBlocking *blocking, const FirBlock *block) {
   Kernel k = {
       .b = b, .blocking = blocking, .block = block, .parts = part_count(block->taps->element)};
   k.per_vector = blocking->lanes / k.parts;
-  k.sum_count = blocking->vectors * k.parts;
+  k.sum_count = blocking->vectors * blocking->tap_parts;
   MlirType vector = lanes_type(storage_type(b->context, block->taps->element), blocking->lanes);
   MlirValue zero = ir_number(b, vector, 0);
   for (int i = 0; i < k.sum_count; i++)
@@ -159,7 +168,8 @@ void fir_block(Builder *b, const FirBlocking *blocking, const FirBlock *block) {
 
   MlirValue at = ir_times(b, block->at, k.parts);
   for (int64_t v = 0; v < blocking->vectors; v++) {
-    MlirValue y = k.parts == 2 ? add_times_j(b, k.sums[2 * v], k.sums[2 * v + 1]) : k.sums[v];
+    MlirValue y =
+        blocking->tap_parts == 2 ? add_times_j(b, k.sums[2 * v], k.sums[2 * v + 1]) : k.sums[v];
     ir_store(b, y, block->out->buffer, ir_plus(b, at, v * blocking->lanes));
   }
 }

@@ -10,9 +10,12 @@ typedef struct {
   int vectors;     // of outputs per block
   int shared_taps; // that one load of samples serves
   Symmetry fold;   // unless ASYMMETRIC, mirrored taps share a multiplication
+  int tap_parts;   // 1 if the taps are real, whatever their type
+  double cycles;   // per tap and output
 } FirBlocking;
 
-FirBlocking choose_blocking(const Target *target, DspElement element, Symmetry symmetry);
+FirBlocking choose_blocking(const Target *target, DspElement element, bool has_real_taps,
+                            Symmetry symmetry);
 int64_t block_length(const FirBlocking *blocking, DspElement element);
 
 // out[at + i] = the sum over j in from..to of taps[len(taps) - 1 - j] * window[base + i + j].

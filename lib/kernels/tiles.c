@@ -22,32 +22,37 @@ static void stage(Lowering *l, const Array *staged, const Array *source, MlirVal
   array_copy(b, staged, ir_sub(b, from, first), source, from, count, vector_bytes(l));
 }
 
-Tile tile_begin(Lowering *l, const Tiling *tiling) {
+Window open_window(Lowering *l, const Array *signal, const Array *history, MlirValue first,
+                   MlirValue reach) {
   Builder *b = &l->b;
   MlirValue zero = ir_index(b, 0);
-  MlirValue reach = ir_plus(b, tiling->span, tiling->tile_length - 1);
   Extents extents = one_axis(reach);
-  Array staged = array_alloc(b, tiling->signal->element, &extents);
-  MlirValue oldest = ir_plus(b, ir_sub(b, tiling->offset, tiling->span), 1);
-
-  Tile tile = {.loop = loop_begin(b, zero, tiling->length, tiling->tile_length, NO_VALUES)};
-  loop_keep_rolled(&tile.loop);
-  MlirValue left = ir_sub(b, tiling->length, tile.loop.index);
-  tile.count = ir_min(b, left, ir_index(b, tiling->tile_length));
-  tile.first = ir_add(b, tile.loop.index, oldest);
-  MlirValue starts_early = ir_compare(b, LESS, tile.first, zero);
-  MlirValue ends_late =
-      ir_compare(b, GREATER, ir_add(b, tile.first, reach), tiling->signal->extents.lengths[0]);
+  Array staged = array_alloc(b, signal->element, &extents);
+  MlirValue starts_early = ir_compare(b, LESS, first, zero);
+  MlirValue ends_late = ir_compare(b, GREATER, ir_add(b, first, reach), signal->extents.lengths[0]);
   MlirValue is_edge = ir_or(b, starts_early, ends_late);
 
   Branch edge = branch_begin(b, is_edge);
   array_copy(b, &staged, zero, NULL, zero, reach, vector_bytes(l));
-  if (tiling->history)
-    stage(l, &staged, tiling->history, ir_add(b, tile.first, tiling->history->extents.lengths[0]));
-  stage(l, &staged, tiling->signal, tile.first);
+  if (history)
+    stage(l, &staged, history, ir_add(b, first, history->extents.lengths[0]));
+  stage(l, &staged, signal, first);
   branch_end(b, &edge, NO_VALUES);
+  return (Window){choose_array(b, is_edge, &staged, signal), ir_select(b, is_edge, zero, first)};
+}
 
-  tile.window = choose_array(b, is_edge, &staged, tiling->signal);
-  tile.base = ir_select(b, is_edge, zero, tile.first);
+Tile tile_begin(Lowering *l, const Tiling *tiling) {
+  Builder *b = &l->b;
+  MlirValue reach = ir_plus(b, tiling->span, tiling->tile_length - 1);
+  MlirValue oldest = ir_plus(b, ir_sub(b, tiling->offset, tiling->span), 1);
+  Tile tile = {.loop =
+                   loop_begin(b, ir_index(b, 0), tiling->length, tiling->tile_length, NO_VALUES)};
+  loop_keep_rolled(&tile.loop);
+  MlirValue left = ir_sub(b, tiling->length, tile.loop.index);
+  tile.count = ir_min(b, left, ir_index(b, tiling->tile_length));
+  tile.first = ir_add(b, tile.loop.index, oldest);
+  Window window = open_window(l, tiling->signal, tiling->history, tile.first, reach);
+  tile.window = window.samples;
+  tile.base = window.base;
   return tile;
 }

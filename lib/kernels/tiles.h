@@ -8,6 +8,15 @@
 #include "lib/lower/lower.h"
 
 typedef struct {
+  Array samples;
+  MlirValue base; // where the first that was asked for lies
+} Window;
+
+// `reach` samples from `first` on, wherever they lie. `history` is NULL for a zero state.
+Window open_window(Lowering *l, const Array *signal, const Array *history, MlirValue first,
+                   MlirValue reach);
+
+typedef struct {
   const Array *signal;
   const Array *history; // NULL for a zero state
   MlirValue offset;     // the newest sample that output 0 reads
