@@ -7,14 +7,15 @@ add_library(dsp_passes STATIC passes.c backend/target.c ${sources})
 target_link_libraries(dsp_passes PUBLIC dsp_dialect)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c)
-add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c ${sources})
+add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c backend/stubs.c
+                          ${sources})
 target_link_libraries(dspopt PUBLIC dsp_passes dsp_dsl dsp_runtime)
 target_compile_definitions(dspopt PRIVATE DSP_VERSION="${PROJECT_VERSION}"
                                           DSP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_target_properties(dsp_passes dspopt PROPERTIES C_VISIBILITY_PRESET hidden)
 
 # What a user's object needs of the runtime is linked into it as bitcode.
-foreach(part fft print)
+foreach(part fft print threads)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${part}.bc)
   add_custom_command(
     OUTPUT ${output}

@@ -4,6 +4,8 @@
 #include "dialect/glue/shims.h"
 #include "dialect/ir/affine.h"
 
+#include <mlir-c/Dialect/Func.h>
+
 static MlirType *types_of(Values values) {
   MlirType *types = NULL;
   for (intptr_t i = 0; i < values.count; i++)
@@ -128,7 +130,15 @@ Carried carried_at(MlirOperation loop, intptr_t index) {
 }
 
 void loop_mark_parallel(const Loop *loop, int64_t cycles) {
-  set_attribute(loop->op, "dsp.parallel", integer_attribute(loop->outside.context, cycles));
+  set_parallel_mark(loop->op, integer_attribute(loop->outside.context, cycles));
+}
+
+MlirAttribute parallel_mark(MlirOperation loop) {
+  return attribute_of(loop, "dsp.parallel");
+}
+
+void set_parallel_mark(MlirOperation loop, MlirAttribute mark) {
+  set_attribute(loop, "dsp.parallel", mark);
 }
 
 MlirAttribute loop_hint(MlirOperation loop) {
@@ -196,6 +206,11 @@ MlirOperation ir_function(Builder *b, const char *name, MlirBlock body) {
   function_rename(function, name);
   function_update_type(function);
   return function;
+}
+
+void function_assume_no_overlap(MlirOperation function, intptr_t index) {
+  mlirFuncSetArgAttr(function, index, string_ref("llvm.noalias"),
+                     flag_attribute(mlirOperationGetContext(function), true));
 }
 
 const char *function_name(MlirOperation function) {

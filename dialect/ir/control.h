@@ -29,8 +29,12 @@ MlirAttribute loop_hint(MlirOperation loop);
 void set_loop_hint(MlirOperation loop, MlirAttribute hint);
 // Records that the turns of a loop that carries nothing may run at once: they write different
 // places, and allocate their scratch buffers inside the loop. `cycles` is about what one turn
-// takes.
+// takes, or ESTIMATED_CYCLES to have that worked out from the loops inside.
 void loop_mark_parallel(const Loop *loop, int64_t cycles);
+enum { ESTIMATED_CYCLES = 0 };
+// Such a mark, which holds the cycles and may be null.
+MlirAttribute parallel_mark(MlirOperation loop);
+void set_parallel_mark(MlirOperation loop, MlirAttribute mark);
 
 // The operands of an scf.for start with its bounds and step, and its arguments with its counter.
 enum { FOR_BOUNDS = 3, FOR_COUNTERS = 1 };
@@ -65,6 +69,8 @@ void ir_return(Builder *b, Values values);
 // A function whose type follows from the arguments of `body` and from what it returns, so far.
 MlirOperation ir_function(Builder *b, const char *name, MlirBlock body);
 void function_update_type(MlirOperation function);
+// Promises that what is written is never reached both through this pointer and through another.
+void function_assume_no_overlap(MlirOperation function, intptr_t index);
 const char *function_name(MlirOperation function);
 void function_rename(MlirOperation function, const char *name);
 // The module's functions that have a body, as an stb_ds array.

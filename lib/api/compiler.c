@@ -7,6 +7,8 @@
 #include "lib/passes.h"
 
 #include <mlir-c/RegisterEverything.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <threads.h>
 
@@ -40,6 +42,7 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user) {
                                .settings = DEFAULT_SETTINGS,
                                .entry = "main"};
   compiler->program = (Program){.arena = &compiler->arena, .diagnostics = &compiler->diagnostics};
+  compiler->settings.fft = FFT_AUTO;
   attach_diagnostics(compiler);
   return compiler;
 }
@@ -95,10 +98,42 @@ static bool set_level(DspoptCompiler *compiler, const char *level) {
 static bool set_cpu(DspoptCompiler *compiler, const char *cpu) {
   LLVMTargetMachineRef machine = create_machine(cpu, 0);
   if (!machine)
-    return refuse(compiler, "unknown processor '%s' for this architecture", cpu);
+    return refuse(compiler, "unknown processor '%s'; LLVM's names for x86-64 and AArch64 are known",
+                  cpu);
   LLVMDisposeTargetMachine(machine);
   compiler->cpu = cpu;
   return true;
+}
+
+// Those that this process may run on.
+static int count_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+static bool set_threads(DspoptCompiler *compiler, const char *text) {
+  enum { MAX_THREADS = 256 };
+  char *end = NULL;
+  long count = strtol(text, &end, 10);
+  if (strcmp(text, "auto") == 0)
+    count = count_cores() < MAX_THREADS ? count_cores() : MAX_THREADS;
+  else if (*end || count < 1 || count > MAX_THREADS)
+    return refuse(compiler, "--threads takes a number from 1 to %d or 'auto', not '%s'",
+                  MAX_THREADS, text);
+  compiler->settings.threads = (int)count;
+  return true;
+}
+
+static bool set_fft(DspoptCompiler *compiler, const char *name) {
+  static const char *const names[] = {
+      [FFT_NATIVE] = "native", [FFT_AUTO] = "auto", [FFT_FFTW] = "fftw"};
+  for (int i = 0; i < COUNT_OF(names); i++) {
+    if (strcmp(name, names[i]) == 0) {
+      compiler->settings.fft = (FftChoice)i;
+      return true;
+    }
+  }
+  return refuse(compiler, "--fft takes auto, native or fftw, not '%s'", name);
 }
 
 static bool set_input(DspoptCompiler *compiler, const char *kind) {
@@ -128,6 +163,10 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     return set_input(compiler, kept);
   else if (kept && strcmp(option, "cpu") == 0)
     return set_cpu(compiler, kept);
+  else if (kept && strcmp(option, "threads") == 0)
+    return set_threads(compiler, kept);
+  else if (kept && strcmp(option, "fft") == 0)
+    return set_fft(compiler, kept);
   else if (kept && strcmp(option, "disable") == 0)
     return for_each_name(compiler, kept, disable);
   else if (kept && strcmp(option, "runtime") == 0)

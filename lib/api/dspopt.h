@@ -32,8 +32,8 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
 // The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu" and "x" take a value; "explain", "strict-fp" and "classic" take NULL. "classic"
-// and "x" must precede loading, and "entry" the first use of the program.
+// "disable", "cpu", "threads", "fft" and "x" take a value; "explain", "strict-fp" and "classic"
+// take NULL. "classic" and "x" must precede loading, and "entry" the first use of the program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
 // A name that ends in ".mlir" is IR; any other is source, which is classic if it ends in ".py".

@@ -20,6 +20,7 @@ static const char hosted_entry[] = "dsp_entry";
 typedef struct {
   DspoptCompiler *compiler;
   const char *c_name; // NULL for the runtime's interface
+  bool has_runtime;   // it is run in this process, or is an executable
   MlirOperation module;
   DspProgram program;
   CInterface interface;
@@ -30,13 +31,35 @@ static MlirOperation function_of(const Build *build) {
   return mlirBlockGetFirstOperation(body_of(build->module, 0));
 }
 
+// The runtime, and the libraries that a linker finds, are the host's.
+static bool suits_host(const Build *build, const char *need) {
+  return !is_foreign(build->native.machine) ||
+         refuse(build->compiler,
+                "%s needs this machine's runtime, and '%s' is a processor of another architecture",
+                need, build->compiler->cpu);
+}
+
+static bool can_run(const Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  const char *missing =
+      compiler->cpu ? missing_feature(&compiler->arena, build->native.machine) : NULL;
+  return suits_host(build, "running a program") &&
+         (!missing || refuse(compiler, "this machine cannot run code for '%s': it lacks %s",
+                             compiler->cpu, missing));
+}
+
+static Build new_build(DspoptCompiler *compiler, bool has_runtime) {
+  return (Build){.compiler = compiler,
+                 .has_runtime = has_runtime,
+                 .native = {.arena = &compiler->arena,
+                            .machine = create_machine(compiler->cpu, compiler->settings.level)}};
+}
+
 // As far as DSPOPT_MLIR.
 static bool begin(Build *build) {
   DspoptCompiler *compiler = build->compiler;
   if (!entry_function(compiler).ptr)
     return false;
-  build->native = (Native){.arena = &compiler->arena,
-                           .machine = create_machine(compiler->cpu, compiler->settings.level)};
   build->module = mlirOperationClone(mlirModuleGetOperation(compiler->module));
   settings_attach(build->module, &(Settings){.level = 0});
   if (!fix_parameters(compiler, function_of(build), build->c_name) ||
@@ -46,6 +69,8 @@ static bool begin(Build *build) {
 
   Settings settings = compiler->settings;
   settings.target = describe_machine(build->native.machine);
+  if (settings.fft == FFT_AUTO && !build->has_runtime)
+    settings.fft = FFT_NATIVE;
   settings_attach(build->module, &settings);
   return run_to_mlir(compiler, build->module);
 }
@@ -119,7 +144,7 @@ static bool emit_ast(DspoptCompiler *compiler, FILE *out) {
 bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   if (stage == DSPOPT_AST)
     return emit_ast(compiler, out);
-  Build build = {.compiler = compiler};
+  Build build = new_build(compiler, false);
   if (!advance_to(&build, stage))
     return finish(&build, false);
   if (stage == DSPOPT_ASM) {
@@ -140,9 +165,9 @@ bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
 }
 
 const DspProgram *dspopt_jit(DspoptCompiler *compiler) {
-  Build build = {.compiler = compiler};
+  Build build = new_build(compiler, true);
   LLVMOrcLLJITRef jit = NULL;
-  if (advance_to(&build, DSPOPT_LLVM))
+  if (can_run(&build) && advance_to(&build, DSPOPT_LLVM))
     build.program.entry = native_load(&build.native, hosted_entry, &jit);
   if (jit)
     arrput(compiler->jits, jit);
@@ -190,19 +215,39 @@ static const char *choose_c_name(DspoptCompiler *compiler, const char *path) {
 }
 
 static Bytes make_header(Build *build) {
-  bool uses_fftw =
-      native_calls(&build->native, "dsp_fft_f32") || native_calls(&build->native, "dsp_fft_f64");
   char *text = NULL;
   size_t size = 0;
   FILE *out = open_memstream(&text, &size);
   if (!out)
     return (Bytes){0};
-  write_c_header(out, &build->interface, build->program.checks, build->program.check_count,
-                 uses_fftw);
+  write_c_header(out, &build->interface, build->program.checks, build->program.check_count);
   fclose(out);
   Bytes header = {arena_copy(&build->compiler->arena, text, size), size};
   free(text);
   return header;
+}
+
+static Libraries libraries_of(const Native *native) {
+  return (Libraries){.fftw =
+                         native_calls(native, "dsp_fft_f32") || native_calls(native, "dsp_fft_f64"),
+                     .threads = native_calls(native, "dsp_fork_join")};
+}
+
+// NAME_destroy follows from the options, so a caller does not depend on what was optimised away.
+static bool add_support(Build *build, Libraries libraries) {
+  const Settings *settings = &build->compiler->settings;
+  CInterface *interface = &build->interface;
+  if ((libraries.fftw && !suits_host(build, "--fft=fftw")) ||
+      (libraries.threads && !suits_host(build, "--threads")) ||
+      (native_calls(&build->native, "dsp_print") && !suits_host(build, "print")))
+    return false;
+  interface->threads = settings->threads > 1 ? settings->threads : 0;
+  interface->uses_fftw = libraries.fftw;
+  interface->has_destroy = interface->threads || libraries.fftw || settings->fft == FFT_FFTW;
+  if (interface->has_destroy)
+    native_define_destroy(&build->native,
+                          arena_format(&build->compiler->arena, "%s_destroy", build->c_name));
+  return native_link_support(&build->native);
 }
 
 static bool is_a_source(const DspoptCompiler *compiler, const char *path) {
@@ -218,24 +263,25 @@ static bool is_a_source(const DspoptCompiler *compiler, const char *path) {
 bool dspopt_build(DspoptCompiler *compiler, const char *path) {
   if (is_a_source(compiler, path))
     return refuse(compiler, "'%s' is the program's own source; give -o another name", path);
-  Build build = {.compiler = compiler};
-  if (product_of(path) != PRODUCT_EXECUTABLE) {
-    build.c_name = choose_c_name(compiler, path);
-    if (!build.c_name)
-      return false;
-  }
-  if (!advance_to(&build, DSPOPT_LLVM))
+  Product product = product_of(path);
+  Build build = new_build(compiler, product == PRODUCT_EXECUTABLE);
+  build.c_name = build.has_runtime ? NULL : choose_c_name(compiler, path);
+  bool is_linked = product == PRODUCT_SHARED || product == PRODUCT_EXECUTABLE;
+  if ((!build.has_runtime && !build.c_name) ||
+      (is_linked && !suits_host(&build, "any product but a .o or a .a")) ||
+      !advance_to(&build, DSPOPT_LLVM))
     return finish(&build, false);
-  Bytes header = build.c_name ? make_header(&build) : (Bytes){0};
+  Libraries libraries = libraries_of(&build.native);
   if (!build.c_name)
     native_define_program(&build.native, &build.program, hosted_entry);
-  else if (!native_link_support(&build.native))
+  else if (!add_support(&build, libraries))
     return finish(&build, false);
+  Bytes header = build.c_name ? make_header(&build) : (Bytes){0};
 
   LLVMMemoryBufferRef object = native_emit(&build.native, LLVMObjectFile);
   if (object) {
     Bytes code = {LLVMGetBufferStart(object), LLVMGetBufferSize(object)};
-    build.native.problem = write_product(&compiler->arena, path, code, header);
+    build.native.problem = write_product(&compiler->arena, path, code, header, libraries);
     LLVMDisposeMemoryBuffer(object);
   }
   return finish(&build, !build.native.problem);

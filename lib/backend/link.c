@@ -58,14 +58,27 @@ static const char *runtime_path(Arena *arena) {
 }
 
 static const char *make_product(Arena *arena, Product product, const char *object,
-                                const char *output) {
+                                const char *output, Libraries libraries) {
   if (product == PRODUCT_ARCHIVE)
     return run_tool(arena, (const char *[]){archiver, "rcs", output, object, NULL});
   bool is_shared = product == PRODUCT_SHARED;
-  return run_tool(arena, (const char *[]){linker, "-fuse-ld=lld", "-o", output, object,
-                                          is_shared ? "-shared" : runtime_path(arena),
-                                          "-Wl,--as-needed", "-lfftw3", "-lfftw3f", "-lm",
-                                          is_shared ? NULL : "-lsndfile", NULL});
+  const char *words[] = {linker,
+                         "-fuse-ld=lld",
+                         "-o",
+                         output,
+                         object,
+                         is_shared ? "-shared" : runtime_path(arena),
+                         "-Wl,--as-needed",
+                         libraries.fftw ? "-lfftw3" : NULL,
+                         libraries.fftw ? "-lfftw3f" : NULL,
+                         libraries.threads || !is_shared ? "-pthread" : NULL,
+                         is_shared ? NULL : "-lsndfile",
+                         "-lm"};
+  const char *argv[COUNT_OF(words) + 1] = {0};
+  for (int i = 0, count = 0; i < COUNT_OF(words); i++)
+    if (words[i])
+      argv[count++] = words[i];
+  return run_tool(arena, argv);
 }
 
 // A device or a pipe must not be replaced, and a folder cannot be.
@@ -77,7 +90,8 @@ static bool can_replace(const char *path) {
   return !is_special;
 }
 
-const char *write_product(Arena *arena, const char *path, Bytes object, Bytes header) {
+const char *write_product(Arena *arena, const char *path, Bytes object, Bytes header,
+                          Libraries libraries) {
   const char *header_path =
       header.data ? arena_format(arena, "%.*s.h", (int)(strrchr(path, '.') - path), path) : NULL;
   if (header_path && !can_replace(header_path))
@@ -95,7 +109,7 @@ const char *write_product(Arena *arena, const char *path, Bytes object, Bytes he
   if (!write_file(files[OBJECT], object) || (header_path && !write_file(files[HEADER], header)))
     problem = cannot_write(arena, path);
   if (!problem && product != PRODUCT_OBJECT)
-    problem = make_product(arena, product, files[OBJECT], files[PRODUCT]);
+    problem = make_product(arena, product, files[OBJECT], files[PRODUCT], libraries);
   if (!problem && rename(files[product == PRODUCT_OBJECT ? OBJECT : PRODUCT], path) != 0)
     problem = cannot_write(arena, path);
   if (!problem && header_path && rename(files[HEADER], header_path) != 0)

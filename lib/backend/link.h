@@ -16,8 +16,14 @@ typedef struct {
   size_t size;
 } Bytes;
 
+// What generated code needs besides libm.
+typedef struct {
+  bool fftw, threads;
+} Libraries;
+
 // Writes the product, and the header beside it if that has data. Both are made in a folder beside
 // the target and then renamed, so a failure leaves what was there. Returns the problem, or NULL.
-const char *write_product(Arena *arena, const char *path, Bytes object, Bytes header);
+const char *write_product(Arena *arena, const char *path, Bytes object, Bytes header,
+                          Libraries libraries);
 
 #endif

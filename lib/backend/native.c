@@ -3,6 +3,7 @@
 
 #include "dialect/support/containers.h"
 #include "dialect/support/embedded.h"
+#include "lib/backend/target.h"
 #include "lib/runtime/support.h"
 
 #include <llvm-c/BitReader.h>
@@ -12,7 +13,7 @@
 #include <mlir-c/Target/LLVMIR.h>
 #include <string.h>
 
-// lib/runtime/fft.c and print.c as bitcode.
+// lib/runtime/fft.c, print.c and threads.c as bitcode.
 extern const EmbeddedFile dsp_support_bitcode[];
 
 static bool succeeded(Native *native, LLVMErrorRef error) {
@@ -30,6 +31,12 @@ static void add_attribute(const Native *native, LLVMValueRef function, LLVMAttri
   LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(native->context, kind, 0));
 }
 
+// On most processors with 512-bit vectors, LLVM's own vectorisers would keep to half of that.
+static void prefer_full_width(const Native *native, LLVMValueRef function) {
+  if (describe_machine(native->machine).vector_bytes == 64)
+    LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+}
+
 bool native_translate(Native *native, MlirOperation module) {
   native->context = LLVMContextCreate();
   native->module = mlirTranslateModuleToLLVMIR(module, native->context);
@@ -43,8 +50,10 @@ bool native_translate(Native *native, MlirOperation module) {
   LLVMSetModuleDataLayout(native->module, layout);
   LLVMDisposeTargetData(layout);
   LLVMDisposeMessage(triple);
+  native_define_forks(native);
   for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f)) {
     add_attribute(native, f, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind");
+    prefer_full_width(native, f);
     if (LLVMGetLinkage(f) == LLVMLinkOnceODRLinkage) // the helper for integer powers
       LLVMSetLinkage(f, LLVMInternalLinkage);
   }
@@ -119,8 +128,27 @@ bool native_link_support(Native *native) {
   return linked && run_passes(native, "globaldce");
 }
 
+// The x86 backend turns a select back into a branch where that shortens a loop's critical path, on
+// the assumption that it will be predicted. One that depends on a signal will not.
+static void keep_selects(const Native *native, LLVMValueRef function) {
+  static const char name[] = "unpredictable";
+  unsigned kind = LLVMGetMDKindIDInContext(native->context, name, strlen(name));
+  LLVMValueRef flag =
+      LLVMMetadataAsValue(native->context, LLVMMDNodeInContext2(native->context, NULL, 0));
+  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+       block = LLVMGetNextBasicBlock(block))
+    for (LLVMValueRef op = LLVMGetFirstInstruction(block); op; op = LLVMGetNextInstruction(op))
+      if (LLVMIsASelectInst(op))
+        LLVMSetMetadata(op, kind, flag);
+}
+
 bool native_optimize(Native *native, int level) {
-  return level == 0 || run_passes(native, "default<O3>");
+  if (level == 0)
+    return true;
+  bool done = run_passes(native, "default<O3>");
+  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f))
+    keep_selects(native, f);
+  return done;
 }
 
 LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type) {
@@ -139,6 +167,9 @@ static LLVMErrorRef define_support(LLVMOrcLLJITRef jit) {
     const char *name;
     uintptr_t address;
   } functions[] = {{"dsp_reserve", (uintptr_t)dsp_reserve},
+                   {"dsp_prepare_workers", (uintptr_t)dsp_prepare_workers},
+                   {"dsp_offer_details", (uintptr_t)dsp_offer_details},
+                   {"dsp_fork_join", (uintptr_t)dsp_fork_join},
                    {"dsp_print", (uintptr_t)dsp_print},
                    {"dsp_fft_f32", (uintptr_t)dsp_fft_f32},
                    {"dsp_fft_f64", (uintptr_t)dsp_fft_f64}};

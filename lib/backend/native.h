@@ -26,6 +26,10 @@ bool native_calls(const Native *native, const char *function);
 void native_assume_no_overlap(const Native *native, const char *function);
 // Gives the module private copies of the runtime's support functions that it calls.
 bool native_link_support(Native *native);
+// Defines the function of this name that frees what the support functions keep between calls.
+void native_define_destroy(const Native *native, const char *name);
+// Gives the declared forks their bodies. Translation does this.
+void native_define_forks(const Native *native);
 // Defines `dsp_program`, whose entry is the function of this name.
 void native_define_program(const Native *native, const DspProgram *program, const char *entry);
 

@@ -52,26 +52,60 @@ static MlirValue bound_length(Builder *b, Bounds *bounds, MlirOperation alloc, M
   return high.ptr ? ir_clamp(b, high, ir_index(b, 0), ir_index(b, INT64_C(1) << 50)) : NO_VALUE;
 }
 
-// The offset of each slot, and after them the size of the area. NULL after an error.
-static MlirValue *lay_out(const Converter *c, Builder *b, Bounds *bounds) {
-  MlirValue *sizes = ARENA_NEW(c->arena, MlirValue, c->slots.slot_count);
+// A slot. While a fork runs, it holds a buffer for each worker, `stride` bytes apart.
+typedef struct {
+  MlirValue offset, size;
+  MlirValue stride, workers;
+} Place;
+
+static void raise_to(Builder *b, MlirValue *most, MlirValue value) {
+  *most = most->ptr ? ir_max(b, *most, value) : value;
+}
+
+static MlirValue aligned(Builder *b, MlirValue bytes) {
+  return ir_round_down(b, ir_plus(b, bytes, BUFFER_ALIGNMENT - 1), BUFFER_ALIGNMENT);
+}
+
+// There are no more workers than turns, nor more turns than the counter has values.
+static MlirValue bound_workers(Builder *b, Bounds *bounds, const Fork *fork) {
+  MlirValue threads = ir_index(b, settings_of(fork->loop).threads);
+  Range counter = range_of(bounds, argument(body_of(fork->loop, 0), 0));
+  return counter.low.ptr && counter.high.ptr
+             ? ir_clamp(b, ir_sub(b, counter.high, counter.low), ir_index(b, 1), threads)
+             : threads;
+}
+
+// The slots, and after them one whose offset is the size of the area. NULL after an error.
+static const Place *lay_out(const Converter *c, Builder *b, Bounds *bounds) {
+  Place *places = ARENA_NEW(c->arena, Place, c->slots.slot_count + 1);
   for (ptrdiff_t i = 0; i < arrlen(c->slots.sites); i++) {
     Site site = c->slots.sites[i];
+    Place *place = &places[site.slot];
     MlirValue length = operand_count(site.alloc)
                            ? bound_length(b, bounds, site.alloc, operand(site.alloc, 0))
                            : ir_alloc_length(b, site.alloc);
     if (!length.ptr)
       return NULL;
     MlirValue bytes = ir_times(b, length, (int64_t)alloc_element_size(site.alloc));
-    sizes[site.slot] = sizes[site.slot].ptr ? ir_max(b, sizes[site.slot], bytes) : bytes;
+    if (site.fork) {
+      raise_to(b, &place->stride, aligned(b, bytes));
+      raise_to(b, &place->workers, bound_workers(b, bounds, site.fork));
+      bytes = ir_mul(b, place->stride, place->workers);
+    }
+    raise_to(b, &place->size, bytes);
   }
-  MlirValue *offsets = ARENA_NEW(c->arena, MlirValue, c->slots.slot_count + 1);
-  offsets[0] = ir_index(b, 0);
+  places[0].offset = ir_index(b, 0);
   for (int slot = 0; slot < c->slots.slot_count; slot++)
-    offsets[slot + 1] =
-        ir_add(b, offsets[slot],
-               ir_round_down(b, ir_plus(b, sizes[slot], BUFFER_ALIGNMENT - 1), BUFFER_ALIGNMENT));
-  return offsets;
+    places[slot + 1].offset = ir_add(b, places[slot].offset, aligned(b, places[slot].size));
+  return places;
+}
+
+static void place_in_work_area(Site site, const Place *place, MlirValue work) {
+  Builder b = builder_before(site.alloc);
+  MlirValue offset = place->offset;
+  if (site.fork)
+    offset = ir_add(&b, offset, ir_mul(&b, place->stride, site.fork->worker));
+  place_buffer(site.alloc, ir_pointer_offset(&b, work, offset));
 }
 
 typedef struct {
@@ -139,7 +173,7 @@ static void convert_function(const Converter *c) {
   MlirType pointer = pointer_type(b.context);
   MlirValue *values = add_parameters(c, &b, true);
   Bounds *bounds = bounds_create(b, c->function, (Values){values, c->old_count});
-  const MlirValue *offsets = lay_out(c, &b, bounds);
+  const Place *places = lay_out(c, &b, bounds);
   bounds_destroy(bounds);
 
   for (int i = 0; i < c->interface->result_count; i++) {
@@ -148,14 +182,11 @@ static void convert_function(const Converter *c) {
       write_count(mlirBlockGetTerminator(body), &c->slots.outputs[i], block_add(&b, body, pointer));
   }
   MlirValue work = block_add(&b, body, pointer);
-  for (ptrdiff_t i = 0; i < arrlen(c->slots.sites); i++) {
-    Site site = c->slots.sites[i];
-    Builder here = builder_before(site.alloc);
-    place_buffer(site.alloc, ir_pointer_offset(&here, work, offsets[site.slot]));
-  }
+  for (ptrdiff_t i = 0; i < arrlen(c->slots.sites); i++)
+    place_in_work_area(c->slots.sites[i], &places[c->slots.sites[i].slot], work);
   for (intptr_t i = 0; i < c->old_count; i++)
     mlirValueReplaceAllUsesOfWith(argument(body, i), values[i]);
-  finish_interface(c->function, c->old_count);
+  finish_interface(c->function, &c->slots, c->old_count);
 }
 
 static bool add_size_functions(const Converter *c, CInterface *interface) {
@@ -165,10 +196,11 @@ static bool add_size_functions(const Converter *c, CInterface *interface) {
     if (!describe_result(c, i, &results[i]))
       return false;
   SizeFunction size = begin_size_function(c, "work_size");
-  const MlirValue *offsets = lay_out(c, &size.b, size.bounds);
-  if (offsets)
-    constant_integer(offsets[c->slots.slot_count], &interface->work_size);
-  return end_size_function(&size, offsets ? offsets[c->slots.slot_count] : NO_VALUE);
+  const Place *places = lay_out(c, &size.b, size.bounds);
+  MlirValue bytes = places ? places[c->slots.slot_count].offset : NO_VALUE;
+  if (places)
+    constant_integer(bytes, &interface->work_size);
+  return end_size_function(&size, bytes);
 }
 
 bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interface) {

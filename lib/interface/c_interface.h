@@ -22,6 +22,9 @@ typedef struct {
   const CResult *results;
   int result_count;
   int64_t work_size; // DYNAMIC unless it is a constant
+  // These the caller sets, for the header.
+  int threads; // the most that a call may use, if it was asked to use more than one; otherwise 0
+  bool uses_fftw, has_destroy;
 } CInterface;
 
 // Converts a lowered function, and adds its size functions to the module. The description lives in
@@ -29,8 +32,8 @@ typedef struct {
 bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interface);
 
 // `checks` are what the error codes mean.
-void write_c_header(FILE *out, const CInterface *interface, const DspCheck *checks, int check_count,
-                    bool uses_fftw);
+void write_c_header(FILE *out, const CInterface *interface, const DspCheck *checks,
+                    int check_count);
 
 bool is_c_keyword(const char *name);
 // `text` with each character that a C name cannot hold replaced by an underscore.

@@ -5,39 +5,65 @@
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/control.h"
 #include "dialect/ir/memory.h"
+#include "lib/interface/forks.h"
 #include "lib/passes.h"
 
 // A list of each check's location and then its message.
 static const char table_name[] = "dsp.checks";
 
-static void lower_check(MlirOperation check, int64_t code) {
-  Builder b = builder_before(check);
+// Replaces `op` by a branch, and returns a builder for the block that runs unless `condition`
+// holds.
+static Builder leave_unless(MlirOperation op, MlirValue condition) {
+  Builder b = builder_before(op);
   MlirBlock block = b.block;
   MlirRegion region = mlirBlockGetParentRegion(block);
   MlirBlock rest = block_like(&b, NO_VALUES);
   MlirBlock failure = block_like(&b, NO_VALUES);
   mlirRegionInsertOwnedBlockAfter(region, block, rest);
   mlirRegionAppendOwnedBlock(region, failure);
-  for (MlirOperation moved; (moved = mlirOperationGetNextInBlock(check)).ptr;) {
+  for (MlirOperation moved; (moved = mlirOperationGetNextInBlock(op)).ptr;) {
     mlirOperationRemoveFromParent(moved);
     mlirBlockAppendOwnedOperation(rest, moved);
   }
-  ir_cond_branch(&b, operand(check, 0), rest, failure);
-  mlirOperationDestroy(check);
+  ir_cond_branch(&b, condition, rest, failure);
+  mlirOperationDestroy(op);
   builder_enter(&b, failure);
+  return b;
+}
+
+static void lower_check(MlirOperation check, int64_t code) {
+  Builder b = leave_unless(check, operand(check, 0));
   ir_return(&b, VALUES(ir_integer(&b, element_type(b.context, DSP_I32), code)));
 }
 
-static void lower_call(MlirOperation call) {
+static MlirValue call_in_c(MlirOperation call, MlirType type) {
   Builder b = builder_before(call);
   MlirValue *arguments = operands_of(call);
   for (ptrdiff_t i = 0; i < arrlen(arguments); i++)
     if (is_buffer(arguments[i]))
       arguments[i] = ir_buffer_to_pointer(&b, arguments[i]);
-  MlirType type = result_count(call) ? type_of(result(call, 0)) : (MlirType){0};
   MlirValue value = ir_call_external(&b, callee_of(call), type, values_of(arguments));
-  replace_op(call, type.ptr ? VALUES(value) : NO_VALUES);
   arrfree(arguments);
+  return value;
+}
+
+static void lower_call(MlirOperation call) {
+  MlirType type = result_count(call) ? type_of(result(call, 0)) : (MlirType){0};
+  MlirValue value = call_in_c(call, type);
+  replace_op(call, type.ptr ? VALUES(value) : NO_VALUES);
+}
+
+// The code of a check that failed in a worker is passed on.
+static void lower_fork(MlirOperation call) {
+  Builder b = builder_before(call);
+  MlirValue status = call_in_c(call, element_type(b.context, DSP_I32));
+  b = leave_unless(call, ir_compare(&b, EQUAL, status, ir_like(&b, status, 0)));
+  ir_return(&b, VALUES(status));
+}
+
+static bool is_fork(MlirOperation op) {
+  return op_kind(op) == OP_CALL && part_of_fork(callee_of(op)) && result_count(op) == 0 &&
+         op_kind(mlirOperationGetParentOperation(op)) == OP_FUNC;
 }
 
 bool pass_lower_effects(MlirOperation module) {
@@ -47,7 +73,9 @@ bool pass_lower_effects(MlirOperation module) {
   MlirAttribute *table = NULL;
   bool done = true;
   for (ptrdiff_t i = 0; done && i < arrlen(ops); i++) {
-    if (op_kind(ops[i]) == OP_CALL) {
+    if (is_fork(ops[i])) {
+      lower_fork(ops[i]);
+    } else if (op_kind(ops[i]) == OP_CALL) {
       lower_call(ops[i]);
     } else if (op_kind(ops[i]) == OP_CHECK) {
       done = op_kind(mlirOperationGetParentOperation(ops[i])) == OP_FUNC;

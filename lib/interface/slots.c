@@ -109,7 +109,8 @@ static void share_slots(Lifetime *lifetimes, Slots *slots) {
     if (slot == arrlen(busy_until))
       arrput(busy_until, 0);
     busy_until[slot] = lifetimes[i].end;
-    arrput(slots->sites, ((Site){lifetimes[i].alloc, slot}));
+    MlirOperation alloc = lifetimes[i].alloc;
+    arrput(slots->sites, ((Site){alloc, slot, fork_around(slots->forks, alloc)}));
   }
   slots->slot_count = (int)arrlen(busy_until);
   arrfree(busy_until);
@@ -152,7 +153,9 @@ static void use_stack(MlirOperation function, const Slots *slots) {
     if (bytes > MAX_STACK_BUFFER || used + bytes > MAX_STACK_BYTES)
       continue;
     used += bytes + BUFFER_ALIGNMENT;
-    Builder b = builder_before(mlirBlockGetFirstOperation(body_of(function, 0)));
+    const Fork *fork = fork_around(slots->forks, ops[i]);
+    Builder b =
+        builder_before(mlirBlockGetFirstOperation(body_of(fork ? fork->loop : function, 0)));
     replace_op(ops[i], VALUES(ir_alloca(&b, type_of(result(ops[i], 0)))));
   }
   arrfree(ops);
@@ -161,8 +164,10 @@ static void use_stack(MlirOperation function, const Slots *slots) {
 bool assign_slots(MlirOperation function, Slots *slots) {
   *slots = (Slots){0};
   bool is_ready = is_lowered(function) && find_outputs(function, slots);
-  if (is_ready)
+  if (is_ready) {
+    slots->forks = choose_forks(function);
     use_stack(function, slots);
+  }
   MlirOperation *ops = ops_within(function);
   IndexMap *places = NULL;
   for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
@@ -185,6 +190,7 @@ bool assign_slots(MlirOperation function, Slots *slots) {
 void slots_free(Slots *slots) {
   arrfree(slots->sites);
   arrfree(slots->outputs);
+  forks_free(slots->forks);
 }
 
 void place_buffer(MlirOperation alloc, MlirValue pointer) {
@@ -192,7 +198,7 @@ void place_buffer(MlirOperation alloc, MlirValue pointer) {
   replace_op(alloc, VALUES(ir_pointer_to_buffer(&b, pointer, type_of(result(alloc, 0)))));
 }
 
-void finish_interface(MlirOperation function, intptr_t count) {
+void finish_interface(MlirOperation function, const Slots *slots, intptr_t count) {
   MlirBlock body = body_of(function, 0);
   MlirOperation exit = mlirBlockGetTerminator(body);
   Builder b = builder_before(exit);
@@ -201,4 +207,5 @@ void finish_interface(MlirOperation function, intptr_t count) {
   for (intptr_t i = count - 1; i >= 0; i--)
     mlirBlockEraseArgument(body, (unsigned)i);
   function_update_type(function);
+  outline_forks(function, slots->forks);
 }

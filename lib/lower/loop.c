@@ -3,6 +3,8 @@
 // is carried as a buffer and those lengths.
 #include "lib/lower/lower.h"
 
+#include "lib/lower/independence.h"
+
 static bool is_fixed(Lowering *l, Carried carried);
 
 // A search for whether an axis keeps the length that it has in `carried`.
@@ -167,6 +169,24 @@ static void bind_loop_results(Lowering *l, MlirOperation op, MlirOperation lower
   arrfree(results);
 }
 
+// A loop on single numbers is left whole, for LLVM to vectorise.
+static bool has_inner_loop(MlirOperation loop) {
+  MlirOperation *ops = ops_within(loop);
+  bool found = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+    OpKind kind = op_kind(ops[i]);
+    found |= kind == OP_FOR || kind == OP_AFFINE_FOR || kind == OP_WHILE;
+  }
+  arrfree(ops);
+  return found;
+}
+
+static void offer_to_threads(Lowering *l, MlirOperation old, const Loop *loop) {
+  if (l->settings.threads > 1 && result_count(loop->op) == 0 && has_independent_turns(old) &&
+      has_inner_loop(loop->op))
+    loop_mark_parallel(loop, integer_or(parallel_mark(old), ESTIMATED_CYCLES));
+}
+
 void lower_for(Lowering *l, MlirOperation op) {
   Builder *b = &l->b;
   LoopLowering carrying = begin_carrying(l, op);
@@ -181,6 +201,7 @@ void lower_for(Lowering *l, MlirOperation op) {
   lower_block(l, body_of(op, 0));
   carry_on(l, &carrying);
   bind_loop_results(l, op, loop_end(b, &loop, values_of(carrying.values)), carrying.homes);
+  offer_to_threads(l, op, &loop);
   arrfree(carrying.values);
 }
 

@@ -14,6 +14,7 @@ add_library(dsp_runtime STATIC
   parameters.c
   print.c
   run.c
+  threads.c
   ../files/audio.c
   ../files/bytes.c
   ../files/encoding.c

@@ -165,3 +165,23 @@ int32_t dsp_fft_f32(int32_t transform, int64_t n, int64_t batch, float *in, floa
 int32_t dsp_fft_f64(int32_t transform, int64_t n, int64_t batch, double *in, double *out) {
   return transform_rows(&double_precision, transform, n, batch, in, out);
 }
+
+static void forget_plans(const Precision *precision) {
+  pthread_mutex_lock(&dsp_fftw_lock);
+  for (int i = 0; i < CACHE_SIZE; i++) {
+    Entry *entry = &precision->cache->entries[i];
+    if (entry->plan && entry->users == 0) {
+      precision->destroy(entry->plan);
+      *entry = (Entry){0};
+    }
+  }
+  pthread_mutex_unlock(&dsp_fftw_lock);
+}
+
+void dsp_fft_forget_f32(void) {
+  forget_plans(&single_precision);
+}
+
+void dsp_fft_forget_f64(void) {
+  forget_plans(&double_precision);
+}

@@ -4,6 +4,7 @@
 
 #include "lib/runtime/support.h"
 
+#include <pthread.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,9 @@ typedef struct DspHeap {
   Block **slots;
   size_t slot_count;
   Block *kept;
-  size_t budget; // bytes that may still be reserved
+  pthread_mutex_t lock;  // guards the rest, and the call's details, from the workers of a fork
+  size_t budget;         // bytes that may still be reserved
+  int64_t failed_worker; // the one whose details the call has
 } DspHeap;
 
 // The kernel may promise more memory than exists, and kill the process that then uses it.
@@ -36,7 +39,7 @@ static DspHeap *heap_of(DspCall *call) {
   if (!call->heap) {
     call->heap = calloc(1, sizeof(DspHeap));
     if (call->heap)
-      call->heap->budget = machine_memory();
+      *call->heap = (DspHeap){.lock = PTHREAD_MUTEX_INITIALIZER, .budget = machine_memory()};
   }
   return call->heap;
 }
@@ -66,6 +69,15 @@ static Block *allocate_block(DspHeap *heap, size_t bytes) {
   return block;
 }
 
+static void replace_block(DspHeap *heap, Block **block, size_t bytes) {
+  pthread_mutex_lock(&heap->lock);
+  if (*block)
+    heap->budget += (*block)->capacity;
+  free(*block);
+  *block = allocate_block(heap, bytes);
+  pthread_mutex_unlock(&heap->lock);
+}
+
 void *dsp_reserve(DspCall *call, int64_t slot, int64_t count, int64_t size) {
   int64_t bytes = 0;
   if (slot < 0 || count < 0 || size < 0 || __builtin_mul_overflow(count, size, &bytes))
@@ -74,14 +86,27 @@ void *dsp_reserve(DspCall *call, int64_t slot, int64_t count, int64_t size) {
   Block **block = heap ? find_slot(heap, (size_t)slot) : NULL;
   if (!block)
     return NULL;
-  if (*block && (*block)->capacity < (size_t)bytes) {
-    heap->budget += (*block)->capacity;
-    free(*block);
-    *block = NULL;
-  }
-  if (!*block)
-    *block = allocate_block(heap, (size_t)bytes);
+  if (!*block || (*block)->capacity < (size_t)bytes)
+    replace_block(heap, block, (size_t)bytes);
   return *block ? (*block)->data : NULL;
+}
+
+int32_t dsp_prepare_workers(DspCall *call, int64_t slot_count) {
+  DspHeap *heap = heap_of(call);
+  if (!heap || !find_slot(heap, (size_t)slot_count))
+    return 1;
+  heap->failed_worker = INT64_MAX;
+  return 0;
+}
+
+void dsp_offer_details(DspCall *call, int64_t worker, double a, double b, double c, double d) {
+  DspHeap *heap = call->heap;
+  pthread_mutex_lock(&heap->lock);
+  if (worker < heap->failed_worker) {
+    heap->failed_worker = worker;
+    memcpy(call->details, (double[DSP_MAX_DETAILS]){a, b, c, d}, sizeof call->details);
+  }
+  pthread_mutex_unlock(&heap->lock);
 }
 
 void dsp_heap_keep(DspCall *call, const void *data) {
@@ -108,6 +133,7 @@ void dsp_heap_release(DspCall *call) {
     free(block);
   }
   free((void *)heap->slots);
+  pthread_mutex_destroy(&heap->lock);
   free(heap);
   call->heap = NULL;
 }

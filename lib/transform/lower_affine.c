@@ -15,11 +15,15 @@ static MlirOperation *counted_loops(MlirOperation module) {
   return loops;
 }
 
+typedef struct {
+  MlirAttribute hint, parallel;
+} Marks;
+
 bool pass_lower_affine(MlirOperation module) {
   MlirOperation *loops = counted_loops(module);
-  MlirAttribute *hints = NULL;
+  Marks *marks = NULL;
   for (ptrdiff_t i = 0; i < arrlen(loops); i++)
-    arrput(hints, loop_hint(loops[i]));
+    arrput(marks, ((Marks){loop_hint(loops[i]), parallel_mark(loops[i])}));
   arrfree(loops);
 
   MlirPassManager manager = mlirPassManagerCreate(mlirOperationGetContext(module));
@@ -29,9 +33,11 @@ bool pass_lower_affine(MlirOperation module) {
   mlirPassManagerDestroy(manager);
 
   loops = counted_loops(module);
-  for (ptrdiff_t i = 0; done && i < arrlen(hints) && i < arrlen(loops); i++)
-    set_loop_hint(loops[i], hints[i]);
+  for (ptrdiff_t i = 0; done && i < arrlen(marks) && i < arrlen(loops); i++) {
+    set_loop_hint(loops[i], marks[i].hint);
+    set_parallel_mark(loops[i], marks[i].parallel);
+  }
   arrfree(loops);
-  arrfree(hints);
+  arrfree(marks);
   return done;
 }

@@ -123,9 +123,22 @@ def test_library(dsp, library):
 
 @pytest.mark.parametrize("library", ["unit.o", "unit.so"])
 def test_transform_links_with_fftw(dsp, library):
-    dsp.build(function_of_x("return abs(rfft(x));"), library)
+    dsp.build(function_of_x("return abs(rfft(x));"), library, "--fft=fftw")
     check_filter(dsp, library, lambda x: abs(fft.rfft(x)), LENGTHS[1:])
     assert "FFTW" in (dsp / "unit.h").read_text()
+
+
+def test_destroy_frees_the_plans_and_calls_may_follow(dsp):
+    dsp.build(function_of_x("return rfft(x);"), "unit.o", "--fft=fftw")
+    assert "fftwf_destroy_plan" in symbols(dsp, "--undefined-only")
+    link_caller(dsp, """
+        float x[] = {1, 2, 3, 4}, y[6];
+        for (int turn = 0; turn < 2; turn++) {
+          assert(unit(x, 4, y, guarded(unit_work_size(4), 0)) == 0 && y[0] == 10);
+          unit_destroy();
+        }
+    """, "unit.o")
+    dsp.run_built("caller")
 
 
 # A program, the arguments of its build, and C statements that assert how it is called.

@@ -27,7 +27,11 @@ static const char usage[] =
     "  --explain           report each optimisation that is made or nearly made\n"
     "  --disable=NAME,...  turn optimisations off, by the names that --explain gives\n"
     "  --strict-fp         keep floating-point arithmetic in the written order\n"
-    "  --cpu NAME          the processor to compile for (default: this one)\n"
+    "  --cpu NAME          the processor to compile for, x86-64 or AArch64 (default: this one)\n"
+    "  --threads=N         share long filters, transforms and channels between N threads\n"
+    "                      (default: for run, auto, which is this machine's cores; else 1)\n"
+    "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
+    "                      executables leave lengths that are not constants to FFTW\n"
     "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
     "  --runtime NAME      build: keep a parameter open although it has a default\n"
@@ -47,6 +51,7 @@ typedef struct {
   DspoptStage stage;
   bool emits_by_running; // --emit=jit
   bool has_level;        // -O
+  bool has_threads;      // --threads
   bool has_rewrites;     // -canonOpt
   bool may_omit_program;
 } Command;
@@ -102,6 +107,11 @@ static DspStatus imply_level(Command *command, const char *option, const char *v
   return command->has_level ? DSP_OK : set_option(command, "O", command->has_rewrites ? "2" : "1");
 }
 
+static DspStatus set_threads(Command *command, const char *option, const char *value) {
+  command->has_threads = true;
+  return set_option(command, option, value);
+}
+
 static DspStatus ignore(Command *command, const char *option, const char *value) {
   (void)command, (void)option, (void)value;
   return DSP_OK;
@@ -118,6 +128,8 @@ static const Option options[] = {
     {"entry", set_option, .has_value = true},
     {"disable", set_option, .has_value = true},
     {"cpu", set_option, .has_value = true},
+    {"threads", set_threads, .has_value = true},
+    {"fft", set_option, .has_value = true},
     {"name", set_option, .has_value = true},
     {"runtime", set_option, .has_value = true},
     {"explain", set_option, .has_value = false},
@@ -171,7 +183,8 @@ static DspStatus complete_command(Command *command) {
     return bad_usage("'build' needs one -o OUT");
   if (command->action == EMIT && outputs > 0)
     return bad_usage("-o goes with 'run' or 'build'");
-  return DSP_OK;
+  return command->action == RUN && !command->has_threads ? set_option(command, "threads", "auto")
+                                                         : DSP_OK;
 }
 
 static DspStatus read_command(Command *command, int argc, char **argv) {

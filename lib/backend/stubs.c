@@ -1,0 +1,107 @@
+// The small functions that join generated code to the runtime's support functions.
+//
+// A fork (lib/interface/forks.h) packs its arguments into a structure on its stack, and hands
+// dsp_fork_join a task that unpacks them and calls the part.
+#include "lib/backend/native.h"
+
+#include "dialect/support/containers.h"
+#include "lib/interface/forks.h"
+
+#include <llvm-c/Core.h>
+
+typedef struct {
+  const Native *native;
+  LLVMBuilderRef builder;
+  LLVMValueRef fork, part;
+  LLVMTypeRef packed; // the fork's arguments
+  LLVMTypeRef status, count, pointer;
+} ForkStub;
+
+static void begin_body(const ForkStub *stub, LLVMValueRef function) {
+  LLVMSetLinkage(function, LLVMInternalLinkage);
+  LLVMPositionBuilderAtEnd(stub->builder,
+                           LLVMAppendBasicBlockInContext(stub->native->context, function, ""));
+}
+
+static void return_call(const ForkStub *stub, LLVMValueRef callee, LLVMValueRef *arguments) {
+  LLVMBuildRet(stub->builder, LLVMBuildCall2(stub->builder, LLVMGlobalGetValueType(callee), callee,
+                                             arguments, LLVMCountParams(callee), ""));
+}
+
+// A DspTask.
+static LLVMValueRef define_task(const ForkStub *stub) {
+  LLVMTypeRef type =
+      LLVMFunctionType(stub->status, (LLVMTypeRef[]){stub->pointer, stub->count}, 2, false);
+  LLVMValueRef task = LLVMAddFunction(stub->native->module, "dsp.task", type);
+  begin_body(stub, task);
+  LLVMValueRef *arguments = NULL;
+  arrput(arguments, LLVMGetParam(task, 1));
+  for (unsigned i = 0; i < LLVMCountParams(stub->fork); i++) {
+    LLVMValueRef field =
+        LLVMBuildStructGEP2(stub->builder, stub->packed, LLVMGetParam(task, 0), i, "");
+    arrput(arguments,
+           LLVMBuildLoad2(stub->builder, LLVMStructGetTypeAtIndex(stub->packed, i), field, ""));
+  }
+  return_call(stub, stub->part, arguments);
+  arrfree(arguments);
+  return task;
+}
+
+static LLVMValueRef declare_fork_join(const ForkStub *stub) {
+  static const char name[] = "dsp_fork_join";
+  LLVMTypeRef parameters[] = {stub->pointer, stub->pointer, stub->count};
+  LLVMValueRef known = LLVMGetNamedFunction(stub->native->module, name);
+  return known ? known
+               : LLVMAddFunction(stub->native->module, name,
+                                 LLVMFunctionType(stub->status, parameters, 3, false));
+}
+
+static void define_fork(ForkStub *stub) {
+  unsigned count = LLVMCountParams(stub->fork);
+  LLVMTypeRef *fields = ARENA_NEW(stub->native->arena, LLVMTypeRef, count);
+  LLVMGetParamTypes(LLVMGlobalGetValueType(stub->fork), fields);
+  stub->packed = LLVMStructTypeInContext(stub->native->context, fields, count, false);
+  LLVMValueRef task = define_task(stub);
+
+  begin_body(stub, stub->fork);
+  LLVMValueRef shared = LLVMBuildAlloca(stub->builder, stub->packed, "");
+  for (unsigned i = 0; i < count; i++)
+    LLVMBuildStore(stub->builder, LLVMGetParam(stub->fork, i),
+                   LLVMBuildStructGEP2(stub->builder, stub->packed, shared, i, ""));
+  return_call(stub, declare_fork_join(stub),
+              (LLVMValueRef[]){task, shared, LLVMGetParam(stub->fork, 0)});
+}
+
+void native_define_forks(const Native *native) {
+  ForkStub stub = {.native = native,
+                   .builder = LLVMCreateBuilderInContext(native->context),
+                   .status = LLVMInt32TypeInContext(native->context),
+                   .count = LLVMInt64TypeInContext(native->context),
+                   .pointer = LLVMPointerTypeInContext(native->context, 0)};
+  for (stub.fork = LLVMGetFirstFunction(native->module); stub.fork;
+       stub.fork = LLVMGetNextFunction(stub.fork)) {
+    size_t length = 0;
+    const char *part = part_of_fork(LLVMGetValueName2(stub.fork, &length));
+    if (!part || !LLVMIsDeclaration(stub.fork))
+      continue;
+    stub.part = LLVMGetNamedFunction(native->module, part);
+    LLVMSetLinkage(stub.part, LLVMInternalLinkage);
+    define_fork(&stub);
+  }
+  LLVMDisposeBuilder(stub.builder);
+}
+
+void native_define_destroy(const Native *native, const char *name) {
+  static const char *const cleanups[][2] = {{"dsp_fft_f32", "dsp_fft_forget_f32"},
+                                            {"dsp_fft_f64", "dsp_fft_forget_f64"}};
+  LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(native->context), NULL, 0, false);
+  LLVMValueRef destroy = LLVMAddFunction(native->module, name, type);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(native->context);
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(native->context, destroy, ""));
+  for (int i = 0; i < COUNT_OF(cleanups); i++)
+    if (native_calls(native, cleanups[i][0]))
+      LLVMBuildCall2(builder, type, LLVMAddFunction(native->module, cleanups[i][1], type), NULL, 0,
+                     "");
+  LLVMBuildRetVoid(builder);
+  LLVMDisposeBuilder(builder);
+}
