@@ -9,7 +9,7 @@ import pytest
 from scipy import signal
 
 from harness import assert_matches, like, main_returning, noise, signals
-from references import convolve, delay, fir, lms, widen
+from references import convolve, delay, fir, lms, lms_pass, widen
 
 # Tiles are powers of two, or multiples of one.
 LENGTHS = (0, 1, 2, 101, 1023, 2047, 2048, 2049, 4095, 4096, 4097, 8193, 20011, 70001)
@@ -176,6 +176,12 @@ def test_final_state_alone(dsp):
     cases = {'sosfilt(butter(4, 0.3, output = "sos"), bend(x), zi = ones((2, 2))).1':
              signal.sosfilt(SOS, bend(x), zi=np.ones((2, 2)))[1]}
     compare(dsp, cases, {"x": x})
+
+
+def test_final_weights(dsp):
+    x, weights = noise(5003), np.zeros(4)
+    lms_pass(bend(x), x, 0.001, weights)
+    compare(dsp, {"lmsFilter(bend(x), x, 0.001, 4, 1)[:4]": weights}, {"x": x})
 
 
 def test_each_channel_is_tiled(dsp):
