@@ -287,7 +287,7 @@ static void run_tiles(Tiler *t) {
   Stretch tiles = t->schedule.tiles;
   Loop loop = loop_begin_stepping(b, tiles.from, tiles.to, ir_index(b, 1), values_of(carried));
   if (arrlen(places) == 1 && fills_separate_places(t->chain->links[0].op))
-    loop_mark_parallel(&loop, 0);
+    loop_mark_parallel(&loop, ESTIMATED_CYCLES);
   t->tile = loop.index;
   for (ptrdiff_t i = 0; i < arrlen(places); i++)
     *places[i] = loop_carried(&loop, i);
