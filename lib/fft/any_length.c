@@ -86,7 +86,7 @@ static void prepare_chirp(Lowering *l, Fft *fft) {
   branch_end(b, &chirped, NO_VALUES);
 }
 
-static void plan_known(Lowering *l, Fft *fft, int64_t length) {
+static void plan_known(Lowering *l, Fft *fft, int64_t length, Interleaving interleaving) {
   const Target *target = &l->settings.target;
   int lanes = lanes_for(l, fft->part);
   Factors factors = choose_factors(target, lanes, length);
@@ -100,7 +100,7 @@ static void plan_known(Lowering *l, Fft *fft, int64_t length) {
   fft->is_chirped = ir_bool(&l->b, is_chirped);
   fft->is_short = ir_bool(&l->b, false);
   fft->size = fft->capacity = ir_index(&l->b, length);
-  fft->passes = passes_fixed(l, fft->part, &factors);
+  fft->passes = passes_fixed(l, fft->part, &factors, is_chirped ? (Interleaving){0} : interleaving);
 }
 
 static void prepare_sum(Lowering *l, Fft *fft, MlirValue most) {
@@ -142,11 +142,12 @@ Fft fft_prepare_sum(Lowering *l, DspElement part, MlirValue length, MlirValue wa
   return fft;
 }
 
-Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted) {
+Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted,
+                Interleaving interleaving) {
   Fft fft = {.part = part, .length = length, .wanted = wanted};
   int64_t known = 0;
   if (constant_integer(length, &known))
-    plan_known(l, &fft, known);
+    plan_known(l, &fft, known, interleaving);
   else
     plan_open(l, &fft);
   if (!is_integer_constant(fft.is_chirped, 0))

@@ -18,8 +18,9 @@ typedef struct {
   Planes response; // the spectrum of the chirp's conjugate, over the size
 } Fft;
 
-// Builds the tables.
-Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted);
+// Builds the tables. The interleaving is that of the passes, if they turn out to be all.
+Fft fft_prepare(Lowering *l, DspElement part, MlirValue length, MlirValue wanted,
+                Interleaving interleaving);
 // The same for the plain sum alone, which takes quadratic time and little code.
 Fft fft_prepare_sum(Lowering *l, DspElement part, MlirValue length, MlirValue wanted);
 // Whether passes_run alone does it.

@@ -172,15 +172,20 @@ static MlirValue pays_to_pair(Lowering *l, const Transform *transform) {
 
 static Plan plan_transform(Lowering *l, const Transform *transform) {
   Builder *b = &l->b;
-  bool may_pair = (transform->kind == RFFT || transform->kind == IRFFT) && !transform->is_rare;
+  bool is_real = transform->kind == RFFT || transform->kind == IRFFT;
   MlirValue points = transform->points;
   MlirValue half = ir_over(b, points, 2);
   Plan plan = {.transform = transform,
-               .is_paired = may_pair ? pays_to_pair(l, transform) : ir_bool(b, false)};
+               .is_paired =
+                   is_real && !transform->is_rare ? pays_to_pair(l, transform) : ir_bool(b, false)};
   MlirValue wanted = transform->kind == RFFT ? ir_plus(b, half, 1) : points;
-  plan.fft = (transform->is_rare ? fft_prepare_sum : fft_prepare)(
-      l, transform->part, ir_select(b, plan.is_paired, half, points),
-      ir_select(b, plan.is_paired, half, wanted));
+  bool is_paired = is_integer_constant(plan.is_paired, 1);
+  Interleaving interleaving = {.in = !is_real || (is_paired && transform->kind == RFFT),
+                               .out = !is_real || (is_paired && transform->kind == IRFFT)};
+  plan.fft = transform->is_rare
+                 ? fft_prepare_sum(l, transform->part, points, wanted)
+                 : fft_prepare(l, transform->part, ir_select(b, plan.is_paired, half, points),
+                               ir_select(b, plan.is_paired, half, wanted), interleaving);
   if (!is_integer_constant(plan.is_paired, 0)) {
     MlirValue count =
         ir_select(b, plan.is_paired, ir_plus(b, ir_over(b, half, 2), 1), ir_index(b, 0));

@@ -16,8 +16,7 @@ enum { MAX_COMPOSITE_RADIX = 16, TEMPORARY_REGISTERS = 4 };
 static double pass_cycles(const Target *target, int radix, bool has_twiddles) {
   double spilled = fmax(2 * radix + TEMPORARY_REGISTERS - target->vector_registers, 0);
   double twiddles = has_twiddles ? 6.0 * (radix - 1) : 0;
-  double per_spill = getenv("SPILL") ? atof(getenv("SPILL")) : 4;
-  return (5 + (butterfly_operations(radix) + twiddles + per_spill * spilled) / radix) /
+  return (5 + (butterfly_operations(radix) + twiddles + 0.6 * spilled * spilled) / radix) /
          INSTRUCTIONS_PER_CYCLE;
 }
 
@@ -80,6 +79,15 @@ static Factors starting_with(const Target *target, int lanes, int radix, int64_t
 
 Factors choose_factors(const Target *target, int most_lanes, int64_t length) {
   Factors best = {.cycles = INFINITY};
+  if (getenv("RAD")) { /*TUNE*/
+    best = (Factors){.lanes = most_lanes, .cycles = 1};
+    char *p = getenv("RAD");
+    while (*p) {
+      best.radices[best.count++] = (int)strtol(p, &p, 10);
+      p += *p == ',';
+    }
+    return best;
+  }
   for (int lanes = most_lanes; lanes >= 1; lanes /= 2) {
     for (int radix = lanes; radix <= MAX_RADIX && (int64_t)radix * lanes <= length; radix++) {
       if (length % radix != 0 || (radix == 1 && length > 1))

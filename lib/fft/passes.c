@@ -34,6 +34,7 @@ static void make_twiddles(Lowering *l, Passes *passes, bool is_long) {
                .rows = vector_count(b, passes),
                .order = ir_times(b, columns->length, passes->radix)};
   passes->twiddles = all;
+  passes->twiddles.is_separated = passes->interleaving.in;
   if (is_long) {
     passes->twiddles.rows = ir_index(b, 1);
     passes->shifts = all;
@@ -52,9 +53,11 @@ static void make_twiddles(Lowering *l, Passes *passes, bool is_long) {
   roots_make(l, &passes->twiddles);
 }
 
-Passes passes_fixed(Lowering *l, DspElement part, const Factors *factors) {
+Passes passes_fixed(Lowering *l, DspElement part, const Factors *factors,
+                    Interleaving interleaving) {
   Passes passes = {
       .radix = factors->radices[0],
+      .interleaving = interleaving,
       .columns = columns_fixed(l, part, factors->lanes, factors->radices + 1, factors->count - 1)};
   passes.capacity = passes.columns.length;
   int64_t rest = 0;
@@ -109,6 +112,10 @@ static MlirValue vector_start(Builder *b, MlirValue index, int lanes, MlirValue 
              : ir_min(b, start, ir_plus(b, count, -lanes));
 }
 
+static int element_in(const Passes *passes, bool is_interleaved, int lane) {
+  return is_interleaved ? separated_lane(passes->columns.part, passes->columns.lanes, lane) : lane;
+}
+
 static void run_first_pass(Lowering *l, const Passes *passes, const Sequence *in, MlirValue work) {
   Builder *b = &l->b;
   const Columns *columns = &passes->columns;
@@ -117,8 +124,10 @@ static void run_first_pass(Lowering *l, const Passes *passes, const Sequence *in
   loop_keep_rolled(&loop);
   MlirValue start = vector_start(b, loop.index, lanes, columns->length);
   Number x[MAX_RADIX];
-  for (int j = 0; j < passes->radix; j++)
+  for (int j = 0; j < passes->radix; j++) {
     x[j] = sequence_read(l, in, ir_add(b, start, ir_times(b, columns->length, j)), lanes);
+    x[j] = passes->interleaving.in ? to_separated_order(b, x[j]) : x[j];
+  }
   butterfly(b, x, passes->radix);
   for (int k = 1; k < passes->radix && !is_integer_constant(columns->length, 1); k++)
     x[k] = number_mul(b, x[k], twiddle_at(b, passes, loop.index, k));
@@ -127,11 +136,13 @@ static void run_first_pass(Lowering *l, const Passes *passes, const Sequence *in
     int first = (column + 1) * lanes <= passes->radix ? column * lanes : passes->radix - lanes;
     Number square[MAX_RADIX];
     for (int lane = 0; lane < lanes; lane++)
-      square[lane] = x[first + lane];
+      square[lane] = x[first + element_in(passes, passes->interleaving.out, lane)];
     transpose_lanes(b, square);
     MlirValue place = ir_add(b, start, ir_times(b, columns->length, column));
     for (int lane = 0; lane < lanes; lane++)
-      column_store(b, columns, work, ir_plus(b, place, lane), square[lane]);
+      column_store(b, columns, work,
+                   ir_plus(b, place, element_in(passes, passes->interleaving.in, lane)),
+                   square[lane]);
   }
   loop_end(b, &loop, NO_VALUES);
 }
@@ -146,6 +157,7 @@ static void deliver(Lowering *l, const void *data, MlirValue column, MlirValue b
   Builder *b = &l->b;
   int radix = delivery->passes->radix;
   MlirValue start = vector_start(b, column, lanes_of(value.re), ir_index(b, radix));
+  value = delivery->passes->interleaving.out ? from_separated_order(b, value) : value;
   sequence_write(l, delivery->out, ir_add(b, start, ir_times(b, bin, radix)), value);
 }
 

@@ -8,8 +8,14 @@
 #include "lib/fft/columns.h"
 #include "lib/fft/sequence.h"
 
+// Which of the sequences will be interleaved parts in memory. It affects only speed.
+typedef struct {
+  bool in, out;
+} Interleaving;
+
 typedef struct {
   int radix;
+  Interleaving interleaving;
   Columns columns;
   MlirValue capacity; // of a column
   // The first pass's twiddles. A long transform has only the first row, and turns it by `shifts`.
@@ -17,7 +23,8 @@ typedef struct {
 } Passes;
 
 // These build the tables, which any number of runs can share.
-Passes passes_fixed(Lowering *l, DspElement part, const Factors *factors);
+Passes passes_fixed(Lowering *l, DspElement part, const Factors *factors,
+                    Interleaving interleaving);
 // For a run-time length that passes_take, or that is a power of two of at least MIN_OPEN_LENGTH.
 Passes passes_open(Lowering *l, DspElement part, MlirValue length, MlirValue capacity,
                    bool is_power_of_two);

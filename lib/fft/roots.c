@@ -2,10 +2,12 @@
 #include "lib/fft/roots.h"
 
 #include "lib/eval/fourier.h"
+#include "lib/lower/transpose.h"
 
 #include <math.h>
 
 static int64_t exponent_of(const Roots *roots, int64_t start, int column, int lane) {
+  lane = roots->is_separated ? separated_lane(roots->part, roots->lanes, lane) : lane;
   switch (roots->pattern) {
   case ROOTS_ALONG: return (start + lane) * (column + 1);
   case ROOTS_POWERS: return start * (lane + 1);
@@ -108,6 +110,7 @@ void roots_fill(Builder *b, const Roots *roots, MlirValue first_row) {
   loop_keep_rolled(&columns);
   Number root = compute_roots(b, exponents(b, roots, start, columns.index),
                               ir_to_real(b, roots->order, DSP_F64), roots->part);
+  root = roots->is_separated ? to_separated_order(b, root) : root;
   MlirValue at = position_of(b, roots, ir_add(b, first_row, rows.index), columns.index);
   ir_store(b, root.re, roots->buffer, at);
   ir_store(b, root.im, roots->buffer, ir_plus(b, at, roots->lanes));

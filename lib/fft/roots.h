@@ -18,6 +18,7 @@ typedef struct {
   RootPattern pattern;
   DspElement part;
   int lanes;
+  bool is_separated; // the lanes are in the order of separated_lane
   int columns;
   int64_t row_step;     // between the starts of rows
   MlirValue last_start; // which none exceeds; may be null

@@ -103,7 +103,7 @@ static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan)
   int64_t size = 0;
   if (constant_integer(plan->size, &size)) {
     Factors factors = choose_factors(&l->settings.target, lanes_for(l, part), size);
-    plan->passes = passes_fixed(l, part, &factors);
+    plan->passes = passes_fixed(l, part, &factors, (Interleaving){0});
   } else {
     MlirValue planned = ir_select(b, pays, plan->size, ir_index(b, MIN_OPEN_LENGTH));
     plan->passes = passes_open(l, part, planned, plan->size, true);

@@ -4,6 +4,12 @@
 
 enum { SEGMENT_BYTES = 16 };
 
+static Number shuffled(Builder *b, Number x, Number y, const int64_t *picks) {
+  int lanes = lanes_of(x.re);
+  return (Number){ir_shuffle(b, x.re, y.re, lanes, picks),
+                  x.im.ptr ? ir_shuffle(b, x.im, y.im, lanes, picks) : NO_VALUE};
+}
+
 // Within each `span` lanes, interleaves one half of x and of y, `unit` lanes at a time.
 static Number zip(Builder *b, Number x, Number y, int half, int unit, int span) {
   int lanes = lanes_of(x.re);
@@ -13,8 +19,7 @@ static Number zip(Builder *b, Number x, Number y, int half, int unit, int span) 
     picks[lane] =
         place % 2 * lanes + lane / span * span + half * span / 2 + place / 2 * unit + lane % unit;
   }
-  return (Number){ir_shuffle(b, x.re, y.re, lanes, picks),
-                  x.im.ptr ? ir_shuffle(b, x.im, y.im, lanes, picks) : NO_VALUE};
+  return shuffled(b, x, y, picks);
 }
 
 // Transposes the squares of span / unit blocks that lie in rows[0], rows[unit], ...
@@ -37,4 +42,28 @@ void transpose_lanes(Builder *b, Number *rows) {
     transpose_blocks(b, rows + first, 1, segment);
   for (int first = 0; first < segment; first++)
     transpose_blocks(b, rows + first, segment, lanes);
+}
+
+int separated_lane(DspElement part, int lanes, int lane) {
+  int per_segment = SEGMENT_BYTES / (2 * (int)dsp_element_size(part));
+  int unit = lane / per_segment;
+  return lanes <= 2 * per_segment
+             ? lane
+             : unit % 2 * lanes / 2 + unit / 2 * per_segment + lane % per_segment;
+}
+
+Number to_separated_order(Builder *b, Number x) {
+  int lanes = lanes_of(x.re);
+  int64_t picks[MAX_LANES];
+  for (int lane = 0; lane < lanes; lane++)
+    picks[lane] = separated_lane(element_of(x.re), lanes, lane);
+  return lanes > 1 ? shuffled(b, x, x, picks) : x;
+}
+
+Number from_separated_order(Builder *b, Number x) {
+  int lanes = lanes_of(x.re);
+  int64_t picks[MAX_LANES];
+  for (int lane = 0; lane < lanes; lane++)
+    picks[separated_lane(element_of(x.re), lanes, lane)] = lane;
+  return lanes > 1 ? shuffled(b, x, x, picks) : x;
 }
