@@ -110,6 +110,8 @@ static bool translate(Build *build) {
     return false;
   if (build->c_name)
     native_assume_no_overlap(native, build->c_name);
+  if (!native_calls(native, "dsp_print") && is_enabled(&build->compiler->settings, THREADS))
+    build->program.threads = build->compiler->settings.threads;
   return native_optimize(native, build->compiler->settings.level);
 }
 

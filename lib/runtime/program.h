@@ -62,6 +62,7 @@ typedef struct {
   DspEntry *entry;
   const DspCheck *checks;
   int32_t check_count;
+  int32_t threads; // how many channels of a file it may run on at once; 0 is as 1
 } DspProgram;
 
 #endif

@@ -1,18 +1,26 @@
-// Calls a program, once for each channel. Results stay where the program left them, in its heap.
+// Calls a program, once for each channel. Results stay where the program left them, in a heap.
 #include "lib/runtime/heap.h"
 #include "lib/runtime/job_state.h"
+#include "lib/runtime/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+// The call for one channel.
+typedef struct {
+  DspArray *arguments, *returned;
+  int32_t code;
+  const DspCall *call; // its worker's
+} Channel;
+
 typedef struct {
   const DspJob *job;
   const DspProgram *program;
-  DspCall call;
-  DspArray *arguments;
-  DspArray *returned; // by the latest call
-  DspSignal *results; // of all channels; their data belongs to the call's heap
+  int32_t workers;
+  DspCall *calls; // one for each worker
+  Channel *channels;
+  DspSignal *results; // of all channels; their data belongs to the heaps of the calls
 } Run;
 
 static void print_message(const char *message, const double *details) {
@@ -25,34 +33,36 @@ static void print_message(const char *message, const double *details) {
   fprintf(stderr, "%s\n", message);
 }
 
-static bool fail_check(const Run *run, int32_t code) {
+static bool fail_check(const Run *run, const Channel *channel) {
+  int32_t code = channel->code;
   // What the program printed belongs before the message.
   fflush(stdout);
   if (code > 0 || code < -run->program->check_count)
     return DSP_FAILURE(&run->job->subject, "the program failed with code %d", code);
   const DspCheck *check = &run->program->checks[-(code + 1)];
   fprintf(stderr, "%s: error: ", check->position);
-  print_message(check->message, run->call.details);
+  print_message(check->message, channel->call->details);
   fputs(check->excerpt, stderr);
   return false;
 }
 
 static bool set_arguments(Run *run, int32_t channel) {
   const DspSignature *signature = &run->program->signature;
+  DspArray *arguments = run->channels[channel].arguments;
   for (int32_t i = 0; i < signature->parameter_count; i++) {
     const char *name = signature->parameters[i].name;
     const DspSignal *value = dsp_job_find_value(run->job, name);
     if (!value || !value->channel_data)
       return DSP_FAILURE(&run->job->subject, "parameter '%s' was not prepared", name);
-    run->arguments[i] = value->channel;
-    run->arguments[i].data = value->channel_data[value->channel_count > 1 ? channel : 0];
+    arguments[i] = value->channel;
+    arguments[i].data = value->channel_data[value->channel_count > 1 ? channel : 0];
   }
   return true;
 }
 
 static bool keep_result(Run *run, int32_t index, int32_t channel) {
   const DspSubject *subject = &run->job->subject;
-  const DspArray *returned = &run->returned[index];
+  const DspArray *returned = &run->channels[channel].returned[index];
   DspSignal *result = &run->results[index];
   if (channel == 0) {
     if (run->job->channel_count > 1 && returned->rank == DSP_MAX_RANK)
@@ -68,19 +78,31 @@ static bool keep_result(Run *run, int32_t index, int32_t channel) {
                        index + 1, dsp_array_type(&result->channel).text,
                        dsp_array_type(returned).text, channel);
   result->channel_data[channel] = returned->data;
-  dsp_heap_keep(&run->call, returned->data);
   return true;
 }
 
-static bool run_channel(Run *run, int32_t channel) {
+// A DspTask. It stops at a failure, whose details then stay in the worker's call.
+static int32_t run_channels(const void *shared, int64_t worker) {
+  const Run *run = shared;
   const DspSignature *signature = &run->program->signature;
-  if (!set_arguments(run, channel))
-    return false;
-  for (int32_t i = 0; i < signature->result_count; i++)
-    run->returned[i] = signature->results[i].value;
-  int32_t code = run->program->entry(&run->call, run->arguments, run->returned);
-  bool ok = code == 0 || fail_check(run, code);
-  for (int32_t i = 0; ok && i < signature->result_count; i++)
+  DspCall *call = &run->calls[worker];
+  for (int64_t index = worker; index < run->job->channel_count; index += run->workers) {
+    Channel *channel = &run->channels[index];
+    for (int32_t i = 0; i < signature->result_count; i++)
+      channel->returned[i] = signature->results[i].value;
+    channel->call = call;
+    channel->code = run->program->entry(call, channel->arguments, channel->returned);
+    if (channel->code != 0)
+      return channel->code;
+    for (int32_t i = 0; i < signature->result_count; i++)
+      dsp_heap_keep(call, channel->returned[i].data);
+  }
+  return 0;
+}
+
+static bool collect_channel(Run *run, int32_t channel) {
+  bool ok = run->channels[channel].code == 0 || fail_check(run, &run->channels[channel]);
+  for (int32_t i = 0; ok && i < run->program->signature.result_count; i++)
     ok = keep_result(run, i, channel);
   return ok;
 }
@@ -91,7 +113,12 @@ static DspStatus run_and_deliver(Run *run) {
   if (status != DSP_OK)
     return status;
   for (int32_t channel = 0; channel < run->job->channel_count; channel++) {
-    if (!run_channel(run, channel))
+    if (!set_arguments(run, channel))
+      return DSP_BAD_INPUT;
+  }
+  dsp_fork_join(run_channels, run, run->workers);
+  for (int32_t channel = 0; channel < run->job->channel_count; channel++) {
+    if (!collect_channel(run, channel))
       return DSP_BAD_INPUT;
   }
   dsp_job_set_rates(run->job, signature, run->results);
@@ -99,26 +126,34 @@ static DspStatus run_and_deliver(Run *run) {
 }
 
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
-  // One more of each, because calloc() may answer a request for nothing with NULL.
   size_t parameter_count = (size_t)program->signature.parameter_count;
   size_t result_count = (size_t)program->signature.result_count;
-  DspArray *arrays = calloc(parameter_count + result_count + 1, sizeof(DspArray));
-  DspSignal *results = calloc(result_count + 1, sizeof(DspSignal));
+  size_t channel_count = (size_t)job->channel_count;
+  int32_t workers = program->threads < job->channel_count ? program->threads : job->channel_count;
+  Run run = {.job = job, .program = program, .workers = workers > 1 ? workers : 1};
+  // One more of each, because calloc() may answer a request for nothing with NULL.
+  DspArray *arrays =
+      calloc((channel_count * (parameter_count + result_count)) + 1, sizeof(DspArray));
+  run.calls = calloc((size_t)run.workers, sizeof(DspCall));
+  run.channels = calloc(channel_count + 1, sizeof(Channel));
+  run.results = calloc(result_count + 1, sizeof(DspSignal));
   DspStatus status = DSP_BAD_INPUT;
-  if (arrays && results) {
-    Run run = {.job = job,
-               .program = program,
-               .arguments = arrays,
-               .returned = arrays + parameter_count,
-               .results = results};
+  if (arrays && run.calls && run.channels && run.results) {
+    for (size_t i = 0; i < channel_count; i++) {
+      DspArray *own = arrays + (i * (parameter_count + result_count));
+      run.channels[i] = (Channel){.arguments = own, .returned = own + parameter_count};
+    }
     status = run_and_deliver(&run);
-    dsp_heap_release(&run.call);
+    for (int32_t i = 0; i < run.workers; i++)
+      dsp_heap_release(&run.calls[i]);
     for (size_t i = 0; i < result_count; i++)
-      free((void *)results[i].channel_data);
+      free((void *)run.results[i].channel_data);
   } else {
     DSP_REPORT_ERROR(&job->subject, "out of memory");
   }
-  free(results);
+  free(run.results);
+  free(run.channels);
+  free(run.calls);
   free(arrays);
   return status;
 }

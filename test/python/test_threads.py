@@ -97,6 +97,21 @@ def test_run_uses_the_cores_that_it_may(dsp, cores, fires):
     assert ("threads" in outcome.fired) == fires
 
 
+def test_channels_of_a_file(dsp):
+    x = noise((1001, 5))
+    y, = dsp.run("def main(x: f64[]) { return cumsum(x); }", {"x": x}, "--threads=2",
+                 results=1).results
+    assert_matches(y, np.cumsum(x, axis=0))
+
+
+def test_channels_of_a_file_print_and_fail_in_order(dsp):
+    inputs = {"x": np.array([[0, 0, 0, 7, 8, 9]] * 2)}
+    outcome = dsp.run("def main(x: i64[]) { return x[x[0]]; }", inputs, "--threads=4", status=1)
+    outcome.assert_error("index 7 is out of range")
+    outcome = dsp.run("def main(x: i64[]) { print(x[0]); }", inputs, "--threads=4")
+    assert outcome.printed == list("000789")
+
+
 PICKS = """def main(x: f64[,], at: i64[]) {
   var y = x;
   for c in 0..len(x) {

@@ -17,7 +17,8 @@
 # CHECK: dsp.call "fork.main.part0"
 # CHECK: func.func @main.part0(%[[WORKER:arg0]]: index, %arg1: index, {{.*}}!llvm.ptr {llvm.noalias}
 # CHECK: scf.for
-# CHECK: arith.muli {{.*}}%[[WORKER]]
+# WORK: arith.muli %{{.*}}, %[[WORKER]] :
+# HEAP: arith.addi %[[WORKER]]
 # WORK: llvm.getelementptr
 # HEAP: dsp.call "dsp_reserve"
 def main(x: f32[,]) {
