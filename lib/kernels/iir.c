@@ -10,14 +10,19 @@ enum { MAX_HELD_STATES = 32 };
 
 // A tile stays in the first-level cache, and a state that has died away is soon noticed.
 enum { TILE_BYTES = 4096 };
+// The plain form keeps each number in all the lanes of such a vector. That costs nothing, and stops
+// LLVM from packing different states together, which puts shuffles between one sample and the next.
+enum { NARROWEST_VECTOR_BYTES = 16 };
 // States within this factor of the least normal number are about to make subnormal products.
 enum { SUBNORMAL_MARGIN = 16 };
 
 static Number load(Builder *b, const Recursion *r, const Array *array, MlirValue position) {
-  return number_convert(b, array_load(b, array, position, NO_VALUE, 1), r->precision);
+  Number x = number_convert(b, array_load(b, array, position, NO_VALUE, 1), r->precision);
+  return number_splat(b, x, r->copies);
 }
 
 static void store(Builder *b, const Array *array, MlirValue position, Number value) {
+  value = number_lane(b, value, ir_index(b, 0));
   array_store(b, array, position, NO_VALUE, number_convert(b, value, component_of(array->element)));
 }
 
@@ -166,6 +171,7 @@ void lower_iir(Lowering *l, MlirOperation op) {
                  .a = *array_of(l, old.a),
                  .state = take_array(l, op, STATE),
                  .precision = recursion_precision(&old)};
+  r.copies = vector_bytes(l) ? NARROWEST_VECTOR_BYTES / (int)dsp_element_size(r.precision) : 1;
   r.y = array_alloc(&l->b, r.x.element, &r.x.extents);
   r.tile_length = TILE_BYTES / (int64_t)dsp_element_size(r.precision);
 

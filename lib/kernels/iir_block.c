@@ -10,8 +10,8 @@
 
 // Each sum is split into this many, which the processor works on at once.
 enum { CHAINS = 2 };
-// Up to this many states, a sum across lanes for each costs less than a product for each sample.
-enum { MAX_SPREAD_STATES = 2 };
+// With more, exchanging lanes costs as much as the products that it saves.
+enum { MAX_REPEATED_STATES = 2 };
 
 typedef struct {
   MlirValue chains[CHAINS];
@@ -53,10 +53,6 @@ static MlirValue load_response(Builder *b, const Group *g, int input, int output
   return ir_load(b, g->responses.buffer, response_place(b, g, input, output), lanes);
 }
 
-static MlirValue spread_lane(Builder *b, MlirValue vector, int lane, int lanes) {
-  return ir_splat(b, ir_lane(b, vector, ir_index(b, lane)), lanes);
-}
-
 // Adds T x to the sums, one for each vector of outputs, and C x to `next` if there is one. T is
 // lower triangular, and a sample that comes a vector later has the same response a vector later.
 static void add_samples(Builder *b, const Group *g, MlirValue block, Sum *outputs, Sum *next) {
@@ -72,14 +68,6 @@ static void add_samples(Builder *b, const Group *g, MlirValue block, Sum *output
   }
 }
 
-// Adds the term of O s for state i, which is in every lane.
-static void add_state(Builder *b, const Group *g, int i, MlirValue state, Sum *outputs) {
-  int lanes = g->shape.lanes;
-  for (int at = 0; at < g->shape.samples; at += lanes)
-    add_product(b, &outputs[at / lanes], state,
-                load_response(b, g, g->shape.samples + i, at, lanes));
-}
-
 static void store_outputs(Builder *b, const Group *g, MlirValue block, const Sum *outputs) {
   for (int at = 0; at < g->shape.samples; at += g->shape.lanes)
     ir_store(b, total_of(b, &outputs[at / g->shape.lanes]), g->target, ir_plus(b, block, at));
@@ -91,7 +79,7 @@ static Loop loop_over_blocks(Builder *b, const Group *g, Values carried) {
   return loop;
 }
 
-// With the states side by side in one register. Like the next, it returns the final ones.
+// With the states side by side in one register. Returns the final ones.
 static MlirValue run_packed(Builder *b, const Group *g, MlirValue states) {
   BlockShape shape = g->shape;
   Loop blocks = loop_over_blocks(b, g, VALUES(states));
@@ -99,84 +87,87 @@ static MlirValue run_packed(Builder *b, const Group *g, MlirValue states) {
   Sum next = {0};
   add_samples(b, g, blocks.index, outputs, &next);
   for (int i = 0; i < shape.states; i++) {
-    MlirValue state = spread_lane(b, loop_carried(&blocks, 0), i, shape.lanes);
+    MlirValue state = ir_lane(b, loop_carried(&blocks, 0), ir_index(b, i));
+    state = ir_splat(b, state, shape.lanes);
     add_product(b, &next, state,
                 load_response(b, g, shape.samples + i, shape.samples, shape.lanes));
-    add_state(b, g, i, state, outputs);
+    for (int at = 0; at < shape.samples; at += shape.lanes)
+      add_product(b, &outputs[at / shape.lanes], state,
+                  load_response(b, g, shape.samples + i, at, shape.lanes));
   }
   states = ir_every(b, total_of(b, &next), shape.states, 0, 1);
   store_outputs(b, g, blocks.index, outputs);
   return result(loop_end(b, &blocks, VALUES(states)), 0);
 }
 
-// The sum of the lanes, in each of them.
-static MlirValue sum_in_all_lanes(Builder *b, MlirValue x) {
-  int lanes = lanes_of(x);
-  for (int distance = 1; distance < lanes; distance *= 2) {
-    int64_t partners[MAX_BLOCK_LANES];
-    for (int lane = 0; lane < lanes; lane++)
-      partners[lane] = lane ^ distance;
-    x = ir_add(b, x, ir_shuffle(b, x, x, lanes, partners));
-  }
-  return x;
+static MlirValue repeat_lanes(Builder *b, MlirValue x, int lanes) {
+  int64_t picks[MAX_BLOCK_LANES];
+  for (int lane = 0; lane < lanes; lane++)
+    picks[lane] = lane % lanes_of(x);
+  return lanes_of(x) > 1 ? ir_shuffle(b, x, x, lanes, picks) : ir_splat(b, x, lanes);
 }
 
-// Row i of C and of A.
-typedef struct {
-  MlirValue of_samples[MAX_BLOCK_VECTORS];
-  MlirValue of_states[MAX_SPREAD_STATES]; // each in every lane
-} StateWeights;
+// Lane i takes lane i ^ mask.
+static MlirValue exchange_lanes(Builder *b, MlirValue x, int mask) {
+  int64_t partners[MAX_BLOCK_LANES];
+  for (int lane = 0; lane < lanes_of(x); lane++)
+    partners[lane] = lane ^ mask;
+  return mask ? ir_shuffle(b, x, x, lanes_of(x), partners) : x;
+}
 
-static StateWeights load_state_weights(Builder *b, const Group *g, int i) {
+// What multiplies a vector of inputs, with its lanes exchanged by `mask`, to give a term of a
+// vector of outputs. The states repeat across the lanes, on either side.
+static MlirValue load_diagonal(Builder *b, const Group *g, int inputs, int outputs, int mask) {
   BlockShape shape = g->shape;
-  StateWeights weights = {0};
-  MlirValue stride = ir_index(b, row_length(shape));
+  int input_period = inputs < shape.samples ? shape.lanes : shape.states;
+  int output_period = outputs < shape.samples ? shape.lanes : shape.states;
+  MlirValue diagonal = NO_VALUE;
+  for (int lane = 0; lane < shape.lanes; lane++) {
+    MlirValue entry = load_response(b, g, inputs + (lane ^ mask) % input_period,
+                                    outputs + lane % output_period, 1);
+    diagonal =
+        lane ? ir_set_lane(b, diagonal, ir_index(b, lane), entry) : ir_splat(b, entry, shape.lanes);
+  }
+  return diagonal;
+}
+
+// C x, repeated across the lanes. `outside` is before the loop.
+static MlirValue states_from_samples(Builder *b, Builder *outside, const Group *g,
+                                     MlirValue block) {
+  BlockShape shape = g->shape;
+  Sum sum = {0};
   for (int at = 0; at < shape.samples; at += shape.lanes) {
-    MlirValue place = response_place(b, g, at, shape.samples + i);
-    weights.of_samples[at / shape.lanes] =
-        array_load(b, &g->responses, place, stride, shape.lanes).re;
+    MlirValue x = ir_load(b, g->source, ir_plus(b, block, at), shape.lanes);
+    for (int mask = 0; mask < shape.states; mask++)
+      add_product(b, &sum, exchange_lanes(b, x, mask),
+                  load_diagonal(outside, g, at, shape.samples, mask));
   }
-  for (int k = 0; k < shape.states; k++)
-    weights.of_states[k] =
-        ir_splat(b, load_response(b, g, shape.samples + k, shape.samples + i, 1), shape.lanes);
-  return weights;
+  MlirValue total = total_of(b, &sum);
+  for (int mask = shape.states; mask < shape.lanes; mask *= 2)
+    total = ir_add(b, total, exchange_lanes(b, total, mask));
+  return total;
 }
 
-static MlirValue next_spread_state(Builder *b, const Group *g, const Loop *blocks,
-                                   const StateWeights *weights) {
-  int lanes = g->shape.lanes;
-  Sum products = {0};
-  for (int at = 0; at < g->shape.samples; at += lanes)
-    add_product(b, &products, ir_load(b, g->source, ir_plus(b, blocks->index, at), lanes),
-                weights->of_samples[at / lanes]);
-  MlirValue next = sum_in_all_lanes(b, total_of(b, &products));
-  for (int k = 0; k < g->shape.states; k++)
-    next = ir_mul_add(b, loop_carried(blocks, k), weights->of_states[k], next);
-  return next;
-}
-
-// With each state in all the lanes of a register, so that no shuffle stands between two blocks.
-static MlirValue run_spread(Builder *b, const Group *g, MlirValue states) {
-  int count = g->shape.states;
-  StateWeights weights[MAX_SPREAD_STATES] = {0};
-  MlirValue spread[MAX_SPREAD_STATES] = {0};
-  for (int i = 0; i < count; i++) {
-    weights[i] = load_state_weights(b, g, i);
-    spread[i] = spread_lane(b, states, i, g->shape.lanes);
-  }
-  Loop blocks = loop_over_blocks(b, g, (Values){spread, count});
+// The same with a few states repeated across a register. C x then takes a product for each state,
+// not for each sample, and only exchanges of neighbouring lanes stand between two blocks.
+static MlirValue run_repeated(Builder *b, const Group *g, MlirValue states) {
+  BlockShape shape = g->shape;
+  Loop blocks = loop_over_blocks(b, g, VALUES(repeat_lanes(b, states, shape.lanes)));
+  Builder outside = builder_before(blocks.op);
   Sum outputs[MAX_BLOCK_VECTORS] = {0};
   add_samples(b, g, blocks.index, outputs, NULL);
-  for (int i = 0; i < count; i++) {
-    spread[i] = next_spread_state(b, g, &blocks, &weights[i]);
-    add_state(b, g, i, loop_carried(&blocks, i), outputs);
+  Sum next = {.chains = {states_from_samples(b, &outside, g, blocks.index)}};
+  for (int mask = 0; mask < shape.states; mask++) {
+    MlirValue exchanged = exchange_lanes(b, loop_carried(&blocks, 0), mask);
+    add_product(b, &next, exchanged,
+                load_diagonal(&outside, g, shape.samples, shape.samples, mask));
+    for (int at = 0; at < shape.samples; at += shape.lanes)
+      add_product(b, &outputs[at / shape.lanes], exchanged,
+                  load_diagonal(&outside, g, shape.samples, at, mask));
   }
+  states = total_of(b, &next);
   store_outputs(b, g, blocks.index, outputs);
-  loop_end(b, &blocks, (Values){spread, count});
-  if (count == 1)
-    return ir_lane(b, result(blocks.op, 0), ir_index(b, 0));
-  return ir_shuffle(b, result(blocks.op, 0), result(blocks.op, 1), count,
-                    (int64_t[]){0, g->shape.lanes});
+  return ir_every(b, result(loop_end(b, &blocks, VALUES(states)), 0), shape.states, 0, 1);
 }
 
 static MlirValue are_finite(Builder *b, MlirValue states) {
@@ -187,8 +178,8 @@ static MlirValue are_finite(Builder *b, MlirValue states) {
 static MlirValue run_group(Builder *b, const Group *g, MlirValue buffer, MlirValue place) {
   MlirValue states = ir_load(b, buffer, place, g->shape.states);
   Branch is_worth_trying = branch_begin(b, are_finite(b, states));
-  states =
-      g->shape.states <= MAX_SPREAD_STATES ? run_spread(b, g, states) : run_packed(b, g, states);
+  states = g->shape.states <= MAX_REPEATED_STATES ? run_repeated(b, g, states)
+                                                  : run_packed(b, g, states);
   ir_store(b, states, buffer, place);
   branch_else(b, &is_worth_trying, VALUES(are_finite(b, states)));
   return result(branch_end(b, &is_worth_trying, VALUES(ir_bool(b, false))), 0);

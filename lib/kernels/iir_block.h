@@ -8,6 +8,7 @@ typedef struct {
   Array x, b, a, state, y;
   DspElement precision; // f32 or f64
   int64_t tile_length;
+  int copies; // of each number in the plain form, one in each lane
 } Recursion;
 
 typedef struct {

@@ -11,8 +11,9 @@
 
 // The powers of a longer section's companion matrix are ill-conditioned.
 enum { MAX_ORDER = 2 };
-// A longer block wastes more on its triangle; a shorter one waits for its states.
-enum { BLOCK_VECTORS = 2 };
+// A longer block wastes more on its triangle, and a shorter one waits for its states. Two vectors
+// suit a group; a single section's states take only about this many cycles, one for each sample.
+enum { SECTION_LATENCY = 8 };
 // At run time, the responses pay for a signal this many times as long as all of them together.
 enum { PAYBACK = 2 };
 
@@ -34,7 +35,9 @@ static Blocking plan_blocking(Iir iir, int order, Target target) {
   int sections = lanes / order;
   if (all != DYNAMIC)
     sections = (int)divide_up(all, divide_up(all, sections));
-  return (Blocking){iir, order, sections, {BLOCK_VECTORS * lanes, sections * order, lanes}};
+  int states = sections * order;
+  int vectors = states <= MAX_ORDER && lanes >= SECTION_LATENCY ? 1 : 2;
+  return (Blocking){iir, order, sections, {vectors * lanes, states, lanes}};
 }
 
 static MlirValue one_if_equal(Builder *b, MlirValue i, MlirValue j) {

@@ -14,8 +14,9 @@
 #include <math.h>
 
 #define MAX_ERROR 0.001
-// Rounding errors add up over the terms of a section, and over the steps of a block.
-#define ROUNDINGS 8
+// Rounding errors add up over the terms of a section or of a block. On classic designs, in either
+// form, they come to about one times the bound; the rest is a margin for unfavourable signals.
+#define ROUNDINGS 4
 // A level inside the cascade must leave this much of the exponent's range to the signal.
 #define HEADROOM 1e18
 
