@@ -57,7 +57,13 @@ def _wide(x) {
 def _recurse(x, rows_b, rows_a, axis) {
   let b, a = _promote(rows_b, rows_a);
   let rest = zeros((len(a), a.shape.1 - 1), _wide(x).dtype);
-  return _along(x, axis, x.shape[_axis(x, axis)], x, |lane| _iir(lane, b, a, rest).0);
+  if x.ndim != 2 or _axis(x, axis) != 0 {
+    return _along(x, axis, x.shape[_axis(x, axis)], x, |lane| _iir(lane, b, a, rest).0);
+  }
+  # Interleaved channels go straight to their columns, which saves a transposition.
+  var y = _blank(x.shape, x);
+  for channel in 0..x.shape.1 { y[:, channel] = _iir(x[:, channel], b, a, rest).0; }
+  return _cast(y, x.dtype);
 }
 
 # Runs sections from a state, which has an axis for them and then those of x.

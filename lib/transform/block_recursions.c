@@ -15,7 +15,7 @@ enum { MAX_ORDER = 2 };
 // suit a group; a single section's states take only about this many cycles, one for each sample.
 enum { SECTION_LATENCY = 8 };
 // At run time, the responses pay for a signal this many times as long as all of them together.
-enum { PAYBACK = 2 };
+enum { PAYBACK = 4 };
 
 typedef struct {
   Iir iir;

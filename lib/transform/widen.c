@@ -89,7 +89,8 @@ static double error_at_frequency(const Cascade *filter, const double *levels, do
   double complex exact = 1;
   double complex rounded = 1;
   double noise = 0;
-  for (int s = filter->sections - 1; s >= 0; s--) {
+  for (int after = 0; after < filter->sections; after++) {
+    int s = filter->sections - 1 - after;
     double largest = levels[s + 1];
     for (int k = 0; k < filter->width; k++)
       largest = fmax(largest, fmax(cabs(filter->b[s * filter->width + k]) * levels[s],
@@ -110,10 +111,13 @@ static double single_precision_error(const Cascade *filter) {
   for (ptrdiff_t i = 0; i < arrlen(frequencies); i++)
     error = fmax(error, error_at_frequency(filter, levels, frequencies[i]));
   arrfree(frequencies);
-  for (int s = 0; s <= filter->sections; s++)
-    if (!(levels[s] > 1 / HEADROOM && levels[s] < HEADROOM))
+  double peak = 1;
+  for (int s = 0; s < filter->sections; s++) {
+    peak = levels[s + 1];
+    if (!(peak > 1 / HEADROOM && peak < HEADROOM))
       return INFINITY;
-  return error / levels[filter->sections];
+  }
+  return error / peak;
 }
 
 static bool read_constant(MlirValue rows, double complex *coefficients, Cascade *filter) {

@@ -134,3 +134,33 @@ func.func @rfft_with_all_bins(%x: tensor<3xf32>) {
       : tensor<3xf32> -> tensor<3xcomplex<f32>>
   return
 }
+
+// -----
+
+func.func @iir_responses_of_another_precision(%x: tensor<?xf64>, %b: tensor<2x3xf64>, %z: tensor<2x2xf64>,
+    %r: tensor<1x12x3x4xf32>) {
+  // expected-error @below {{the precision of the recursion}}
+  %y, %zf = dsp.iir %x, %b, %b state %z responses(%r : tensor<1x12x3x4xf32>)
+      : tensor<?xf64>, tensor<2x3xf64>, tensor<2x3xf64>, tensor<2x2xf64>
+  return
+}
+
+// -----
+
+func.func @iir_responses_with_too_many_states(%x: tensor<?xf64>, %b: tensor<2x3xf64>, %z: tensor<2x2xf64>,
+    %r: tensor<1x13x3x4xf64>) {
+  // expected-error @below {{at most one of states}}
+  %y, %zf = dsp.iir %x, %b, %b state %z responses(%r : tensor<1x13x3x4xf64>)
+      : tensor<?xf64>, tensor<2x3xf64>, tensor<2x3xf64>, tensor<2x2xf64>
+  return
+}
+
+// -----
+
+func.func @iir_responses_of_too_few_sections(%x: tensor<?xf64>, %b: tensor<2x3xf64>, %z: tensor<2x2xf64>,
+    %r: tensor<1x10x3x4xf64>) {
+  // expected-error @below {{those of all the sections}}
+  %y, %zf = dsp.iir %x, %b, %b state %z responses(%r : tensor<1x10x3x4xf64>)
+      : tensor<?xf64>, tensor<2x3xf64>, tensor<2x3xf64>, tensor<2x2xf64>
+  return
+}
