@@ -85,8 +85,9 @@ def test_unstable_filter_overflows_where_the_plain_form_does(dsp):
     x = noise(9000)
     program = "def main(x: f64[]) { return lfilter(1, [1, -1.6, 0.55], x); }"
     y, = dsp.run(program, {"x": x}, results=1).results
-    expected = signal.lfilter([1], [1, -1.6, 0.55], x)
+    expected, = dsp.run(program, {"x": x}, PLAIN, results=1).results
     end = np.argmin(np.isfinite(expected))
+    assert end > 7000
     assert abs(np.argmin(np.isfinite(y)) - end) <= 1 and not np.isfinite(y[end + 1:]).any()
     np.testing.assert_allclose(y[100:end - 1], expected[100:end - 1], rtol=1e-10)
 
