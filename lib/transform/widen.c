@@ -14,8 +14,9 @@
 #include <math.h>
 
 #define MAX_ERROR 0.001
-// Rounding errors add up over the terms of a section, and over the steps of a block.
-#define ROUNDINGS 8
+// Rounding errors add up over the terms of a section or of a block. On classic designs, in either
+// form, they come to about one times the bound; the rest is a margin for unfavourable signals.
+#define ROUNDINGS 4
 // A level inside the cascade must leave this much of the exponent's range to the signal.
 #define HEADROOM 1e18
 
@@ -88,7 +89,8 @@ static double error_at_frequency(const Cascade *filter, const double *levels, do
   double complex exact = 1;
   double complex rounded = 1;
   double noise = 0;
-  for (int s = filter->sections - 1; s >= 0; s--) {
+  for (int after = 0; after < filter->sections; after++) {
+    int s = filter->sections - 1 - after;
     double largest = levels[s + 1];
     for (int k = 0; k < filter->width; k++)
       largest = fmax(largest, fmax(cabs(filter->b[s * filter->width + k]) * levels[s],
@@ -109,10 +111,13 @@ static double single_precision_error(const Cascade *filter) {
   for (ptrdiff_t i = 0; i < arrlen(frequencies); i++)
     error = fmax(error, error_at_frequency(filter, levels, frequencies[i]));
   arrfree(frequencies);
-  for (int s = 0; s <= filter->sections; s++)
-    if (!(levels[s] > 1 / HEADROOM && levels[s] < HEADROOM))
+  double peak = 1;
+  for (int s = 0; s < filter->sections; s++) {
+    peak = levels[s + 1];
+    if (!(peak > 1 / HEADROOM && peak < HEADROOM))
       return INFINITY;
-  return error / levels[filter->sections];
+  }
+  return error / peak;
 }
 
 static bool read_constant(MlirValue rows, double complex *coefficients, Cascade *filter) {
