@@ -3,7 +3,11 @@
 #include "lib/kernels/kernels.h"
 #include "lib/kernels/tiles.h"
 
-enum { TILE_LENGTH = 256, MAX_LOOK_AHEAD_VECTORS = 8 };
+enum {
+  TILE_LENGTH = 512,
+  LOOK_AHEAD = 4, // updates under way, which together take as long as one trip through the weights
+  MAX_LOOK_AHEAD_VECTORS = 16,
+};
 
 typedef struct {
   Array weights;
@@ -32,17 +36,14 @@ static Number empty_sum(Builder *b, const Adapter *adapter) {
   return number_splat(b, number_constant(b, type, nothing), adapter->lanes);
 }
 
-// The sum of the products of the samples from `oldest` on with the weights, or if `other` is not
-// null, with the samples from there on.
-static Number dot(Builder *b, const Adapter *adapter, const Array *window, MlirValue oldest,
-                  MlirValue other) {
+// The sum of the products of the samples from `oldest` on with the weights.
+static Number dot(Builder *b, const Adapter *adapter, const Array *window, MlirValue oldest) {
   const Array *weights = &adapter->weights;
   int parts = part_count(weights->element);
   Number sum = empty_sum(b, adapter);
   Loop loop = loop_begin(b, ir_index(b, 0), weights->extents.lengths[0], adapter->lanes,
                          number_parts(&sum));
-  Number factor = other.ptr ? load_samples(b, adapter, window, other, loop.index)
-                            : array_load(b, weights, loop.index, NO_VALUE, adapter->lanes);
+  Number factor = array_load(b, weights, loop.index, NO_VALUE, adapter->lanes);
   Number term = number_mul(b, factor, load_samples(b, adapter, window, oldest, loop.index));
   sum = number_add(b, number_from_arguments(body_of(loop.op, 0), 1, parts), term);
   sum = number_from_results(loop_end(b, &loop, number_parts(&sum)), 0, parts);
@@ -61,47 +62,154 @@ static void adapt(Builder *b, const Adapter *adapter, const Array *window, MlirV
   loop_end(b, &loop, NO_VALUES);
 }
 
-// Stores output `n`, and returns the step times its error.
-static Number emit_output(Lowering *l, const Lms *old, const Array *y, MlirValue n,
-                          Number estimate) {
+static void store_output(Lowering *l, const Lms *old, const Array *y, MlirValue n,
+                         Number estimate) {
   Builder *b = &l->b;
   bool has_gain = !is_real_constant(old->gain, 1);
   array_store(b, y, n, NO_VALUE,
               has_gain ? number_mul(b, lowered_of(l, old->gain).number, estimate) : estimate);
-  Number error = number_sub(b, array_load(b, array_of(l, old->desired), n, NO_VALUE, 1), estimate);
-  return number_mul(b, lowered_of(l, old->step).number, error);
 }
 
-static void run_in_order(Lowering *l, const Lms *old, const Adapter *adapter, const Tile *tile,
+static void run_in_order(Lowering *l, const Lms *old, const Adapter *adapter, Tiling tiling,
                          const Array *y) {
   Builder *b = &l->b;
-  Loop loop = loop_over(b, tile->count);
-  MlirValue oldest = ir_add(b, tile->base, loop.index);
-  Number estimate = dot(b, adapter, &tile->window, oldest, NO_VALUE);
-  Number push = emit_output(l, old, y, ir_add(b, tile->loop.index, loop.index), estimate);
-  adapt(b, adapter, &tile->window, oldest, push);
+  Tile tile = tile_begin(l, &tiling);
+  Loop loop = loop_over(b, tile.count);
+  MlirValue oldest = ir_add(b, tile.base, loop.index);
+  MlirValue n = ir_add(b, tile.loop.index, loop.index);
+  Number estimate = dot(b, adapter, &tile.window, oldest);
+  store_output(l, old, y, n, estimate);
+  Number error = number_sub(b, array_load(b, array_of(l, old->desired), n, NO_VALUE, 1), estimate);
+  adapt(b, adapter, &tile.window, oldest, number_mul(b, lowered_of(l, old->step).number, error));
   loop_end(b, &loop, NO_VALUES);
+  loop_end(b, &tile.loop, NO_VALUES);
 }
 
-// In order, each output waits for the update before it, and the update for a sum across the lanes.
-// But (w + p u') . u = w . u + p (u' . u), where neither sum needs the last push p. So the weights
-// run one update behind, and two samples are under way at once.
-static void run_looking_ahead(Lowering *l, const Lms *old, const Adapter *adapter, const Tile *tile,
-                              const Array *y) {
+// A filter that looks ahead. In order, each output waits for the update before it, and the update
+// for a sum across the lanes. But (w + step e u') . u = w . u + e (step u' . u), and the overlap
+// u' . u depends on the signal alone. So the weights run some updates behind, and each error
+// reaches the next few outputs directly, through its overlaps with them, a lane for each.
+//
+// An overlap is a sliding sum. With the signal cut into segments as long as the filter, it is the
+// end of one segment plus the start of the next: nothing is subtracted, and no error builds up.
+typedef struct {
+  const Lms *old;
+  const Adapter *adapter;
+  const Array *y;
+  int64_t taps;
+  Tile tile;
+  MlirValue ends; // for each output of the tile, the sums from there to the end of its segment
+} Scout;
+
+// What the loops over a tile carry.
+enum {
+  OWED,                        // to the next outputs, by the updates that the weights still lack
+  PUSHES,                      // step * error for each of those updates, oldest first
+  START = PUSHES + LOOK_AHEAD, // the sums over the next segment so far, forwards
+  END,                         // and backwards
+  STATE_COUNT
+};
+
+// sum + x[m] * (x[m + 1], x[m + 2], ...), counted from the oldest sample of the tile's first
+// output.
+static MlirValue add_lagged_products(Builder *b, const Scout *scout, MlirValue m, MlirValue sum) {
+  MlirValue samples = scout->tile.window.buffer;
+  MlirValue at = ir_add(b, ir_add(b, scout->tile.base, scout->adapter->padding), m);
+  MlirValue own = ir_splat(b, ir_load(b, samples, at, 1), LOOK_AHEAD);
+  return ir_add(b, sum, ir_mul(b, own, ir_load(b, samples, ir_plus(b, at, 1), LOOK_AHEAD)));
+}
+
+// Takes the sums over the segment from `first` on back over its `j`th sample from the end.
+static MlirValue extend_ends(Builder *b, const Scout *scout, MlirValue first, MlirValue j,
+                             MlirValue sums) {
+  MlirValue m = ir_sub(b, ir_plus(b, first, scout->taps - 1), j);
+  sums = add_lagged_products(b, scout, m, sums);
+  ir_store(b, sums, scout->ends, ir_times(b, m, LOOK_AHEAD));
+  return sums;
+}
+
+// Makes the update that is due after output `i` of the tile. The first few are by zero.
+static void catch_up(Builder *b, const Scout *scout, MlirValue i, MlirValue push) {
+  MlirValue earlier = ir_max(b, ir_plus(b, i, -LOOK_AHEAD), ir_index(b, 0));
+  adapt(b, scout->adapter, &scout->tile.window, ir_add(b, scout->tile.base, earlier),
+        (Number){.re = push});
+}
+
+// Computes output `i` of the tile, and advances all of the state but END.
+static void filter_sample(Lowering *l, const Scout *scout, MlirValue i, MlirValue *state) {
+  const Tile *tile = &scout->tile;
+  MlirValue stale = dot(&l->b, scout->adapter, &tile->window, ir_add(&l->b, tile->base, i)).re;
+  catch_up(&l->b, scout, i, state[PUSHES]);
+
+  Builder ordered = builder_in_order(&l->b);
+  Builder *b = &ordered;
+  MlirValue n = ir_add(b, tile->loop.index, i);
+  MlirValue owed = ir_lane(b, state[OWED], ir_index(b, 0));
+  MlirValue desired = ir_load(b, array_of(l, scout->old->desired)->buffer, n, 1);
+  MlirValue error = ir_sub(b, ir_sub(b, desired, stale), owed);
+  store_output(l, scout->old, scout->y, n, (Number){.re = ir_add(b, stale, owed)});
+
+  MlirValue step = scalar_of(l, scout->old->step);
+  int64_t later[LOOK_AHEAD];
+  for (int k = 0; k < LOOK_AHEAD; k++) {
+    later[k] = k + 1;
+    state[PUSHES + k] = k + 1 < LOOK_AHEAD ? state[PUSHES + k + 1] : ir_mul(b, step, error);
+  }
+  MlirValue ends = ir_load(b, scout->ends, ir_times(b, i, LOOK_AHEAD), LOOK_AHEAD);
+  MlirValue overlaps = ir_mul(b, ir_add(b, ends, state[START]), ir_splat(b, step, LOOK_AHEAD));
+  MlirValue rest = ir_shuffle(b, state[OWED], ir_like(b, ends, 0), LOOK_AHEAD, later);
+  state[OWED] = ir_add(b, rest, ir_mul(b, ir_splat(b, error, LOOK_AHEAD), overlaps));
+  state[START] = add_lagged_products(b, scout, ir_plus(b, i, scout->taps), state[START]);
+}
+
+// The backward sums for the next segment are made along the way, while the recursion waits.
+static void filter_segment(Lowering *l, const Scout *scout, MlirValue first, MlirValue *state) {
   Builder *b = &l->b;
-  MlirValue nothing = ir_number(b, element_type(b->context, y->element), 0);
-  Loop loop = loop_begin(b, ir_index(b, 0), tile->count, 1, VALUES(nothing, tile->base));
+  state[START] = state[END] = ir_like(b, state[OWED], 0);
+  MlirValue count = ir_min(b, ir_sub(b, scout->tile.count, first), ir_index(b, scout->taps));
+  Loop loop = loop_begin(b, ir_index(b, 0), count, 1, (Values){state, STATE_COUNT});
   loop_keep_rolled(&loop);
-  Number push = {.re = loop_carried(&loop, 0)};
-  MlirValue previous = loop_carried(&loop, 1);
-  MlirValue oldest = ir_add(b, tile->base, loop.index);
-  Number stale = dot(b, adapter, &tile->window, oldest, NO_VALUE);
-  Number overlap = dot(b, adapter, &tile->window, oldest, previous);
-  adapt(b, adapter, &tile->window, previous, push);
-  Number estimate = number_add(b, stale, number_mul(b, push, overlap));
-  push = emit_output(l, old, y, ir_add(b, tile->loop.index, loop.index), estimate);
-  loop_end(b, &loop, VALUES(push.re, oldest));
-  adapt(b, adapter, &tile->window, result(loop.op, 1), (Number){.re = result(loop.op, 0)});
+  for (int k = 0; k < STATE_COUNT; k++)
+    state[k] = loop_carried(&loop, k);
+  filter_sample(l, scout, ir_add(b, first, loop.index), state);
+  state[END] = extend_ends(b, scout, ir_plus(b, first, scout->taps), loop.index, state[END]);
+  loop_end(b, &loop, (Values){state, STATE_COUNT});
+  for (int k = 0; k < STATE_COUNT; k++)
+    state[k] = result(loop.op, k);
+}
+
+static void filter_tile(Lowering *l, const Scout *scout) {
+  Builder *b = &l->b;
+  MlirValue zero = ir_index(b, 0);
+  MlirValue nothing = ir_like(b, scalar_of(l, scout->old->step), 0);
+  MlirValue state[STATE_COUNT];
+  for (int k = 0; k < START; k++)
+    state[k] = ir_splat(b, nothing, k == OWED ? LOOK_AHEAD : 1);
+  Loop back = loop_begin(b, zero, ir_index(b, scout->taps), 1, VALUES(state[OWED]));
+  loop_keep_rolled(&back);
+  loop_end(b, &back, VALUES(extend_ends(b, scout, zero, back.index, loop_carried(&back, 0))));
+
+  Loop segments = loop_begin(b, zero, scout->tile.count, scout->taps, (Values){state, START});
+  loop_keep_rolled(&segments);
+  for (int k = 0; k < START; k++)
+    state[k] = loop_carried(&segments, k);
+  filter_segment(l, scout, segments.index, state);
+  loop_end(b, &segments, (Values){state, START});
+  for (int k = 0; k < LOOK_AHEAD; k++)
+    catch_up(b, scout, ir_plus(b, scout->tile.count, k), result(segments.op, PUSHES + k));
+}
+
+// A tile is whole segments, and its window reaches as far ahead as the overlaps read.
+static void run_looking_ahead(Lowering *l, Scout scout, Tiling tiling) {
+  Builder *b = &l->b;
+  tiling.tile_length = (TILE_LENGTH + scout.taps - 1) / scout.taps * scout.taps;
+  tiling.offset = ir_index(b, LOOK_AHEAD + 1);
+  tiling.span = ir_add(b, tiling.span, tiling.offset);
+  scout.ends = ir_alloc(b, element_type(b->context, scout.y->element),
+                        ir_index(b, (tiling.tile_length + scout.taps) * LOOK_AHEAD));
+  scout.tile = tile_begin(l, &tiling);
+  filter_tile(l, &scout);
+  loop_end(b, &scout.tile.loop, NO_VALUES);
 }
 
 // Moves the weights between their own order and the adapter's.
@@ -141,20 +249,19 @@ void lower_lms(Lowering *l, MlirOperation op) {
   if (adapter.lanes > 1)
     remark(op, VECTORIZE, "this filter adapts %d weights at a time", adapter.lanes);
 
-  Tile tile = tile_begin(l, &(Tiling){.signal = x,
-                                      .history = old.history.ptr ? array_of(l, old.history) : NULL,
-                                      .offset = ir_index(b, 0),
-                                      .span = adapter.weights.extents.lengths[0],
-                                      .length = x->extents.lengths[0],
-                                      .tile_length = TILE_LENGTH});
-  // With many weights the sums are long enough to hide the wait, and a third one would only cost.
+  Tiling tiling = {.signal = x,
+                   .history = old.history.ptr ? array_of(l, old.history) : NULL,
+                   .offset = ir_index(b, 0),
+                   .span = adapter.weights.extents.lengths[0],
+                   .length = x->extents.lengths[0],
+                   .tile_length = TILE_LENGTH};
+  // With many weights the sums are long enough to hide the wait.
   int64_t taps = 0;
-  if (adapter.lanes > 1 && constant_integer(start->extents.lengths[0], &taps) &&
+  if (adapter.lanes > 1 && constant_integer(start->extents.lengths[0], &taps) && taps > 0 &&
       taps <= (int64_t)MAX_LOOK_AHEAD_VECTORS * adapter.lanes)
-    run_looking_ahead(l, &old, &adapter, &tile, &y);
+    run_looking_ahead(l, (Scout){.old = &old, .adapter = &adapter, .y = &y, .taps = taps}, tiling);
   else
-    run_in_order(l, &old, &adapter, &tile, &y);
-  loop_end(b, &tile.loop, NO_VALUES);
+    run_in_order(l, &old, &adapter, tiling, &y);
 
   bind_array(l, result(op, 0), y);
   if (!is_unused(result(op, 1))) {
