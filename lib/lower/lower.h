@@ -19,18 +19,21 @@ typedef struct {
   const Array *array; // NULL for a scalar
 } Lowered;
 
+typedef struct Oscillators Oscillators;
+
 typedef struct {
   Builder b;
   Settings settings;
   MlirOperation module;
   Arena arena;
   IndexMap *places;
-  Lowered *lowered;     // stb_ds array
-  IndexMap *fixed_loop; // for each array that a loop carries, whether its lengths stay
-  IndexMap *fused;      // from a map to the transform that computes it
-  IndexMap *tables;     // from the contents of a constant buffer to its number
-  int lanes;            // of the vector loop being built; otherwise 1
-  MlirValue lane;       // while that loop falls back to one lane at a time, which
+  Lowered *lowered;         // stb_ds array
+  IndexMap *fixed_loop;     // for each array that a loop carries, whether its lengths stay
+  IndexMap *fused;          // from a map to the transform that computes it
+  IndexMap *tables;         // from the contents of a constant buffer to its number
+  int lanes;                // of the vector loop being built; otherwise 1
+  MlirValue lane;           // while that loop falls back to one lane at a time, which
+  Oscillators *oscillators; // of that loop, if its sines run by rotation
   int constant_count;
 } Lowering;
 

@@ -1,15 +1,28 @@
 // Maps and scatters: loops that store.
 #include "dialect/ir/liveness.h"
-#include "lib/lower/plan.h"
+#include "lib/lower/block_transpose.h"
+#include "lib/lower/oscillator.h"
 
-static void store_point(Lowering *l, const NestPlan *plan, const Array *out, MlirValue *indices,
-                        const Strip *strip) {
+// What a thread takes of a row at a time when oscillators run, at half a cycle per element.
+enum { THREAD_SHARE = 16384 };
+
+// The loop over the last axis.
+typedef struct {
+  const NestPlan *plan;
+  const Array *out;
+  MlirValue indices[DSP_MAX_RANK];
+  bool is_parallel;
+} Row;
+
+static void store_point(Lowering *l, Row *row, MlirValue index, int lanes) {
   Builder *b = &l->b;
-  l->lanes = strip->lanes;
-  MlirOperation yield = lower_point(l, plan, strip->loop.index, strip->lanes);
-  indices[plan->extents.rank - 1] = strip->loop.index;
-  if (op_kind(plan->op) == OP_MAP) {
-    Lowered position = {.number.re = array_position(b, out, indices), .stride = ir_index(b, 1)};
+  const Array *out = row->out;
+  l->lanes = lanes;
+  MlirOperation yield = lower_point(l, row->plan, index, lanes);
+  row->indices[row->plan->extents.rank - 1] = index;
+  if (op_kind(row->plan->op) == OP_MAP) {
+    Lowered position = {.number.re = array_position(b, out, row->indices),
+                        .stride = ir_index(b, 1)};
     store_at(l, out, position, lowered_of(l, operand(yield, 0)));
   } else {
     for (intptr_t i = 0; i < operand_count(yield); i += 1 + out->extents.rank)
@@ -18,23 +31,88 @@ static void store_point(Lowering *l, const NestPlan *plan, const Array *out, Mli
   l->lanes = 1;
 }
 
-static void store_all(Lowering *l, const NestPlan *plan, const Array *out) {
+// This and the next store from `from` towards `to`, and return how far they came.
+static MlirValue store_wide(Lowering *l, Row *row, MlirValue from, MlirValue to) {
   Builder *b = &l->b;
-  int last = plan->extents.rank - 1;
-  Loop loops[DSP_MAX_RANK] = {0};
-  MlirValue indices[DSP_MAX_RANK];
-  for (int axis = 0; axis < last; axis++) {
-    if (!is_integer_constant(plan->extents.lengths[axis], 1))
-      loops[axis] = loop_over(b, plan->extents.lengths[axis]);
-    indices[axis] = loops[axis].op.ptr ? loops[axis].index : ir_index(b, 0);
-    bind_number(l, argument(body_of(plan->op, 0), axis), (Number){.re = indices[axis]});
+  int lanes = row->plan->wide_lanes;
+  MlirValue end = end_of_whole_steps(b, from, to, lanes);
+  if (is_integer_constant(end, 0))
+    return from;
+  Loop loop = loop_begin(b, from, end, lanes, NO_VALUES);
+  loop_keep_rolled(&loop);
+  if (row->is_parallel)
+    loop_mark_parallel(&loop, ESTIMATED_CYCLES);
+  store_point(l, row, loop.index, lanes);
+  loop_end(b, &loop, NO_VALUES);
+  return end;
+}
+
+static MlirValue store_rotating(Lowering *l, Row *row, Oscillators *bank, MlirValue from,
+                                MlirValue to) {
+  Builder *b = &l->b;
+  MlirValue end = oscillators_reach(b, bank, from, to);
+  MlirValue until = end;
+  Loop shares = {0};
+  if (row->is_parallel) {
+    shares = loop_begin(b, from, end, THREAD_SHARE, NO_VALUES);
+    loop_mark_parallel(&shares, THREAD_SHARE / 2);
+    from = shares.index;
+    until = ir_min(b, ir_plus(b, from, THREAD_SHARE), end);
   }
-  Strip strip = {.from = ir_index(b, 0), .to = plan->extents.lengths[last], .width = plan->lanes};
-  while (strip_next(b, &strip))
-    store_point(l, plan, out, indices, &strip);
-  for (int axis = last - 1; axis >= 0; axis--)
-    if (loops[axis].op.ptr)
-      loop_end(b, &loops[axis], NO_VALUES);
+  Sweep sweep = sweep_begin(l, bank, from, until, NO_VALUES);
+  store_point(l, row, sweep.index, row->plan->lanes);
+  sweep_end(l, &sweep, NO_VALUES);
+  if (row->is_parallel)
+    loop_end(b, &shares, NO_VALUES);
+  return end;
+}
+
+static void store_row(Lowering *l, Row *row, MlirValue from) {
+  const NestPlan *plan = row->plan;
+  MlirValue to = plan->extents.lengths[plan->extents.rank - 1];
+  Oscillators *bank = oscillators_begin(l, plan);
+  if (bank)
+    from = store_rotating(l, row, bank, from, to);
+  else if (plan->wide_lanes)
+    from = store_wide(l, row, from, to);
+  oscillators_end(bank);
+  bool takes_most = !bank && !plan->wide_lanes;
+  for (Strip strip = {.from = from, .to = to, .width = plan->lanes}; strip_next(&l->b, &strip);) {
+    if (row->is_parallel && takes_most && strip.lanes == plan->lanes)
+      loop_mark_parallel(&strip.loop, ESTIMATED_CYCLES);
+    store_point(l, row, strip.loop.index, strip.lanes);
+  }
+}
+
+// Of a matrix, the first `done` rows and columns may be there already.
+static void store_from_axis(Lowering *l, Row row, const Extents *done, int axis) {
+  Builder *b = &l->b;
+  const NestPlan *plan = row.plan;
+  MlirValue zero = ir_index(b, 0);
+  if (axis == plan->extents.rank - 1) {
+    MlirValue is_begun =
+        done->rank ? ir_compare(b, LESS, row.indices[0], done->lengths[0]) : NO_VALUE;
+    store_row(l, &row, is_begun.ptr ? ir_select(b, is_begun, done->lengths[1], zero) : zero);
+    return;
+  }
+  Loop loop = {.index = zero};
+  if (!is_integer_constant(plan->extents.lengths[axis], 1)) {
+    loop = loop_over(b, plan->extents.lengths[axis]);
+    if (row.is_parallel)
+      loop_mark_parallel(&loop, ESTIMATED_CYCLES);
+    row.is_parallel = false;
+  }
+  row.indices[axis] = loop.index;
+  bind_number(l, argument(body_of(plan->op, 0), axis), (Number){.re = loop.index});
+  store_from_axis(l, row, done, axis + 1);
+  if (loop.op.ptr)
+    loop_end(b, &loop, NO_VALUES);
+}
+
+static void store_all(Lowering *l, const NestPlan *plan, const Array *out, const Extents *done) {
+  bool is_parallel = l->settings.threads > 1 && is_enabled(&l->settings, THREADS) &&
+                     op_kind(plan->op) == OP_MAP && plan->is_costly;
+  store_from_axis(l, (Row){plan, out, .is_parallel = is_parallel}, done, 0);
 }
 
 // Whether the map can overwrite `old`: it reads each element only to compute that same one.
@@ -67,7 +145,8 @@ void lower_map(Lowering *l, MlirOperation op) {
   Array out = map_destination(l, op);
   if (!defined_by(yielded(body_of(op, 0), 0), OP_POISON).ptr) {
     NestPlan plan = plan_nest(l, op);
-    store_all(l, &plan, &out);
+    Extents done = transpose_by_blocks(l, &plan, &out);
+    store_all(l, &plan, &out, &done);
   }
   bind_array(l, result(op, 0), out);
 }
@@ -75,6 +154,6 @@ void lower_map(Lowering *l, MlirOperation op) {
 void lower_scatter(Lowering *l, MlirOperation op) {
   Array out = take_array(l, op, 0);
   NestPlan plan = plan_nest(l, op);
-  store_all(l, &plan, &out);
+  store_all(l, &plan, &out, &(Extents){0});
   bind_array(l, result(op, 0), out);
 }

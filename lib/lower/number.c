@@ -1,5 +1,7 @@
-// Complex arithmetic as real arithmetic, without branches so that it works on vectors.
+// Complex arithmetic as real arithmetic, in forms that work on vectors.
 #include "lib/lower/number.h"
+
+#include "dialect/ir/control.h"
 
 #include <math.h>
 
@@ -81,7 +83,7 @@ static Number divide(Builder *b, Number x, Number y) {
 }
 
 // Very large and very small numbers are first scaled by a power of two, so their squares survive.
-static MlirValue magnitude(Builder *b, Number z) {
+static MlirValue scaled_magnitude(Builder *b, Number z) {
   bool is_single = element_of(z.re) == DSP_F32;
   double large = ldexp(1, is_single ? 40 : 400);
   double shift = ldexp(1, is_single ? 90 : 600);
@@ -106,6 +108,25 @@ static MlirValue magnitude(Builder *b, Number z) {
   return ir_select(b, ir_or(b, re_infinite, ir_compare(b, EQUAL, im, infinity)), infinity, root);
 }
 
+MlirValue number_squared_magnitude(Builder *b, Number z) {
+  MlirValue re_squared = ir_mul(b, z.re, z.re);
+  return ir_add(b, re_squared, ir_mul(b, z.im, z.im));
+}
+
+// Nearly always no lane needs scaling: its square is well within range, or it is zero.
+static MlirValue magnitude(Builder *b, Number z) {
+  double large = ldexp(1, element_of(z.re) == DSP_F32 ? 100 : 900);
+  MlirValue square = number_squared_magnitude(b, z);
+  MlirValue re_size = ir_unary(b, OP_ABSF, z.re);
+  MlirValue size = ir_add(b, re_size, ir_unary(b, OP_ABSF, z.im));
+  MlirValue is_plain = ir_compare(b, GREATER, square, ir_like(b, square, 1 / large));
+  is_plain = ir_or(b, is_plain, ir_compare(b, EQUAL, size, ir_like(b, size, 0)));
+  is_plain = ir_and(b, is_plain, ir_compare(b, LESS, square, ir_like(b, square, large)));
+  Branch plain = branch_begin(b, ir_all_lanes(b, is_plain));
+  branch_else(b, &plain, VALUES(ir_unary(b, OP_SQRT, square)));
+  return result(branch_end(b, &plain, VALUES(scaled_magnitude(b, z))), 0);
+}
+
 Number number_apply_complex(Builder *b, OpKind kind, Number x, Number y) {
   switch (kind) {
   case OP_COMPLEX_CREATE: return (Number){x.re, y.re};
@@ -118,9 +139,10 @@ Number number_apply_complex(Builder *b, OpKind kind, Number x, Number y) {
   case OP_COMPLEX_NEG: return (Number){ir_neg(b, x.re), ir_neg(b, x.im)};
   default: break;
   }
-  Builder exact = *b; // reassociation would undo the care that these two take
-  exact.fast_math = NO_ATTRIBUTE;
-  return kind == OP_COMPLEX_DIV ? divide(&exact, x, y) : (Number){.re = magnitude(&exact, x)};
+  Builder exact = exactly(b);
+  if (kind == OP_COMPLEX_DIV)
+    return divide(&exact, x, y);
+  return (Number){.re = lanes_of(x.re) > 1 ? magnitude(&exact, x) : scaled_magnitude(&exact, x)};
 }
 
 Number number_combine(Builder *b, OpKind kind, Number x, Number y) {

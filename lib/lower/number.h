@@ -10,6 +10,13 @@ typedef struct {
   MlirValue im; // null unless it is complex
 } Number;
 
+// A builder whose arithmetic is rounded step by step as written, for formulas that rely on that.
+static inline Builder exactly(const Builder *b) {
+  Builder exact = *b;
+  exact.fast_math = NO_ATTRIBUTE;
+  return exact;
+}
+
 static inline int part_count(DspElement element) {
   return category_of(element) == DSP_COMPLEX ? 2 : 1;
 }
@@ -35,6 +42,7 @@ Number number_mul(Builder *b, Number x, Number y);
 // To another floating-point precision.
 Number number_convert(Builder *b, Number x, DspElement component);
 Number number_conj(Builder *b, Number x);
+MlirValue number_squared_magnitude(Builder *b, Number z);
 // Any operation of the complex dialect that the table of operations has.
 Number number_apply_complex(Builder *b, OpKind kind, Number x, Number y);
 // Any binary operation, complex or not.

@@ -5,6 +5,10 @@
 
 enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2 };
 
+// A reduction down columns takes this many vectors of each row: whole cache lines, and enough sums
+// to hide the latency of an addition.
+enum { VECTORS_PER_ROW = 4 };
+
 bool reads_own_point(MlirOperation read, MlirOperation nest) {
   if (op_kind(read) != OP_EXTRACT || operand_count(read) != 1 + nest_rank(nest))
     return false;
@@ -91,6 +95,36 @@ static void choose_lanes(Lowering *l, NestPlan *plan) {
   arrfree(ops);
 }
 
+// Whether the body has a reduction that reads rows of a matrix along this nest's last axis.
+static bool reduces_columns(MlirOperation nest) {
+  MlirValue own = argument(body_of(nest, 0), nest_rank(nest) - 1);
+  bool walks = false;
+  FOR_EACH_USE (use, own) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    if (op_kind(user) != OP_EXTRACT ||
+        mlirOpOperandGetOperandNumber(use) != operand_count(user) - 1)
+      return false;
+    walks |= operand_count(user) > 2 && op_kind(mlirOperationGetParentOperation(user)) == OP_REDUCE;
+  }
+  return walks;
+}
+
+static void weigh_body(NestPlan *plan) {
+  MlirOperation *ops = ops_within(plan->op);
+  bool has_function = false;
+  bool has_loop = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+    OpKind kind = op_kind(ops[i]);
+    has_function |= has_vector_form(kind) || op_kind_has(kind, TRAIT_LIBM);
+    has_loop |= kind == OP_REDUCE || kind == OP_FOR || kind == OP_WHILE;
+  }
+  arrfree(ops);
+  plan->is_costly = has_function || has_loop;
+  if (plan->lanes > 1 && !has_function && reduces_columns(plan->op))
+    plan->wide_lanes =
+        plan->lanes * VECTORS_PER_ROW < MAX_LANES ? plan->lanes * VECTORS_PER_ROW : MAX_LANES;
+}
+
 NestPlan plan_nest(Lowering *l, MlirOperation op) {
   Extents old = nest_extents(op);
   NestPlan plan = {.op = op, .extents = lowered_extents(l, &old)};
@@ -104,6 +138,7 @@ NestPlan plan_nest(Lowering *l, MlirOperation op) {
       l->settings.strict_fp && op_kind(op) == OP_REDUCE && is_floating(element_of(result(op, 0)));
   if (plan.lanes < MIN_LANES || l->lanes > 1 || l->lane.ptr || keeps_order)
     plan.lanes = 1;
+  weigh_body(&plan);
   if (plan.lanes > 1)
     remark(op, VECTORIZE, "this loop computes %d elements at a time", plan.lanes);
   return plan;

@@ -9,6 +9,8 @@ typedef struct {
   Extents extents; // of the loops; if they are merged into the last, the others have length 1
   int lanes;       // of the last loop
   bool is_light;   // its body is so short that latency, not work, limits it
+  bool is_costly;  // it takes so long that threads would not just wait for memory
+  int wide_lanes;  // if not 0, a loop of this many lanes goes first
 } NestPlan;
 
 NestPlan plan_nest(Lowering *l, MlirOperation op);

@@ -1,5 +1,5 @@
 // Reductions: loops that accumulate.
-#include "lib/lower/plan.h"
+#include "lib/lower/oscillator.h"
 
 enum {
   ACCUMULATORS = 4,    // hide the latency of an addition
@@ -10,13 +10,16 @@ typedef struct {
   NestPlan plan;
   OpKind combine;
   int parts;
-  Number identity; // in the lanes of the loop around the reduction, if there is one
+  Number identity;          // in the lanes of the loop around the reduction, if there is one
+  bool has_spare_registers; // it runs in the lanes of that loop, which fill one vector at most
+  Oscillators *oscillators;
 } Reducer;
 
 static int accumulator_count(const Reducer *reducer) {
   int64_t length = shape_from(&reducer->plan.extents).lengths[reducer->plan.extents.rank - 1];
   bool is_long = length == DYNAMIC || length >= 2L * ACCUMULATORS * reducer->plan.lanes;
-  return reducer->plan.lanes > 1 && reducer->plan.is_light && is_long ? ACCUMULATORS : 1;
+  bool is_vector = reducer->plan.lanes > 1 || reducer->has_spare_registers;
+  return is_vector && reducer->plan.is_light && is_long ? ACCUMULATORS : 1;
 }
 
 // Combines the terms from..to, `count` accumulators of `lanes` each at a time, starting at `start`.
@@ -27,7 +30,7 @@ static Number accumulate(Lowering *l, const Reducer *reducer, MlirValue from, Ml
   for (int i = 0; i < count; i++)
     append_values(&carried, number_parts(&start));
   Loop loop = loop_begin(b, from, to, (int64_t)lanes * count, values_of(carried));
-  if (reducer->plan.lanes > 1)
+  if (reducer->plan.lanes > 1 || accumulator_count(reducer) > 1)
     loop_keep_rolled(&loop);
   int outer_lanes = l->lanes;
   l->lanes = lanes > 1 ? lanes : outer_lanes;
@@ -51,24 +54,43 @@ static Number accumulate(Lowering *l, const Reducer *reducer, MlirValue from, Ml
   return total;
 }
 
+static Number accumulate_rotating(Lowering *l, const Reducer *reducer, MlirValue from, MlirValue to,
+                                  Number start) {
+  Sweep sweep = sweep_begin(l, reducer->oscillators, from, to, number_parts(&start));
+  l->lanes = reducer->plan.lanes;
+  MlirOperation yield = lower_point(l, &reducer->plan, sweep.index, l->lanes);
+  Number term = in_all_lanes(l, lowered_of(l, operand(yield, 0)));
+  l->lanes = 1;
+  Number sum = number_from_arguments(body_of(sweep.loop.op, 0), 1, reducer->parts);
+  sum = number_combine(&l->b, reducer->combine, sum, term);
+  return number_from_results(sweep_end(l, &sweep, number_parts(&sum)), 0, reducer->parts);
+}
+
 static Number reduce_range(Lowering *l, const Reducer *reducer, MlirValue from, MlirValue to) {
   Builder *b = &l->b;
   Number total = reducer->identity;
   int lanes = reducer->plan.lanes;
-  if (lanes > 1) {
-    int count = accumulator_count(reducer);
-    MlirValue end = end_of_whole_steps(b, from, to, (int64_t)lanes * count);
-    total = accumulate(l, reducer, from, end, number_splat(b, total, lanes), lanes, count);
-    total = number_across_lanes(b, reducer->combine, total);
+  int count = accumulator_count(reducer);
+  if (lanes > 1)
+    total = number_splat(b, total, lanes);
+  if (reducer->oscillators) {
+    MlirValue end = oscillators_reach(b, reducer->oscillators, from, to);
+    total = accumulate_rotating(l, reducer, from, end, total);
     from = end;
   }
+  if (lanes * count > 1) {
+    MlirValue end = end_of_whole_steps(b, from, to, (int64_t)lanes * count);
+    total = accumulate(l, reducer, from, end, total, lanes, count);
+    from = end;
+  }
+  if (lanes > 1)
+    total = number_across_lanes(b, reducer->combine, total);
   return accumulate(l, reducer, from, to, total, 1, 1);
 }
 
 // One step of Kahan's summation. Once the total is not finite, there is no error left to track.
 static void add_compensated(Builder *b, MlirValue term, MlirValue *total, MlirValue *error) {
-  Builder exact = *b;
-  exact.fast_math = NO_ATTRIBUTE;
+  Builder exact = exactly(b);
   MlirValue corrected = ir_sub(&exact, term, *error);
   MlirValue sum = ir_add(&exact, *total, corrected);
   MlirValue lost = ir_sub(&exact, ir_sub(&exact, sum, *total), corrected);
@@ -94,20 +116,26 @@ static Number sum_in_blocks(Lowering *l, const Reducer *reducer, MlirValue lengt
   return number_from_results(loop_end(b, &loop, (Values){state, 2L * parts}), 0, parts);
 }
 
+static Number reduce_last_axis(Lowering *l, Reducer reducer, MlirValue length) {
+  int64_t block = (int64_t)TERMS_PER_SUM * reducer.plan.lanes * accumulator_count(&reducer);
+  int64_t known = 0;
+  bool is_short = constant_integer(length, &known) && known <= block;
+  bool is_f32_sum =
+      reduction_of(reducer.plan.op) == REDUCE_ADD && element_of(reducer.identity.re) == DSP_F32;
+  reducer.oscillators = oscillators_begin(l, &reducer.plan);
+  Number total = is_f32_sum && !is_short && !l->settings.strict_fp
+                     ? sum_in_blocks(l, &reducer, length, block)
+                     : reduce_range(l, &reducer, ir_index(&l->b, 0), length);
+  oscillators_end(reducer.oscillators);
+  return total;
+}
+
 static Number reduce_from_axis(Lowering *l, const Reducer *reducer, int axis) {
   Builder *b = &l->b;
   const NestPlan *plan = &reducer->plan;
   MlirValue length = plan->extents.lengths[axis];
-  if (axis == plan->extents.rank - 1) {
-    int64_t block = (int64_t)TERMS_PER_SUM * plan->lanes * accumulator_count(reducer);
-    int64_t known = 0;
-    bool is_short = constant_integer(length, &known) && known <= block;
-    bool is_f32_sum =
-        reduction_of(plan->op) == REDUCE_ADD && element_of(reducer->identity.re) == DSP_F32;
-    return is_f32_sum && !is_short && !l->settings.strict_fp
-               ? sum_in_blocks(l, reducer, length, block)
-               : reduce_range(l, reducer, ir_index(b, 0), length);
-  }
+  if (axis == plan->extents.rank - 1)
+    return reduce_last_axis(l, *reducer, length);
   Loop loop = loop_begin(b, ir_index(b, 0), length, 1, number_parts(&reducer->identity));
   bind_number(l, argument(body_of(plan->op, 0), axis), (Number){.re = loop.index});
   Number row = reduce_from_axis(l, reducer, axis + 1);
@@ -121,7 +149,12 @@ void lower_reduce(Lowering *l, MlirOperation op) {
   DspElement element = element_of(old);
   Number identity =
       number_constant(&l->b, type_of(old), reduction_identity(reduction_of(op), element));
-  Reducer reducer = {plan_nest(l, op), reduction_op(reduction_of(op), element), part_count(element),
-                     number_splat(&l->b, identity, l->lanes)};
+  int bytes = l->lanes * (int)dsp_element_size(component_of(element));
+  Reducer reducer = {.plan = plan_nest(l, op),
+                     .combine = reduction_op(reduction_of(op), element),
+                     .parts = part_count(element),
+                     .identity = number_splat(&l->b, identity, l->lanes),
+                     .has_spare_registers =
+                         l->lanes > 1 && bytes <= vector_bytes(l) && !l->settings.strict_fp};
   bind_number(l, old, reduce_from_axis(l, &reducer, 0));
 }

@@ -1,8 +1,9 @@
 // Scalar operations and reads of elements, in as many lanes as their operands call for.
 #include "lib/kernels/vector_math.h"
-#include "lib/lower/lower.h"
+#include "lib/lower/oscillator.h"
+#include "lib/lower/phases.h"
 
-#include <string.h>
+#include <float.h>
 
 bool is_uniform_value(Lowered value) {
   return !value.stride.ptr && lanes_of(value.number.re) == 1;
@@ -53,8 +54,7 @@ static Lowered integer_arithmetic(Lowering *l, OpKind kind, Lowered x, Lowered y
 
 // Most targets cannot convert vectors of i64, and a ramp of doubles is exact.
 static MlirValue strided_to_float(Lowering *l, Lowered x, MlirType type) {
-  Builder exact = l->b;
-  exact.fast_math = NO_ATTRIBUTE;
+  Builder exact = exactly(&l->b);
   MlirValue first = ir_to_real(&exact, x.number.re, DSP_F64);
   MlirValue doubles = ramp(&exact, first, ir_to_real(&exact, x.stride, DSP_F64), l->lanes);
   return ir_cast(&exact, OP_TRUNCF, doubles, type);
@@ -75,18 +75,14 @@ static void note_ends(Lowering *l, ScalarOp op, const Lowered *operands, Lowered
   }
 }
 
-// The stock conversions compute some functions, such as log1p, by formulas that lose accuracy.
-static MlirValue call_libm(Lowering *l, OpKind kind, Values operands) {
-  Builder *b = &l->b;
+static MlirValue call_libm(Builder *b, OpKind kind, Values operands) {
   MlirValue out = operands.at[0];
-  const char *name = arena_format(&l->arena, "%s%s", strchr(op_kind_name(kind), '.') + 1,
-                                  element_of(out) == DSP_F32 ? "f" : "");
   for (int lane = 0; lane < lanes_of(out); lane++) {
     MlirValue place = ir_index(b, lane);
     MlirValue arguments[MAX_SCALAR_OPERANDS] = {0};
     for (intptr_t i = 0; i < operands.count; i++)
       arguments[i] = ir_lane(b, operands.at[i], place);
-    MlirValue value = dsp_call(b, name, type_of(arguments[0]), (Values){arguments, operands.count});
+    MlirValue value = scalar_math(b, kind, (Values){arguments, operands.count});
     out = lanes_of(out) == 1 ? value : ir_set_lane(b, out, place, value);
   }
   return out;
@@ -105,6 +101,61 @@ static bool ends_in_f32(MlirValue value) {
   return false;
 }
 
+static MlirValue by_series(Lowering *l, MlirOperation op, const Number *x) {
+  Builder *b = &l->b;
+  const Target *target = &l->settings.target;
+  if (operand_count(op) == 2)
+    return vector_math_of_two(b, target, op_kind(op), x[0].re, x[1].re);
+  if (op_kind(op) == OP_EXP && is_zero_or_nan(operand(op, 0)))
+    return ir_add(b, x[0].re, ir_like(b, x[0].re, 1));
+  return vector_math(b, target, op_kind(op), x[0].re,
+                     ends_in_f32(result(op, 0)) ? DSP_F32 : element_of(x[0].re));
+}
+
+// The z of abs(z) * abs(z), which needs no root. Null for any other operation.
+static MlirValue squared_number(MlirOperation op) {
+  if (op_kind(op) != OP_MULF)
+    return NO_VALUE;
+  MlirOperation magnitude = defined_by(operand(op, 0), OP_COMPLEX_ABS);
+  return magnitude.ptr && same_value(operand(op, 0), operand(op, 1)) ? operand(magnitude, 0)
+                                                                     : NO_VALUE;
+}
+
+// x / y or x % y for y = 2^k. A negative x is first raised by y - 1, so that the shift truncates.
+static MlirValue divide_by_shifting(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
+  int lanes = lanes_of(x);
+  MlirValue mask = ir_splat(b, ir_plus(b, y, -1), lanes);
+  MlirValue zero = ir_like(b, x, 0);
+  MlirValue bias = ir_select(b, ir_compare(b, LESS, x, zero), mask, zero);
+  MlirValue raised = ir_add(b, x, bias);
+  if (kind == OP_REMSI)
+    return ir_sub(b, ir_and(b, raised, mask), bias);
+  MlirValue bits =
+      ir_cast(b, OP_BITCAST, ir_to_real(b, y, DSP_F64), element_type(b->context, DSP_I64));
+  MlirValue exponent = ir_binary(b, OP_SHRUI, bits, ir_like(b, bits, DBL_MANT_DIG - 1));
+  MlirValue k = ir_cast(b, OP_TRUNCI, ir_plus(b, exponent, 1 - DBL_MAX_EXP), type_of(y));
+  return ir_binary(b, OP_SHRSI, raised, ir_splat(b, k, lanes));
+}
+
+// No target divides vectors of integers. LLVM turns a constant divisor into a multiplication, and
+// one that is only the same in all lanes is often a power of two.
+static MlirValue divide_by_uniform(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
+  MlirValue zero = ir_like(b, y, 0);
+  MlirValue has_one_bit = ir_compare(b, EQUAL, ir_and(b, y, ir_plus(b, y, -1)), zero);
+  Branch shifts = branch_begin(b, ir_and(b, has_one_bit, ir_compare(b, GREATER, y, zero)));
+  branch_else(b, &shifts, VALUES(divide_by_shifting(b, kind, x, y)));
+  MlirValue divided = ir_binary(b, kind, x, ir_splat(b, y, lanes_of(x)));
+  return result(branch_end(b, &shifts, VALUES(divided)), 0);
+}
+
+static bool has_uniform_divisor(Lowering *l, MlirOperation op) {
+  if (op_kind(op) != OP_DIVSI && op_kind(op) != OP_REMSI)
+    return false;
+  Lowered y = lowered_of(l, operand(op, 1));
+  return is_uniform_value(y) && !defined_by(y.number.re, OP_CONSTANT).ptr &&
+         !mlirTypeIsAIndex(type_of(y.number.re));
+}
+
 static Number apply(Lowering *l, MlirOperation op, const Number *x, int lanes) {
   Builder *b = &l->b;
   ScalarOp scalar = scalar_op_of(op);
@@ -115,11 +166,15 @@ static Number apply(Lowering *l, MlirOperation op, const Number *x, int lanes) {
     return number_apply_complex(b, scalar.kind, x[0], x[1]);
 
   Values operands = {(MlirValue[]){x[0].re, x[1].re}, operand_count(op)};
-  if (op_kind_has(scalar.kind, TRAIT_LIBM))
-    return (Number){.re = call_libm(l, scalar.kind, operands)};
   if (lanes > 1 && has_vector_form(scalar.kind) && !l->settings.strict_fp)
-    return (Number){.re = vector_math(b, &l->settings.target, scalar.kind, x[0].re,
-                                      ends_in_f32(result(op, 0)) ? DSP_F32 : scalar.to)};
+    return (Number){.re = by_series(l, op, x)};
+  if (op_kind_has(scalar.kind, TRAIT_LIBM))
+    return (Number){.re = call_libm(b, scalar.kind, operands)};
+  if (lanes > 1 && has_uniform_divisor(l, op))
+    return (Number){.re = divide_by_uniform(b, scalar.kind, x[0].re, scalar_of(l, operand(op, 1)))};
+  MlirValue z = b->fast_math.ptr ? squared_number(op) : NO_VALUE;
+  if (z.ptr)
+    return (Number){.re = number_squared_magnitude(b, lowered_of(l, z).number)};
   return (Number){.re = ir_apply(b, scalar, lanes_type(type_of(result(op, 0)), lanes), operands)};
 }
 
@@ -137,6 +192,8 @@ static void widen_unknown(Lowering *l, MlirOperation op, const Number *x, int la
 }
 
 void lower_scalar(Lowering *l, MlirOperation op) {
+  if (lower_rotated(l, op))
+    return;
   OpKind kind = op_kind(op);
   MlirValue old = result(op, 0);
   Lowered operands[MAX_SCALAR_OPERANDS] = {0};
@@ -178,13 +235,32 @@ Lowered lowered_position(Lowering *l, const Array *array, MlirOperation op, intp
   return position;
 }
 
+// A column of a matrix whose width is known only at run time. Most such are mono or stereo
+// recordings, for which a load and a shuffle will do.
+static Number load_column(Lowering *l, const Array *array, Lowered at, int64_t width) {
+  Builder *b = &l->b;
+  if (width > 2)
+    return array_load(b, array, at.number.re, at.stride, l->lanes);
+  MlirValue stride = ir_index(b, width);
+  Branch fits = branch_begin(b, ir_compare(b, EQUAL, at.stride, stride));
+  Number x = array_load(b, array, at.number.re, stride, l->lanes);
+  branch_else(b, &fits, number_parts(&x));
+  x = load_column(l, array, at, width + 1);
+  return number_from_results(branch_end(b, &fits, number_parts(&x)), 0, part_count(array->element));
+}
+
 void lower_extract(Lowering *l, MlirOperation op) {
   const Array *array = array_of(l, operand(op, 0));
   Lowered at = lowered_position(l, array, op, 1);
-  bind_number(l, result(op, 0),
-              is_linear(at)
-                  ? array_load(&l->b, array, at.number.re, at.stride, at.stride.ptr ? l->lanes : 1)
-                  : array_gather(&l->b, array, at.number.re));
+  Number x;
+  if (!is_linear(at))
+    x = array_gather(&l->b, array, at.number.re);
+  else if (array->extents.rank == 2 && mlirValueEqual(at.stride, array->extents.lengths[1]) &&
+           !defined_by(at.stride, OP_CONSTANT).ptr)
+    x = load_column(l, array, at, 1);
+  else
+    x = array_load(&l->b, array, at.number.re, at.stride, at.stride.ptr ? l->lanes : 1);
+  bind_number(l, result(op, 0), x);
 }
 
 void store_at(Lowering *l, const Array *array, Lowered position, Lowered value) {
