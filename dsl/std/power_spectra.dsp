@@ -7,9 +7,27 @@ def _as_power(products, scale, points, one_sided) {
                               |k| where(k == 0 or 2 * k == points, scale, 2 * scale));
 }
 
-def _frame_average(products, average) {
+# The average over all frames of what `products` gives for the samples (first, count) that hold some
+# of them. A mean takes a few frames at a time, so that their spectra stay in cache.
+def _frame_average(n, size, hop, shape, like, average, products) {
+  let count = _frame_count(n, size, hop);
+  if average != "mean" { return _frame_median(_call(products, 0, n), average); }
+  let group = maximum(32768 // maximum(size, 1), 8);
+  var total = zeros(shape, _in_double(like).dtype);
+  for k in 0..(count + group - 1) // group {
+    let span = (minimum(group, count - k * group) - 1) * hop + size;
+    total += sum(_call(products, k * group * hop, span), -2);
+  }
+  return _cast(total / count, like.dtype);
+}
+
+def _bin_count(points, one_sided) {
+  if one_sided { return _half_spectrum(points); }
+  return points;
+}
+
+def _frame_median(products, average) {
   let count = products.shape[-2];
-  if average == "mean" { return sum(products, -2) * (1 / count); }
   require(average == "median", "'average' must be \"mean\" or \"median\"");
   # The expected median of that many exponential variables of mean 1: 1 - 1/2 + 1/3 - ...
   let bias = _sum_of(maximum(count - 1, 0) | 1, |k| (1 - 2 * (k & 1)) / (k + 1));
@@ -60,9 +78,11 @@ def welch(x, fs = 1.0, window = "hann", nperseg = none, noverlap = none, nfft = 
   let hop, points = _hop(size, noverlap, size // 2), _frame_points(size, nfft);
   let one_sided = _is_one_sided(x, return_onesided);
 
-  let bins = _frame_spectra(signal, taper, hop, points, detrend, one_sided);
-  let power = _as_power(_frame_average(_squared_magnitude(bins), average),
-                        _power_scale(taper, rate, scaling), points, one_sided);
+  let averaged = _frame_average(
+      signal.shape[-1], size, hop, _with(signal.shape, -1, _bin_count(points, one_sided)),
+      real(_cast(0, signal.dtype)), average, |first, count| _squared_magnitude(
+          _frame_spectra(_stretch(signal, first, count), taper, hop, points, detrend, one_sided)));
+  let power = _as_power(averaged, _power_scale(taper, rate, scaling), points, one_sided);
   return _bin_frequencies(points, rate, one_sided), moveaxis(power, -1, axis);
 }
 
@@ -101,10 +121,12 @@ def csd(x, y, fs = 1.0, window = "hann", nperseg = none, noverlap = none, nfft =
   let hop, points = _hop(size, noverlap, size // 2), _frame_points(size, nfft);
   let one_sided = _is_one_sided(a, return_onesided);
 
-  let products = conj(_frame_spectra(a, taper, hop, points, detrend, one_sided))
-               * _frame_spectra(b, taper, hop, points, detrend, one_sided);
-  let power = _as_power(_frame_average(products, average), _power_scale(taper, rate, scaling),
-                        points, one_sided);
+  let shape = _with((_resize(a, 0) * _resize(b, 0)).shape, -1, _bin_count(points, one_sided));
+  let averaged = _frame_average(
+      a.shape[-1], size, hop, shape, _as_complex(_cast(0, a.dtype)), average, |first, count|
+      conj(_frame_spectra(_stretch(a, first, count), taper, hop, points, detrend, one_sided))
+      * _frame_spectra(_stretch(b, first, count), taper, hop, points, detrend, one_sided));
+  let power = _as_power(averaged, _power_scale(taper, rate, scaling), points, one_sided);
   return _bin_frequencies(points, rate, one_sided), moveaxis(power, -1, axis);
 }
 

@@ -80,7 +80,16 @@ def _frame_points(size, nfft) {
   return where(size == 0, 0, points);
 }
 
+# The mean is taken away in two parts, which is as accurate as working in f64 and far cheaper.
+def _centred(frames) {
+  let level = mean(_in_double(frames), axis = -1, keepdims = true);
+  let coarse = _cast(level, frames.dtype);
+  if frames.dtype == level.dtype { return frames - coarse; }
+  return frames - coarse - _cast(level - coarse, frames.dtype);
+}
+
 def _detrended(frames, trend) {
+  if trend == "constant" { return _centred(frames); }
   if _kind(trend) == "string" { return detrend(frames, type = trend); }
   if trend == none { return frames; }
   if _kind(trend) == "other" { return _call(trend, frames); }
