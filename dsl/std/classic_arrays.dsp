@@ -112,8 +112,10 @@ def padding(x, v, p) {
 # left of an operator.
 def _classic_sum(a, axis = none) { return _at_least_vector(sum(a, axis)); }
 
+# The length, as an array of one element.
 def _classic_len(x) { return [len(x)]; }
 
+# The first place of the greatest element, as an array of one. `axis` has no effect on a vector.
 def _classic_argmax(a, axis = none) {
   if a.ndim <= 1 { return [argmax(_taps(a))]; }
   return _at_least_vector(argmax(a, axis));

@@ -1,6 +1,6 @@
 # Classic names: thresholds, peaks and compression.
 
-# x, with 0 wherever its magnitude is at most t.
+# x, with 0 wherever its magnitude is at most t, which must be above 0.
 def threshold(x, t) {
   let limit = _scalar(t, "the threshold");
   require(limit > 0, "the threshold must be above 0, but is {}", limit);
@@ -56,6 +56,7 @@ def quantization(x, Q, hi, lo) {
 }
 
 # 2 * len(x) values: that of each run of equal samples, then from len(x) on the length of each.
+# Both halves are padded with zeros.
 def runLenEncoding(x) {
   _require_signal(x);
   let samples = _floating(x);

@@ -1,7 +1,9 @@
 # Classic names: filters and rates.
 
+# The same, with k truncated.
 def _classic_delay(x, k) { return delay(x, _truncated_count(k, "the delay")); }
 
+# The same, with M truncated.
 def _classic_hamming(M, sym = true) {
   return hamming(_truncated_count(M, "the length of a window"), sym);
 }
@@ -28,12 +30,13 @@ def _odd_length(L) {
 }
 
 # The ideal low-pass response, without a window. wc is in radians per sample, and may exceed pi.
+# L must be odd.
 def lowPassFIRFilter(wc, L) {
   let cutoff = _scalar(wc, "the cutoff");
   return _map(|m| _ideal_lowpass(cutoff, m), _offsets(_odd_length(L)));
 }
 
-# The ideal high-pass response, without a window.
+# The ideal high-pass response, without a window. L must be odd.
 def highPassFIRFilter(wc, L) {
   let cutoff = _scalar(wc, "the cutoff");
   return _map(|m| where(m == 0, 1.0, 0.0) - _ideal_lowpass(cutoff, m), _offsets(_odd_length(L)));
@@ -62,7 +65,7 @@ def _over_triples(x, f) {
                    |i| _call(f, samples[i], samples[i + 1], samples[i + 2]));
 }
 
-# The mean of each three neighbouring samples.
+# The mean of each three neighbouring samples: len(x) - 2 values.
 def slidingWindowAvg(x) { return _over_triples(x, |a, b, c| (a + b + c) / 3); }
 
 # The median of each three neighbouring samples.

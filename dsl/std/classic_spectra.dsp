@@ -1,7 +1,9 @@
 # Classic names: transforms and tones.
 
+# The orthonormal cosine transform of type 2.
 def _classic_dct(x) { return dct(_float_signal(x), norm = "ortho"); }
 
+# The same, with n truncated.
 def _classic_fftfreq(n, d = 1.0) {
   return fftfreq(_truncated_count(n, "'n'"), _scalar(d, "'d'"));
 }

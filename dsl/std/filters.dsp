@@ -18,7 +18,7 @@ def _factor(k) {
   return factor;
 }
 
-# x with k - 1 zeros after each sample.
+# x with k - 1 zeros after each sample: k * len(x) in all.
 def upsample(x, k) {
   _require_array(x);
   let factor = _factor(k);
@@ -62,8 +62,10 @@ def fir(x, h) {
 }
 
 # The convolution of two signals: all of it ("full"), its middle, as long as in1 ("same"), or where
-# one covers the other ("valid"). `method` is accepted, and the compiler chooses.
+# one covers the other ("valid"). Two matrices may be convolved too. `method` is accepted, and the
+# compiler chooses. Unlike scipy, an empty signal gives an empty result, and `bool` becomes `i64`.
 def convolve(in1, in2, mode = "full", method = "auto") {
+  if in1.ndim == 2 { return _convolve_2d(in1, in2, mode); }
   let x, h = _convolvable(_taps(in1), _taps(in2));
   let n, m = len(x), len(h);
   let overlap = n > 0 and m > 0;

@@ -82,7 +82,8 @@ def _design_window(window, count, width, nyquist) {
 }
 
 # A linear-phase filter by the window method. `cutoff` is one frequency or the edges of the bands,
-# in the units of `fs`. The taps are weak, whatever the arguments are.
+# in the units of `fs`. `window` is one of `get_window`. The taps are weak, whatever the arguments
+# are.
 def firwin(numtaps, cutoff, width = none, window = "hamming", pass_zero = true, scale = true,
            nyq = none, fs = none) {
   let count = _tap_count(numtaps);

@@ -1,7 +1,12 @@
 # Elementwise mathematics. Integers become floats where the result is not a whole number.
 
+# Half a turn, in radians.
 let pi = 3.141592653589793;
+
+# Positive infinity.
 let inf = 1e999;
+
+# Not a number.
 let nan = abs(inf - inf);
 
 def _is_complex(x) { return _kind(x) == "complex"; }

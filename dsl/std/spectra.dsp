@@ -22,7 +22,8 @@ def _as_complex(x) {
   return complex(x);
 }
 
-# The discrete Fourier transform of n points, by default as many as there are.
+# The discrete Fourier transform of n points, by default as many as there are, in O(n log n) for any
+# n. Unlike scipy, this and the other transforms of an empty signal are empty.
 def fft(x, n = none, axis = -1, norm = none) { return _transform("fft", x, n, axis, norm); }
 
 # The inverse of `fft`.
@@ -34,7 +35,7 @@ def rfft(x, n = none, axis = -1, norm = none) {
   return _transform("rfft", x, n, axis, norm);
 }
 
-# The inverse of `rfft`: n real samples, by default 2 * (bins - 1).
+# The inverse of `rfft`: n real samples, by default 2 * (bins - 1). Unlike scipy, that may be 0.
 def irfft(x, n = none, axis = -1, norm = none) { return _transform("irfft", x, n, axis, norm); }
 
 def _is_sequence(x) { return _kind(x) == "tuple" or (_kind(x) == "integer" and x.ndim == 1); }

@@ -73,6 +73,11 @@ static Range choose(Builder *b, Range condition, Range x, Range y) {
 }
 
 static Range product(Builder *b, Range x, Range y) {
+  int64_t factor = 0;
+  if (is_exact(y) && constant_integer(y.low, &factor) && factor > 0)
+    return (Range){if_both(b, OP_MULI, x.low, y.low), if_both(b, OP_MULI, x.high, y.low)};
+  if (is_exact(x) && constant_integer(x.low, &factor) && factor > 0)
+    return product(b, y, x);
   if (!x.high.ptr || !y.high.ptr)
     return UNBOUNDED;
   if (!x.low.ptr || !y.low.ptr) { // indices that multiply into a length have been checked for sign

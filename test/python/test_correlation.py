@@ -85,6 +85,11 @@ def test_needs_no_heap(dsp):
     }""", "correlation.o")
 
 
+def test_convolve_and_correlate_take_matrices(dsp):
+    dsp.compare({f'correlate(x, h, "{mode}")': case(signal.correlate, mode) for mode in MODES},
+                pairs(["cf64"], [((6, 7), (4, 3)), ((2, 3), (4, 6))]))
+
+
 @pytest.mark.parametrize("call, message", [
     ("convolve2d(ones(3), ones((2, 2)))", "two axes"),
     ("convolve2d(ones((0, 3)), ones((2, 2)))", "empty"),

@@ -16,7 +16,7 @@ def main(x: f32[4], k: i64) {
   print(x[0.5:]);
   # CHECK: :[[@LINE+1]]:13: error: the step of a slice must be positive or a negative constant, not 0
   print(x[::0]);
-  # CHECK: :[[@LINE+1]]:11: error: an index must be a scalar, not f32[4]
+  # CHECK: :[[@LINE+1]]:11: error: indices must be integers or a mask; convert them with i64(...)
   print(x[x]);
   let pair = (1, 2);
   # CHECK: :[[@LINE+1]]:14: error: a tuple takes one index, which must be a constant

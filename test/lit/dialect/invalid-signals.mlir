@@ -134,3 +134,21 @@ func.func @rfft_with_all_bins(%x: tensor<3xf32>) {
       : tensor<3xf32> -> tensor<3xcomplex<f32>>
   return
 }
+
+// -----
+
+func.func @state_too_long(%x: tensor<?xf32>, %rows: tensor<1x3xf64>) {
+  // expected-error @below {{each section needs as many of b as of a, and one state less}}
+  %y:2 = dsp.iir %x, %rows, %rows state %rows
+      : tensor<?xf32>, tensor<1x3xf64>, tensor<1x3xf64>, tensor<1x3xf64>
+  return
+}
+
+// -----
+
+func.func @reshape_loses_elements(%x: tensor<6xf32>) {
+  %c2 = arith.constant 2 : index
+  // expected-error @below {{sizes differ from the result's shape, or from the number of elements}}
+  %y = dsp.reshape %x [%c2, %c2] : tensor<6xf32> -> tensor<2x2xf32>
+  return
+}
