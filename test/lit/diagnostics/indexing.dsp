@@ -23,6 +23,6 @@ def main(x: f32[4], k: i64) {
   print(pair[k]);
   # CHECK: :[[@LINE+1]]:14: error: index 2 is out of range for 2 values
   print(pair[2]);
-  # CHECK: :[[@LINE+1]]:14: error: a slice belongs in square brackets
-  print(pair[0:1]);
+  # CHECK: :[[@LINE+1]]:16: error: the slice of a tuple must be constant
+  print(pair[0:k]);
 }

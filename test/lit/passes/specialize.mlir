@@ -3,7 +3,7 @@
 
 // CHECK-LABEL: @table_for_the_turns
 // CHECK: %[[TABLE:.*]] = arith.constant dense<[1.000000e+00, 0.5403{{.*}}]> : tensor<3xf64>
-// CHECK: scf.for %[[I:.*]] =
+// CHECK: scf.for %[[I:[a-z0-9]+]] =
 // CHECK-NOT: math.cos
 // CHECK: tensor.extract %[[TABLE]][%[[I]]]
 // CHECK-NOT: math.cos
@@ -23,7 +23,7 @@ func.func @table_for_the_turns(%x: f64) -> f64 {
 
 // CHECK-LABEL: @constant_result
 // CHECK: %[[POWER:.*]] = arith.constant 2.560000e+02
-// CHECK: %[[Y:.*]] = scf.for {{.*}} -> (f64) {
+// CHECK: %[[Y:[0-9]+]] = scf.for {{.*}} -> (f64) {
 // CHECK: return %[[Y]], %[[POWER]]
 func.func @constant_result(%x: f64) -> (f64, f64) {
   %c0 = arith.constant 0 : index
