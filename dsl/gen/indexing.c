@@ -215,7 +215,7 @@ static bool selects_everything(const Selection *selection) {
 static MlirValue read_part(Builder *b, MlirValue array, const Selection *selection) {
   MlirValue position[DSP_MAX_RANK];
   if (selection->rank == 0) {
-    locate(b, selection, NULL, position);
+    locate(b, selection, (MlirValue[1]){0}, position);
     return ir_extract(b, array, position);
   }
   if (selects_everything(selection))
@@ -301,7 +301,7 @@ Value gen_index_update(Gen *gen, Value array, const Expr *index, Value part) {
 
   MlirValue position[DSP_MAX_RANK];
   if (selection.rank == 0) {
-    locate(b, &selection, NULL, position);
+    locate(b, &selection, (MlirValue[1]){0}, position);
     return with_ir(array, ir_insert(b, part.ir, array.ir, position));
   }
   Extents extents = part_extents(b, &selection);

@@ -432,7 +432,8 @@ MlirAttribute evaluate_array(MlirValue array) {
   builder_enter(&scratch, block_like(&scratch, NO_VALUES));
   MlirValue *constants = NULL;
   if (evaluate_on_demand(op, &(Budget){MAX_STEPS_PER_OP, MAX_FOLDED_ELEMENTS}, &scratch,
-                         &constants))
+                         &constants) &&
+      constants)
     dense = constant_array(constants[mlirOpResultGetResultNumber(array)]);
   mlirBlockDestroy(scratch.block);
   arrfree(constants);

@@ -23,30 +23,29 @@ enum { GRID = 256, REFINEMENTS = 40, MAX_COEFFICIENTS = 400 };
 
 typedef struct {
   double complex b[MAX_COEFFICIENTS], a[MAX_COEFFICIENTS];
-  int sections, width;
+  size_t sections, width;
 } Cascade;
 
-static double complex polynomial_at(const double complex *c, int count, double frequency,
+static double complex polynomial_at(const double complex *c, size_t count, double frequency,
                                     bool rounds) {
   double complex delay = cexp(-I * frequency);
   double complex sum = 0;
-  for (int k = count - 1; k >= 0; k--)
+  for (size_t k = count; k-- > 0;)
     sum = sum * delay + (rounds ? (float complex)c[k] : c[k]);
   return sum;
 }
 
-static double complex section_at(const Cascade *filter, ptrdiff_t s, double frequency,
-                                 bool rounds) {
+static double complex section_at(const Cascade *filter, size_t s, double frequency, bool rounds) {
   return polynomial_at(filter->b + s * filter->width, filter->width, frequency, rounds) /
          polynomial_at(filter->a + s * filter->width, filter->width, frequency, rounds);
 }
 
-static double denominator_at(const Cascade *filter, ptrdiff_t s, double frequency) {
+static double denominator_at(const Cascade *filter, size_t s, double frequency) {
   return cabs(polynomial_at(filter->a + s * filter->width, filter->width, frequency, false));
 }
 
 // Where |A| is least within `reach` of a frequency.
-static double resonance_near(const Cascade *filter, int s, double frequency, double reach) {
+static double resonance_near(const Cascade *filter, size_t s, double frequency, double reach) {
   for (int i = 0; i < REFINEMENTS; i++) {
     reach *= 2.0 / 3;
     bool is_lower = denominator_at(filter, s, frequency - reach / 2) <
@@ -63,7 +62,7 @@ static double *critical_frequencies(const Cascade *filter) {
   for (int i = 0; i < GRID; i++) {
     double frequency = i * step;
     arrput(frequencies, frequency);
-    for (int s = 0; s < filter->sections; s++) {
+    for (size_t s = 0; s < filter->sections; s++) {
       double here = denominator_at(filter, s, frequency);
       if (here < denominator_at(filter, s, frequency - step) &&
           here <= denominator_at(filter, s, frequency + step))
@@ -77,7 +76,7 @@ static double *critical_frequencies(const Cascade *filter) {
 static void measure_levels(const Cascade *filter, const double *frequencies, double *levels) {
   for (ptrdiff_t i = 0; i < arrlen(frequencies); i++) {
     double gain = levels[0] = 1;
-    for (int s = 0; s < filter->sections; s++) {
+    for (size_t s = 0; s < filter->sections; s++) {
       gain *= cabs(section_at(filter, s, frequencies[i], false));
       levels[s + 1] = gain <= levels[s + 1] ? levels[s + 1] : gain; // keeps a NaN
     }
@@ -88,9 +87,9 @@ static double error_at_frequency(const Cascade *filter, const double *levels, do
   double complex exact = 1;
   double complex rounded = 1;
   double noise = 0;
-  for (int s = filter->sections - 1; s >= 0; s--) {
+  for (size_t s = filter->sections; s-- > 0;) {
     double largest = levels[s + 1];
-    for (int k = 0; k < filter->width; k++)
+    for (size_t k = 0; k < filter->width; k++)
       largest = fmax(largest, fmax(cabs(filter->b[s * filter->width + k]) * levels[s],
                                    cabs(filter->a[s * filter->width + k]) * levels[s + 1]));
     noise += FLT_EPSILON / 2 * largest * cabs(exact) / denominator_at(filter, s, frequency);
@@ -109,7 +108,7 @@ static double single_precision_error(const Cascade *filter) {
   for (ptrdiff_t i = 0; i < arrlen(frequencies); i++)
     error = fmax(error, error_at_frequency(filter, levels, frequencies[i]));
   arrfree(frequencies);
-  for (int s = 0; s <= filter->sections; s++)
+  for (size_t s = 0; s <= filter->sections; s++)
     if (!(levels[s] > 1 / HEADROOM && levels[s] < HEADROOM))
       return INFINITY;
   return error / levels[filter->sections];
@@ -121,9 +120,9 @@ static bool read_constant(MlirValue rows, double complex *coefficients, Cascade 
       mlirElementsAttrGetNumElements(dense) == 0)
     return false;
   Shape shape = shape_of_type(mlirAttributeGetType(dense));
-  filter->sections = (int)shape.lengths[0];
-  filter->width = (int)shape.lengths[1];
-  for (int i = 0; i < filter->sections * filter->width; i++)
+  filter->sections = (size_t)shape.lengths[0];
+  filter->width = (size_t)shape.lengths[1];
+  for (int64_t i = 0; i < shape_size(&shape); i++)
     coefficients[i] = dense_element(dense, i).re + I * dense_element(dense, i).im;
   return true;
 }
