@@ -16,13 +16,13 @@ def main(x: f32[4], k: i64) {
   print(x[0.5:]);
   # CHECK: :[[@LINE+1]]:13: error: the step of a slice must be positive or a negative constant, not 0
   print(x[::0]);
-  # CHECK: :[[@LINE+1]]:11: error: an index must be a scalar, not f32[4]
+  # CHECK: :[[@LINE+1]]:11: error: indices must be integers or a mask; convert them with i64(...)
   print(x[x]);
   let pair = (1, 2);
   # CHECK: :[[@LINE+1]]:14: error: a tuple takes one index, which must be a constant
   print(pair[k]);
   # CHECK: :[[@LINE+1]]:14: error: index 2 is out of range for 2 values
   print(pair[2]);
-  # CHECK: :[[@LINE+1]]:14: error: a slice belongs in square brackets
-  print(pair[0:1]);
+  # CHECK: :[[@LINE+1]]:16: error: the slice of a tuple must be constant
+  print(pair[0:k]);
 }
