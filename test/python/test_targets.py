@@ -103,6 +103,7 @@ def disassembly(dsp, objdump="objdump"):
 def test_sse2(dsp):
     dsp.build(PROGRAM, "unit.o", "--cpu=x86-64")
     assert "mulps" in disassembly(dsp)
+    assert "FFTW" not in (dsp / "unit.h").read_text()
     check_kernels(dsp, CC, "qemu-x86_64", "-cpu", "qemu64")
 
 

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pytest
-from scipy import signal
+from scipy import fft, signal
 
 import references
 from harness import DSP_OPT, assert_matches, noise
@@ -185,3 +185,23 @@ def test_caller_does_the_work_of_threads_that_cannot_start(dsp, samples, starts)
                                     "--threads=100000", "--fft=mine"])
 def test_bad_option(dsp, option):
     dsp.run("def main() { return 1; }", None, option, status=2).assert_error("takes")
+
+
+SIGNALS = {
+    "chain": ("fir(abs(fir(x, firwin(63, 0.3))), firwin(63, 0.3))",
+              lambda x, h: signal.lfilter(TAPS, 1, abs(signal.lfilter(TAPS, 1, x)))),
+    "long filter": ("fir(x, firwin(1023, 0.3))",
+                    lambda x, h: signal.lfilter(signal.firwin(1023, 0.3), 1, x)),
+    "run-time taps": ("fir(x, h)", lambda x, h: signal.lfilter(h, 1, x)),
+    "frames": ("rfft(slide(256, 128, x))",
+               lambda x, h: fft.rfft(np.lib.stride_tricks.sliding_window_view(x, 256)[::128])),
+}
+
+
+@pytest.mark.parametrize("name, element", [("chain", "f32"), ("long filter", "f32"),
+                                           ("run-time taps", "cf64"), ("frames", "f32")])
+def test_parts_of_one_signal(dsp, name, element):
+    expression, reference = SIGNALS[name]
+    program = f"def main(x: {element}[], h: {element}[]) {{ return {expression}; }}"
+    input_sets = [{"x": noise(n, element), "h": noise(200, element)} for n in (256, 1031, 300007)]
+    assert_same_on_any_threads(dsp, program, input_sets, reference)
