@@ -55,7 +55,7 @@ typedef struct {
   bool strict_fp;
   Target target;
   FftChoice fft;
-  int threads; // at most; 0 is as 1
+  int threads; // at most; 0 is as 1, but leaves parallel loops inside their function
 } Settings;
 
 #define DEFAULT_SETTINGS ((Settings){.level = 2})

@@ -110,9 +110,13 @@ static bool translate(Build *build) {
     return false;
   if (build->c_name)
     native_assume_no_overlap(native, build->c_name);
-  if (!native_calls(native, "dsp_print") && is_enabled(&build->compiler->settings, THREADS))
-    build->program.threads = build->compiler->settings.threads;
-  return native_optimize(native, build->compiler->settings.level);
+  const Settings *settings = &build->compiler->settings;
+  if (!native_calls(native, "dsp_print") && is_enabled(settings, THREADS))
+    build->program.threads = settings->threads;
+  if (!native_optimize(native, settings->level))
+    return false;
+  native_define_forks(native, settings->threads > 1);
+  return true;
 }
 
 static bool advance_to(Build *build, DspoptStage stage) {

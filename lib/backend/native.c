@@ -50,7 +50,6 @@ bool native_translate(Native *native, MlirOperation module) {
   LLVMSetModuleDataLayout(native->module, layout);
   LLVMDisposeTargetData(layout);
   LLVMDisposeMessage(triple);
-  native_define_forks(native);
   for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f)) {
     add_attribute(native, f, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind");
     prefer_full_width(native, f);

@@ -28,8 +28,8 @@ void native_assume_no_overlap(const Native *native, const char *function);
 bool native_link_support(Native *native);
 // Defines the function of this name that frees what the support functions keep between calls.
 void native_define_destroy(const Native *native, const char *name);
-// Gives the declared forks their bodies. Translation does this.
-void native_define_forks(const Native *native);
+// Gives the declared forks their bodies. This follows optimisation, which must not depend on them.
+void native_define_forks(const Native *native, bool uses_threads);
 // Defines `dsp_program`, whose entry is the function of this name.
 void native_define_program(const Native *native, const DspProgram *program, const char *entry);
 

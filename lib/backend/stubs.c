@@ -8,6 +8,7 @@
 #include "lib/interface/forks.h"
 
 #include <llvm-c/Core.h>
+#include <string.h>
 
 typedef struct {
   const Native *native;
@@ -72,21 +73,34 @@ static void define_fork(ForkStub *stub) {
               (LLVMValueRef[]){task, shared, LLVMGetParam(stub->fork, 0)});
 }
 
-void native_define_forks(const Native *native) {
+static void define_plain_call(const ForkStub *stub) {
+  LLVMValueRef *arguments =
+      ARENA_NEW(stub->native->arena, LLVMValueRef, LLVMCountParams(stub->part));
+  arguments[PART_WORKER] = LLVMConstNull(stub->count);
+  LLVMGetParams(stub->fork, arguments + PART_WORKERS);
+  begin_body(stub, stub->fork);
+  return_call(stub, stub->part, arguments);
+}
+
+void native_define_forks(const Native *native, bool uses_threads) {
   ForkStub stub = {.native = native,
                    .builder = LLVMCreateBuilderInContext(native->context),
                    .status = LLVMInt32TypeInContext(native->context),
                    .count = LLVMInt64TypeInContext(native->context),
                    .pointer = LLVMPointerTypeInContext(native->context, 0)};
-  for (stub.fork = LLVMGetFirstFunction(native->module); stub.fork;
-       stub.fork = LLVMGetNextFunction(stub.fork)) {
+  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f)) {
     size_t length = 0;
-    const char *part = part_of_fork(LLVMGetValueName2(stub.fork, &length));
-    if (!part || !LLVMIsDeclaration(stub.fork))
+    const char *name = LLVMGetValueName2(f, &length);
+    if (strncmp(name, PART_PREFIX, strlen(PART_PREFIX)) == 0)
+      LLVMSetLinkage(f, LLVMInternalLinkage);
+    if (!part_of_fork(name))
       continue;
-    stub.part = LLVMGetNamedFunction(native->module, part);
-    LLVMSetLinkage(stub.part, LLVMInternalLinkage);
-    define_fork(&stub);
+    stub.fork = f;
+    stub.part = LLVMGetNamedFunction(native->module, part_of_fork(name));
+    if (uses_threads)
+      define_fork(&stub);
+    else
+      define_plain_call(&stub);
   }
   LLVMDisposeBuilder(stub.builder);
 }

@@ -32,20 +32,24 @@ static bool is_parallel(MlirOperation op) {
 }
 
 static void try_to_fork(MlirOperation loop, int threads, Fork **forks) {
-  MlirValue workers = choose_workers(loop, threads);
+  MlirValue workers = choose_workers(loop, threads > 1 ? threads : 2);
   if (is_integer_constant(workers, 1)) {
-    remark_missed(loop, THREADS, "this loop has too little work to pay for a thread");
+    if (threads > 1)
+      remark_missed(loop, THREADS, "this loop has too little work to pay for a thread");
     return;
   }
-  remark(loop, THREADS, "up to %d threads share this loop when it has enough work", threads);
   Builder b = builder_before(loop);
+  if (threads > 1)
+    remark(loop, THREADS, "up to %d threads share this loop when it has enough work", threads);
+  else
+    workers = ir_index(&b, 1);
   MlirBlock part = block_like(&b, VALUES(workers, workers));
   arrput(*forks, ((Fork){loop, workers, argument(part, PART_WORKER)}));
 }
 
 Fork *choose_forks(MlirOperation function) {
   Settings settings = settings_of(function);
-  if (settings.threads <= 1 || !is_enabled(&settings, THREADS))
+  if (settings.threads < 1 || !is_enabled(&settings, THREADS))
     return NULL;
   Fork *forks = NULL;
   MlirOperation *ops = ops_within(function);
@@ -188,7 +192,7 @@ void outline_forks(MlirOperation function, const Fork *forks) {
   Arena arena = {0};
   for (ptrdiff_t i = 0; i < arrlen(forks); i++)
     outline(function, &forks[i],
-            arena_format(&arena, FORK_PREFIX "%s.part%td", function_name(function), i));
+            arena_format(&arena, FORK_PREFIX PART_PREFIX "%s.%td", function_name(function), i));
   arena_free(&arena);
 }
 

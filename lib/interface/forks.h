@@ -5,11 +5,15 @@
 // A loop becomes a function, its "part": i32 PART(worker, workers, captured values...), which runs
 // one worker's contiguous range of the turns and returns 0 or the code of a check. In its place
 // stands a call of FORK_PREFIX PART(workers, captured values...), which the backend defines.
+//
+// How LLVM orders and fuses arithmetic depends on the code around it. A request for one thread
+// therefore outlines the same loops as one for many, and gives the same bits.
 #ifndef DSP_INTERFACE_FORKS_H
 #define DSP_INTERFACE_FORKS_H
 
 #include "dialect/ir/builder.h"
 
+#define PART_PREFIX "part."
 #define FORK_PREFIX "fork."
 
 // The first arguments of a part.

@@ -182,7 +182,7 @@ static bool has_inner_loop(MlirOperation loop) {
 }
 
 static void offer_to_threads(Lowering *l, MlirOperation old, const Loop *loop) {
-  if (l->settings.threads > 1 && result_count(loop->op) == 0 && has_independent_turns(old) &&
+  if (l->settings.threads > 0 && result_count(loop->op) == 0 && has_independent_turns(old) &&
       has_inner_loop(loop->op))
     loop_mark_parallel(loop, integer_or(parallel_mark(old), ESTIMATED_CYCLES));
 }

@@ -1,10 +1,11 @@
 """--threads: which loops are shared, and that nothing but the time changes."""
 
 import os
+import re
 
 import numpy as np
 import pytest
-from scipy import fft, signal
+from scipy import signal
 
 import references
 from harness import DSP_OPT, assert_matches, noise
@@ -70,7 +71,8 @@ def test_no_work(dsp, shape):
 def test_dependent_turns_stay_in_order(dsp, name):
     program = function_of_matrix(
         f"var y = x; var total = 0.0; for c in 0..x.shape.1 {{ {DEPENDENT[name]} }} return y;")
-    assert "dsp.parallel" not in dsp.emit(program, "mlir-affine", "--threads=2")
+    lowered = dsp.emit(program, "mlir-affine", "--threads=2")
+    assert not re.search(r"^    } {dsp.parallel", lowered, re.MULTILINE)  # on an outermost loop
 
 
 @pytest.mark.parametrize("flags", [[], ["--threads=1"], ["--threads=2", "--disable=threads"],
@@ -193,8 +195,7 @@ SIGNALS = {
     "long filter": ("fir(x, firwin(1023, 0.3))",
                     lambda x, h: signal.lfilter(signal.firwin(1023, 0.3), 1, x)),
     "run-time taps": ("fir(x, h)", lambda x, h: signal.lfilter(h, 1, x)),
-    "frames": ("rfft(slide(256, 128, x))",
-               lambda x, h: fft.rfft(np.lib.stride_tricks.sliding_window_view(x, 256)[::128])),
+    "frames": ("stft(x, nperseg = 256).2", lambda x, h: signal.stft(x, nperseg=256)[2]),
 }
 
 

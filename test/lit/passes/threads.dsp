@@ -14,8 +14,8 @@
 # RUN:   | FileCheck %s --check-prefixes=CHECK,HEAP --implicit-check-not=memref.alloc
 # CHECK: remark: [threads] up to 4 threads
 # HEAP: dsp.call "dsp_prepare_workers"
-# CHECK: dsp.call "fork.main.part0"
-# CHECK: func.func @main.part0(%[[WORKER:arg0]]: index, %arg1: index, {{.*}}!llvm.ptr {llvm.noalias}
+# CHECK: dsp.call "fork.part.main.0"
+# CHECK: func.func @part.main.0(%[[WORKER:arg0]]: index, %arg1: index, {{.*}}!llvm.ptr {llvm.noalias}
 # CHECK: scf.for
 # WORK: arith.muli %{{.*}}, %[[WORKER]] :
 # HEAP: arith.addi %[[WORKER]]
