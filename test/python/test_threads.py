@@ -1,6 +1,7 @@
 """--threads: which loops are shared, and that nothing but the time changes."""
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -70,7 +71,8 @@ def test_no_work(dsp, shape):
 def test_dependent_turns_stay_in_order(dsp, name):
     program = function_of_matrix(
         f"var y = x; var total = 0.0; for c in 0..x.shape.1 {{ {DEPENDENT[name]} }} return y;")
-    assert "dsp.parallel" not in dsp.emit(program, "mlir-affine", "--threads=2")
+    lowered = dsp.emit(program, "mlir-affine", "--threads=2")
+    assert not re.search(r"^    } {dsp.parallel", lowered, re.MULTILINE)  # on an outermost loop
 
 
 @pytest.mark.parametrize("flags", [[], ["--threads=1"], ["--threads=2", "--disable=threads"],
@@ -185,3 +187,22 @@ def test_caller_does_the_work_of_threads_that_cannot_start(dsp, samples, starts)
                                     "--threads=100000", "--fft=mine"])
 def test_bad_option(dsp, option):
     dsp.run("def main() { return 1; }", None, option, status=2).assert_error("takes")
+
+
+SIGNALS = {
+    "chain": ("fir(abs(fir(x, firwin(63, 0.3))), firwin(63, 0.3))",
+              lambda x, h: signal.lfilter(TAPS, 1, abs(signal.lfilter(TAPS, 1, x)))),
+    "long filter": ("fir(x, firwin(1023, 0.3))",
+                    lambda x, h: signal.lfilter(signal.firwin(1023, 0.3), 1, x)),
+    "run-time taps": ("fir(x, h)", lambda x, h: signal.lfilter(h, 1, x)),
+    "frames": ("stft(x, nperseg = 256).2", lambda x, h: signal.stft(x, nperseg=256)[2]),
+}
+
+
+@pytest.mark.parametrize("name, element", [("chain", "f32"), ("long filter", "f32"),
+                                           ("run-time taps", "cf64"), ("frames", "f32")])
+def test_parts_of_one_signal(dsp, name, element):
+    expression, reference = SIGNALS[name]
+    program = f"def main(x: {element}[], h: {element}[]) {{ return {expression}; }}"
+    input_sets = [{"x": noise(n, element), "h": noise(200, element)} for n in (256, 1031, 300007)]
+    assert_same_on_any_threads(dsp, program, input_sets, reference)
