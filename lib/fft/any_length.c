@@ -32,7 +32,7 @@ static Planes constant_response(Lowering *l, const Fft *fft, int64_t length, int
         (Scalar){.re = chirp.re / (double)size, .im = -chirp.im / (double)size};
   }
   fourier_transform(response, size, false);
-  return planes_constant(l, fft->part, response, size);
+  return planes_constant(l, fft->part, response, size, 0);
 }
 
 static void compute_response(Lowering *l, const Fft *fft) {
@@ -79,7 +79,7 @@ static void prepare_chirp(Lowering *l, Fft *fft) {
                        .order = order,
                        .rows = ir_over(b, ir_plus(b, fft->length, lanes - 1), lanes)};
   roots_alloc(b, &fft->chirp, fft->chirp.rows);
-  fft->response = planes_alloc(b, fft->part, fft->capacity);
+  fft->response = planes_alloc(b, fft->part, fft->capacity, 0);
   Branch chirped = branch_begin(b, fft->is_chirped);
   roots_fill(b, &fft->chirp, ir_index(b, 0));
   compute_response(l, fft);
@@ -161,7 +161,7 @@ bool fft_is_direct(const Fft *fft) {
 
 static void sum_plainly(Lowering *l, const Fft *fft, const Sequence *x) {
   Builder *b = &l->b;
-  Planes spare = planes_alloc(b, fft->part, fft->most_summed);
+  Planes spare = planes_alloc(b, fft->part, fft->most_summed, 0);
   Sequence bins = planes_sequence(&spare);
   MlirValue zero = ir_index(b, 0);
   MlirValue nothing = ir_number(b, element_type(b->context, DSP_F64), 0);

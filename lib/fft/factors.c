@@ -14,9 +14,10 @@ enum { MAX_COMPOSITE_RADIX = 16, TEMPORARY_REGISTERS = 4 };
 
 // Per vector of complex numbers.
 static double pass_cycles(const Target *target, int radix, bool has_twiddles) {
-  double spilled = fmax(2 * radix + TEMPORARY_REGISTERS - target->vector_registers, 0);
+  int needed = 2 * radix + TEMPORARY_REGISTERS * (has_twiddles ? 2 : 1);
+  double spilled = fmax(needed - target->vector_registers, 0);
   double twiddles = has_twiddles ? 6.0 * (radix - 1) : 0;
-  return (5 + (butterfly_operations(radix) + twiddles + 0.6 * spilled * spilled) / radix) /
+  return (5 + (butterfly_operations(radix) + twiddles + spilled * spilled) / radix) /
          INSTRUCTIONS_PER_CYCLE;
 }
 

@@ -70,7 +70,8 @@ static Planes constant_response(Lowering *l, const Convolution *conv, int64_t si
     response[k] = (Scalar){.re = tap.re / (double)size, .im = tap.im / (double)size};
   }
   fourier_transform(response, size, false);
-  return planes_constant(l, component_of(conv->x.element), response, size);
+  DspElement part = component_of(conv->x.element);
+  return planes_constant(l, part, response, size, lanes_for(l, part));
 }
 
 // A sequence times a real number, which is its `at`.
@@ -90,8 +91,8 @@ static void compute_response(Lowering *l, const Convolution *conv, const Overlap
   MlirValue size = ir_to_real(b, plan->size, part);
   Sequence scaled = {
       .write = write_scaled, .data = &response, .at = ir_div(b, ir_like(b, size, 1), size)};
+  sequence_copy(l, &response, NULL, zero, plan->size, part);
   sequence_copy(l, &scaled, &complex_taps, zero, count, part);
-  sequence_copy(l, &response, NULL, count, plan->size, part);
   passes_run(l, &plan->passes, &response, &response);
 }
 
@@ -112,7 +113,7 @@ static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan)
     plan->response = constant_response(l, conv, size);
     return;
   }
-  plan->response = planes_alloc(b, part, plan->size);
+  plan->response = planes_alloc(b, part, plan->size, lanes_for(l, part));
   Branch needed = branch_begin(b, pays);
   compute_response(l, conv, plan);
   branch_end(b, &needed, NO_VALUES);
@@ -180,7 +181,7 @@ MlirValue overlap_save_tile(Lowering *l, const Convolution *conv, const OverlapS
                   ir_add(b, plan->tile_length, wrapped));
   Sequence samples = array_sequence(&window.samples, window.base);
   Sequence blocks = {.read = read_two_blocks, .data = &samples, .at = plan->hop};
-  Planes planes = planes_alloc(b, component_of(conv->x.element), plan->size);
+  Planes planes = planes_alloc(b, component_of(conv->x.element), plan->size, plan->response.block);
   Sequence z = planes_sequence(&planes);
   Sequence swapped = swapped_sequence(&z);
   Product product = {swapped, planes_sequence(&plan->response)};
