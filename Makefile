@@ -3,7 +3,7 @@
 #   make          build
 #   make demo     filter a speech recording, and show which theorems fired
 #   make test     run every test
-#   make bench    run the benchmark; SECTIONS="fir theorems" picks some of it
+#   make bench    run the benchmark; SECTIONS="--quick fft fir:63" shortens it and picks from it
 #   make docs     write docs/library.md from the comments in dsl/std
 #   make lint     check formatting and run the linters
 #   make format   reformat the C and C++

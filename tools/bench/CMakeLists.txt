@@ -1,37 +1,73 @@
-# The benchmark. It runs dsp-opt itself and loads what that builds, so a new case needs no rule here.
+# The benchmark. It runs dsp-opt and Faust itself and loads what they build, so a new case needs no
+# rule here.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(BENCH_LIBRARIES REQUIRED IMPORTED_TARGET fftw3f sndfile volk)
+pkg_check_modules(BENCH_LIBRARIES REQUIRED IMPORTED_TARGET fftw3 fftw3f fftw3l sndfile soxr volk)
 find_library(LIQUID_LIBRARY liquid REQUIRED)
+find_program(FAUST_PROGRAM faust REQUIRED)
+# The system's Python is the one that has its scipy.
+find_program(BENCH_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # The peers get their best: the host's instructions, vector maths, and the same freedom to
 # reassociate and contract that our own code has.
-add_library(dsp-bench-peers OBJECT peers/fir_libraries.c peers/fma_peak.c peers/plain_filters.c
-                                   peers/plain_spectra.c)
-target_compile_options(
-  dsp-bench-peers PRIVATE -O3 -march=native -ffp-contract=fast -fassociative-math -fno-signed-zeros
-                          -fno-trapping-math -fno-math-errno)
+set(PEER_FLAGS -O3 -march=native -ffp-contract=fast -fassociative-math -fno-signed-zeros
+               -fno-trapping-math -fno-math-errno)
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  target_compile_options(dsp-bench-peers PRIVATE -fveclib=libmvec)
+  list(APPEND PEER_FLAGS -fveclib=libmvec)
 endif()
+list(JOIN PEER_FLAGS " " PEER_FLAGS_TEXT)
+
+add_library(
+  dsp-bench-peers OBJECT
+  peers/bare_pass.c
+  peers/blocks.c
+  peers/designs.c
+  peers/ecg.c
+  peers/faust.c
+  peers/fftw.c
+  peers/filter_applications.c
+  peers/fm_receiver.c
+  peers/fma_peak.c
+  peers/liquid.c
+  peers/overlap_save.c
+  peers/scipy.c
+  peers/soxr.c
+  peers/spectral_applications.c
+  peers/volk.c
+  peers/welch.c)
+target_compile_options(dsp-bench-peers PRIVATE ${PEER_FLAGS})
+target_compile_definitions(
+  dsp-bench-peers
+  PUBLIC BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}"
+  PRIVATE BENCH_FAUST="${FAUST_PROGRAM}" BENCH_PYTHON="${BENCH_PYTHON}"
+          BENCH_PEER_COMPILER="${CMAKE_C_COMPILER}" BENCH_PEER_FLAGS="${PEER_FLAGS_TEXT}")
 target_link_libraries(dsp-bench-peers PUBLIC PkgConfig::BENCH_LIBRARIES ${LIQUID_LIBRARY} m)
 
 add_executable(
   dsp-bench
   compiled.c
-  contender.c
+  files.c
   main.c
+  options.c
   process.c
   race.c
   report.c
   scope.c
+  signals.c
+  table.c
   workloads.c
   sections/applications.c
   sections/command.c
+  sections/fft.c
   sections/fir.c
-  sections/theorems.c)
-target_compile_definitions(
-  dsp-bench PRIVATE BENCH_COMPILER="$<TARGET_FILE:dsp-opt>" BENCH_SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
-                    BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}")
+  sections/iir.c
+  sections/lms.c
+  sections/resample.c
+  sections/scaling.c
+  sections/theorems.c
+  sections/threads.c
+  sections/welch.c)
+target_compile_definitions(dsp-bench PRIVATE BENCH_COMPILER="$<TARGET_FILE:dsp-opt>"
+                                             BENCH_SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(dsp-bench PRIVATE dsp-bench-peers ${CMAKE_DL_LIBS})
 set_target_properties(dsp-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(dsp-bench dsp-opt)

@@ -1,148 +1,137 @@
 // Builds a program as a shared library, loads it, and adapts its interface to that of a contender.
 #include "tools/bench/compiled.h"
 
+#include "tools/bench/files.h"
 #include "tools/bench/process.h"
-#include "tools/bench/report.h"
 
-#include <dlfcn.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // Each library's symbols stay local to it, so all can have the same name.
 #define NAME "kernel"
 
-// Stands for any function: each is cast to the type that its workload's signature gives it.
-typedef void Function(void);
-
-struct Compiled {
+typedef struct {
   Signature signature;
   const char *remarks;
+  void *library;
   Function *entry;
-  Function *work_size;
-  Function *result_lengths[MAX_OUTPUTS]; // NULL for a scalar result and for an absent one
-};
-
-typedef struct {
-  const Compiled *compiled;
   void *work;
-} Call;
+  Signal desired;
+} Compiled;
 
-static void close_library(void *library) {
-  dlclose(library);
-}
-
-static bool find(void *library, const char *name, Function **function) {
-  void *address = dlsym(library, name);
-  memcpy(function, &address, sizeof address);
-  return address || fail("%s", dlerror());
-}
-
-static bool find_result_lengths(void *library, Compiled *compiled) {
-  Function **lengths = compiled->result_lengths;
-  switch (compiled->signature) {
-  case SIGNAL_TO_SCALAR: return true;
-  case SIGNAL_TO_TWO_SIGNALS:
-    return find(library, NAME "_result0_len", &lengths[0]) &&
-           find(library, NAME "_result1_len", &lengths[1]);
-  default: return find(library, NAME "_result_len", &lengths[0]);
-  }
-}
-
-static bool load(Scope *scope, const char *path, Compiled *compiled) {
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (!library)
-    return fail("%s", dlerror());
-  scope_defer(scope, close_library, library);
-  return find(library, NAME, &compiled->entry) &&
-         find(library, NAME "_work_size", &compiled->work_size) &&
-         find_result_lengths(library, compiled);
-}
-
-static void remove_build(void *directory) {
-  Scope scope = {0};
-  unlink(scope_format(&scope, "%s/" NAME ".so", (const char *)directory));
-  unlink(scope_format(&scope, "%s/" NAME ".h", (const char *)directory));
-  rmdir(directory);
-  scope_close(&scope);
-}
-
-const Compiled *compile(Scope *scope, const Workload *workload, const char *argument) {
-  // The loader knows a library by its path, so each needs its own.
-  char *directory = scope_format(scope, "%s/build-XXXXXX", BENCH_SCRATCH);
-  if (!mkdtemp(directory)) {
-    perror(directory);
+// The loader knows a library by its path, so each build has its own directory.
+static const char *build(Scope *scope, const Workload *workload, const char *arguments,
+                         const char *ending, Invocation *invocation) {
+  const char *directory = workload->path ? make_directory(scope) : NULL;
+  if (!directory)
     return NULL;
-  }
-  scope_defer(scope, remove_build, directory);
-
-  const char *library = scope_format(scope, "%s/" NAME ".so", directory);
-  const char *closed[] = {"build", workload->path, argument, "--explain", "-o", library, NULL};
-  const char *open[] = {"build",     workload->path, argument,    "--explain", "-o", library,
-                        "--runtime", "taps",         "--runtime", "cutoff",    NULL};
-  Invocation build;
-  if (!run_compiler(scope, workload->signature == DESIGN ? open : closed, &build))
-    return NULL;
-
-  Compiled *compiled = scope_allocate(scope, 1, sizeof *compiled);
-  compiled->signature = workload->signature;
-  compiled->remarks = build.messages;
-  return load(scope, library, compiled) ? compiled : NULL;
+  const char *product = scope_format(scope, "%s/" NAME "%s", directory, ending);
+  const char *const *command =
+      with_words(scope, WORDS(BENCH_COMPILER, "build", workload->path, "-o", product), arguments);
+  if (workload->signature == DESIGN)
+    command = with_words(scope, command, "--runtime taps --runtime cutoff");
+  return run_command(scope, command, invocation) ? product : NULL;
 }
 
-bool has_fired(const Compiled *compiled, const char *optimisation) {
-  char remark[64];
-  snprintf(remark, sizeof remark, "remark: [%s]", optimisation);
-  return strstr(compiled->remarks, remark) != NULL;
+double seconds_to_compile(Scope *scope, const Workload *workload) {
+  Invocation invocation;
+  return build(scope, workload, "", ".o", &invocation) ? invocation.seconds : NAN;
 }
 
 // The size functions take the run-time dimensions and the open scalars.
-static size_t query_size(Function *function, Signature signature, Input input) {
-  switch (signature) {
-  case DESIGN:
-    return ((size_t (*)(int64_t, double))function)((int64_t)design_taps(input), DESIGN_CUTOFF_HZ);
+static bool query_size(const Compiled *compiled, const char *name, Signal input, size_t *size) {
+  Function *query = NULL;
+  if (!find_function(compiled->library, name, &query))
+    return false;
+  switch (compiled->signature) {
+  case FIXED_TO_SIGNAL: *size = ((size_t (*)(void))query)(); break;
   case TWO_SIGNALS_TO_SIGNAL:
-    return ((size_t (*)(size_t, size_t))function)(input.length, input.length);
-  default: return ((size_t (*)(size_t))function)(input.length);
+    *size = ((size_t (*)(size_t, size_t))query)(input.length, input.length);
+    break;
+  case DESIGN:
+    *size = ((size_t (*)(int64_t, double))query)((int64_t)design_taps(input), DESIGN_CUTOFF_HZ);
+    break;
+  default: *size = ((size_t (*)(size_t))query)(input.length);
+  }
+  return true;
+}
+
+static int call_entry(Contender *self) {
+  typedef int Fixed(const void *, void *, void *);
+  typedef int Filter(const void *, size_t, void *, void *);
+  typedef int Splitter(const void *, size_t, void *, void *, void *);
+  typedef int Detector(const void *, size_t, void *, void *, size_t *, void *, void *);
+  typedef int Combiner(const void *, size_t, const void *, size_t, void *, void *);
+  typedef int Designer(int64_t, double, void *, void *);
+
+  const Compiled *compiled = self->state;
+  Function *entry = compiled->entry;
+  const void *x = self->input.data;
+  size_t n = self->input.length;
+  Signal *y = self->outputs;
+  void *work = compiled->work;
+  switch (compiled->signature) {
+  case FIXED_TO_SIGNAL: return ((Fixed *)entry)(x, y[0].data, work);
+  case SIGNAL_TO_TWO_SIGNALS: return ((Splitter *)entry)(x, n, y[0].data, y[1].data, work);
+  case SIGNAL_TO_EVENTS:
+    return ((Detector *)entry)(x, n, y[0].data, y[1].data, &y[1].length, y[2].data, work);
+  case TWO_SIGNALS_TO_SIGNAL:
+    return ((Combiner *)entry)(x, n, compiled->desired.data, n, y[0].data, work);
+  case DESIGN:
+    return ((Designer *)entry)((int64_t)design_taps(self->input), DESIGN_CUTOFF_HZ, y[0].data,
+                               work);
+  default: return ((Filter *)entry)(x, n, y[0].data, work);
   }
 }
 
-static int call_entry(const Contender *self) {
-  typedef int Filter(const float *, size_t, float *, void *);
-  typedef int Splitter(const float *, size_t, float *, float *, void *);
-  typedef int Combiner(const float *, size_t, const float *, size_t, float *, void *);
-  typedef int Designer(int64_t, double, double *, void *);
-
-  const Call *call = self->state;
-  Function *entry = call->compiled->entry;
-  Input in = self->input;
-  void *result = self->outputs[0].data;
-  switch (call->compiled->signature) {
-  case SIGNAL_TO_TWO_SIGNALS:
-    return ((Splitter *)entry)(in.signal, in.length, result, self->outputs[1].data, call->work);
-  case TWO_SIGNALS_TO_SIGNAL:
-    return ((Combiner *)entry)(in.signal, in.length, in.desired, in.length, result, call->work);
-  case DESIGN:
-    return ((Designer *)entry)((int64_t)design_taps(in), DESIGN_CUTOFF_HZ, result, call->work);
-  default: return ((Filter *)entry)(in.signal, in.length, result, call->work);
-  }
+static size_t count_results(Signature signature) {
+  return signature == SIGNAL_TO_EVENTS ? 3 : signature == SIGNAL_TO_TWO_SIGNALS ? 2 : 1;
 }
 
-Contender compiled_contender(Scope *scope, const Compiled *compiled, const char *name,
-                             Input input) {
-  Signature signature = compiled->signature;
-  Call *call = scope_allocate(scope, 1, sizeof *call);
-  call->compiled = compiled;
-  call->work = scope_allocate(scope, query_size(compiled->work_size, signature, input), 1);
-
-  Contender contender = {.name = name, .run = call_entry, .state = call, .input = input};
-  if (signature == SIGNAL_TO_SCALAR)
-    contender.outputs[0] = make_output(scope, 1, false);
-  for (size_t i = 0; i < MAX_OUTPUTS && compiled->result_lengths[i]; i++) {
-    size_t length = query_size(compiled->result_lengths[i], signature, input);
-    contender.outputs[i] = make_output(scope, length, signature == DESIGN);
+static bool allocate(Scope *scope, const Workload *workload, Contender *contender) {
+  Compiled *compiled = contender->state;
+  size_t size = 0;
+  if (!query_size(compiled, NAME "_work_size", contender->input, &size))
+    return false;
+  compiled->work = scope_allocate(scope, size, 1);
+  size_t count = count_results(workload->signature);
+  for (size_t i = 0; i < count; i++) {
+    const char *query =
+        count == 1 ? NAME "_result_len" : scope_format(scope, NAME "_result%zu_len", i);
+    size = 1;
+    if (workload->signature != SIGNAL_TO_SCALAR &&
+        !query_size(compiled, query, contender->input, &size))
+      return false;
+    contender->outputs[i] = make_zeros(scope, size, workload->results[i]);
   }
+  if (workload->signature == TWO_SIGNALS_TO_SIGNAL)
+    compiled->desired = make_desired(scope, contender->input);
+  return true;
+}
+
+Contender compile(Scope *scope, const Workload *workload, const char *arguments, Signal input) {
+  Compiled *compiled = scope_allocate(scope, 1, sizeof *compiled);
+  Contender contender = {.name = OURS, .state = compiled, .input = input};
+  Invocation invocation = {.messages = ""};
+  const char *path =
+      build(scope, workload, scope_format(scope, "--explain %s", arguments), ".so", &invocation);
+  compiled->signature = workload->signature;
+  compiled->remarks = invocation.messages;
+  compiled->library = path ? load_library(scope, path) : NULL;
+  if (compiled->library && find_function(compiled->library, NAME, &compiled->entry) &&
+      allocate(scope, workload, &contender))
+    contender.run = call_entry;
   return contender;
+}
+
+void set_desired(Contender *compiled, Signal desired) {
+  ((Compiled *)compiled->state)->desired = desired;
+}
+
+bool has_fired(const Contender *compiled, const char *optimisation) {
+  char remark[64];
+  snprintf(remark, sizeof remark, "remark: [%s]", optimisation);
+  return strstr(((const Compiled *)compiled->state)->remarks, remark) != NULL;
 }

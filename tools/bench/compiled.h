@@ -4,15 +4,19 @@
 
 #include "tools/bench/workloads.h"
 
-typedef struct Compiled Compiled;
+// The name of a compiled contender, until it is renamed.
+#define OURS "dsp-opt"
 
-// Builds and loads a program with one more argument for dsp-opt, such as -O1, --disable=NAME or
-// NAME=VALUE. On failure it says why and returns NULL.
-const Compiled *compile(Scope *scope, const Workload *workload, const char *argument);
+// `arguments` are for dsp-opt, with spaces between them: "-O1", or "order=8 --disable=widen".
+Contender compile(Scope *scope, const Workload *workload, const char *arguments, Signal input);
+
+// Gives a program of two signals another second one than `make_desired` does.
+void set_desired(Contender *compiled, Signal desired);
 
 // Whether --explain reported the optimisation as made.
-bool has_fired(const Compiled *compiled, const char *optimisation);
+bool has_fired(const Contender *compiled, const char *optimisation);
 
-Contender compiled_contender(Scope *scope, const Compiled *compiled, const char *name, Input input);
+// How long dsp-opt takes to build an object file, or NaN after saying why it cannot.
+double seconds_to_compile(Scope *scope, const Workload *workload);
 
 #endif

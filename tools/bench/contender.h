@@ -2,47 +2,45 @@
 #ifndef DSP_BENCH_CONTENDER_H
 #define DSP_BENCH_CONTENDER_H
 
-#include "tools/bench/scope.h"
+#include "tools/bench/signals.h"
 
 #include <stdbool.h>
 
-enum { MAX_OUTPUTS = 2 };
+enum { MAX_OUTPUTS = 3 };
 
-typedef struct {
-  size_t length;
-  const float *signal;
-  const float *desired; // what an adaptive filter should make of the signal
-} Input;
-
-typedef struct {
-  void *data;
-  size_t length;
-  bool is_double; // otherwise the elements are floats
-} Output;
-
+// One without `run` could not be set up. Its maker has said why, and its race fails.
 typedef struct Contender {
-  const char *name;
+  const char *name;    // of its column in a table
+  const char *variant; // which of several ways it works, such as a block size; may be NULL
   // Does the work once, and returns 0 or an error code. Setting up is done beforehand.
-  int (*run)(const struct Contender *self);
+  int (*run)(struct Contender *self);
+  // For work in another process, which repeats it for about `duration` by its own clock.
+  double (*seconds_per_run)(const struct Contender *self, double duration);
   void *state;
-  Input input;
-  Output outputs[MAX_OUTPUTS]; // the unused ones are empty
-  double seconds;              // of one run; `race` sets it
+  Signal input;
+  Signal outputs[MAX_OUTPUTS]; // the unused ones are empty
+  bool is_unchecked;           // it is there for scale, and computes something else
+  double seconds;              // of one run; a race sets it
 } Contender;
 
-// Uniform noise in [-1, 1), the same for the same seed.
-float *make_noise(Scope *scope, size_t length, unsigned short seed);
+static inline Contender make_contender(const char *name, int (*run)(Contender *), void *state,
+                                       Signal input, Signal output) {
+  return (Contender){.name = name, .run = run, .state = state, .input = input, .outputs = {output}};
+}
 
-Input make_input(Scope *scope, size_t length);
+static inline Contender renamed(Contender contender, const char *name) {
+  contender.name = name;
+  return contender;
+}
 
-Output make_output(Scope *scope, size_t length, bool is_double);
+static inline Contender as_variant(Contender contender, const char *variant) {
+  contender.variant = variant;
+  return contender;
+}
 
-// How far one output is from another of the same length, as a fraction of the latter's norm.
-typedef double Distance(const Output *actual, const Output *expected);
-
-Distance relative_error;
-
-// For run-length encodings, in which one value rounded the other way shifts all the later runs.
-Distance decoded_relative_error;
+static inline Contender unchecked(Contender contender) {
+  contender.is_unchecked = true;
+  return contender;
+}
 
 #endif

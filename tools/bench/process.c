@@ -1,4 +1,4 @@
-// Starts dsp-opt, collects its messages, and measures its time and memory.
+// Starts commands, collects their messages, and measures their time and memory.
 #include "tools/bench/process.h"
 
 #include "tools/bench/race.h"
@@ -9,31 +9,35 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 // The unit of ru_maxrss.
 enum { KIBIBYTE = 1024 };
 
-static const char **command_line(Scope *scope, const char *const *arguments) {
+const char *const *with_words(Scope *scope, const char *const *command, const char *more) {
   size_t count = 0;
-  while (arguments[count])
+  while (command[count])
     count++;
-  const char **words = scope_allocate(scope, count + 2, sizeof *words);
-  words[0] = BENCH_COMPILER;
-  memcpy(words + 1, arguments, count * sizeof *words);
+  const char **words = scope_allocate(scope, count + strlen(more) + 1, sizeof *words);
+  memcpy(words, command, count * sizeof *words);
+  char *rest = scope_format(scope, "%s", more);
+  for (const char *word; (word = strsep(&rest, " "));)
+    if (*word)
+      words[count++] = word;
   return words;
 }
 
 // A child's peak memory starts from its parent's: the present size after fork, but the largest ever
 // after posix_spawn. Only the former is small enough to disappear under the child's own.
-static pid_t start(const char **words, int error_stream) {
+static pid_t start(const char *const *command, int stream, int childs_stream) {
   pid_t child = fork();
   if (child != 0)
     return child;
-  if (dup2(error_stream, STDERR_FILENO) >= 0 && chdir(BENCH_SOURCE_ROOT) == 0)
-    execv(words[0], (char *const *)words);
-  perror(words[0]);
+  if (dup2(stream, childs_stream) >= 0 && chdir(BENCH_SOURCE_ROOT) == 0)
+    execv(command[0], (char *const *)command);
+  perror(command[0]);
   _exit(1);
 }
 
@@ -45,12 +49,12 @@ static const char *read_to_end(Scope *scope, int stream) {
   return text;
 }
 
-bool run_compiler(Scope *scope, const char *const *arguments, Invocation *invocation) {
+bool run_command(Scope *scope, const char *const *command, Invocation *invocation) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return fail("cannot make a pipe: %s", strerror(errno));
   double started = wall_clock();
-  pid_t child = start(command_line(scope, arguments), ends[1]);
+  pid_t child = start(command, ends[1], STDERR_FILENO);
   close(ends[1]);
   const char *messages = read_to_end(scope, ends[0]);
   close(ends[0]);
@@ -58,9 +62,32 @@ bool run_compiler(Scope *scope, const char *const *arguments, Invocation *invoca
   int status = 0;
   struct rusage usage;
   if (child < 0 || wait4(child, &status, 0, &usage) < 0)
-    return fail("cannot run dsp-opt");
+    return fail("cannot run %s", command[0]);
   *invocation = (Invocation){wall_clock() - started, (double)usage.ru_maxrss * KIBIBYTE, messages};
-  if (status != 0)
-    return fail("dsp-opt %s %s failed\n%s", arguments[0], arguments[1], messages);
-  return true;
+  return status == 0 || fail("%s failed\n%s", command[0], messages);
+}
+
+typedef struct {
+  pid_t process;
+  int socket;
+} Server;
+
+static void stop_server(void *resource) {
+  const Server *server = resource;
+  close(server->socket);
+  if (server->process > 0)
+    waitpid(server->process, NULL, 0);
+}
+
+int start_server(Scope *scope, const char *const *command) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    fail("cannot make a socket: %s", strerror(errno));
+    return -1;
+  }
+  Server *server = scope_allocate(scope, 1, sizeof *server);
+  *server = (Server){start(command, ends[1], STDIN_FILENO), ends[0]};
+  close(ends[1]);
+  scope_defer(scope, stop_server, server);
+  return server->socket;
 }

@@ -14,7 +14,7 @@ void print_cpu(void) {
         break;
     fclose(info);
   }
-  printf("CPU: %s, one thread\n", name);
+  printf("CPU: %s. One thread and f32, unless stated.\n", name);
 }
 
 const char *verdict(bool is_met) {

@@ -1,7 +1,6 @@
 // A scope is a stack of clean-up calls.
 #include "tools/bench/scope.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,13 +29,18 @@ void *scope_allocate(Scope *scope, size_t count, size_t size) {
   return memset(memory, 0, bytes);
 }
 
+char *scope_vformat(Scope *scope, const char *format, va_list arguments) {
+  char *text = NULL;
+  int length = vasprintf(&text, format, arguments);
+  scope_defer(scope, free, or_abort(length < 0 ? NULL : text));
+  return text;
+}
+
 char *scope_format(Scope *scope, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text = NULL;
-  int length = vasprintf(&text, format, arguments);
+  char *text = scope_vformat(scope, format, arguments);
   va_end(arguments);
-  scope_defer(scope, free, or_abort(length < 0 ? NULL : text));
   return text;
 }
 

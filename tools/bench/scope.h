@@ -2,6 +2,7 @@
 #ifndef DSP_BENCH_SCOPE_H
 #define DSP_BENCH_SCOPE_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -15,6 +16,7 @@ typedef struct {
 void *scope_allocate(Scope *scope, size_t count, size_t size);
 
 __attribute__((format(printf, 2, 3))) char *scope_format(Scope *scope, const char *format, ...);
+char *scope_vformat(Scope *scope, const char *format, va_list arguments);
 
 // Has `scope_close` call `release(resource)`.
 void scope_defer(Scope *scope, void (*release)(void *), void *resource);

@@ -6,21 +6,25 @@
 
 // The forms of generated C interface that the benchmark can call.
 typedef enum {
-  SIGNAL_TO_SIGNAL,      // (x: f32[]) -> f32[]
-  SIGNAL_TO_SCALAR,      // (x: f32[]) -> f32
-  SIGNAL_TO_TWO_SIGNALS, // (x: f32[]) -> f32[], f32[]
-  TWO_SIGNALS_TO_SIGNAL, // (x: f32[], desired: f32[]) -> f32[]
-  DESIGN,                // (taps: i64, cutoff: f64) -> f64[], both given at run time
+  SIGNAL_TO_SIGNAL,      // (x[]) -> y[]
+  FIXED_TO_SIGNAL,       // (x[N]) -> y[]
+  SIGNAL_TO_SCALAR,      // (x[]) -> y
+  SIGNAL_TO_TWO_SIGNALS, // (x[]) -> y[], z[]
+  SIGNAL_TO_EVENTS,      // (x[]) -> y[], positions[] whose number depends on the samples, z
+  TWO_SIGNALS_TO_SIGNAL, // (x[], desired[]) -> y[]
+  DESIGN,                // (taps: i64, cutoff: f64) -> y[], both given at run time
 } Signature;
 
 typedef struct {
   const char *path; // from the root of the source tree
   Signature signature;
+  Source *source;
+  Element results[MAX_OUTPUTS];
   Agreement agreement;
 } Workload;
 
 // A design has no signal, so the input's length sets its size. The count must be odd.
-static inline size_t design_taps(Input input) {
+static inline size_t design_taps(Signal input) {
   return input.length | 1;
 }
 
@@ -29,7 +33,11 @@ static const double DESIGN_CUTOFF_HZ = 3000;
 // The file's name without its folders and its ending.
 const char *workload_name(Scope *scope, const Workload *workload);
 
-// The seven applications.
+// A program of one expression of x, for what no parameter can vary: types and fixed lengths. A
+// `length` of 0 is left to run time. It has no source, and no path if it could not be written.
+Workload one_liner(Scope *scope, Element x, size_t length, const char *expression, Element result);
+
+// The applications.
 extern const Workload FILTER_DESIGN;
 extern const Workload LOWPASS_FILTERING;
 extern const Workload ENERGY;
@@ -37,14 +45,26 @@ extern const Workload SPECTRAL_ANALYSIS;
 extern const Workload AUDIO_COMPRESSION;
 extern const Workload HEARING_AID;
 extern const Workload EQUALIZER;
+extern const Workload FM_RECEIVER;
+extern const Workload ECG;
 
 // Small programs, each about one kernel or one theorem.
-extern const Workload FIR;
 extern const Workload LOWPASS;
 extern const Workload AUTOCORRELATION;
+extern const Workload BUTTERWORTH;
+extern const Workload CHAIN;
+extern const Workload ELLIPTIC;
+extern const Workload EXCERPT;
+extern const Workload LMS;
+extern const Workload LONG_FIR;
 extern const Workload MAGNITUDE_SPECTRUM;
-extern const Workload ROUND_TRIP;
+extern const Workload MIXER;
+extern const Workload NAIVE_RESAMPLER;
 extern const Workload RATE_CHANGE;
+extern const Workload RESAMPLER;
+extern const Workload ROUND_TRIP;
 extern const Workload SOFT_CLIP;
+extern const Workload STFT;
+extern const Workload WELCH;
 
 #endif

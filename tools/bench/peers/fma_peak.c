@@ -21,7 +21,7 @@ typedef struct {
   Vector addend;
 } Operands;
 
-static int run_chains(const Contender *self) {
+static int run_chains(Contender *self) {
   Operands *stored = self->state;
   Operands held = *stored;
   for (int step = 0; step < STEPS; step++)

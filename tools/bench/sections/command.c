@@ -22,7 +22,7 @@ static bool write_input(Scope *scope, sf_count_t samples) {
   SNDFILE *file = sf_open(INPUT_FILE, SFM_WRITE, &format);
   if (!file)
     return fail("cannot write %s: %s", INPUT_FILE, sf_strerror(NULL));
-  const float *noise = make_noise(scope, RATE_HZ, 1);
+  const float *noise = make_audio(scope, RATE_HZ).data;
   bool is_written = true;
   for (sf_count_t left = samples; left > 0 && is_written; left -= RATE_HZ) {
     sf_count_t count = left < RATE_HZ ? left : RATE_HZ;
@@ -34,8 +34,8 @@ static bool write_input(Scope *scope, sf_count_t samples) {
 static bool run_on_input(Scope *scope, const Workload *workload, Invocation *invocation) {
   const char *input = "x=" INPUT_FILE;
   const char *output = OUTPUT_FILE;
-  const char *arguments[] = {"run", workload->path, input, "-o", output, NULL};
-  return run_compiler(scope, arguments, invocation);
+  return run_command(scope, WORDS(BENCH_COMPILER, "run", workload->path, input, "-o", output),
+                     invocation);
 }
 
 static int by_seconds(const void *a, const void *b) {
@@ -74,11 +74,22 @@ static bool measure_memory(Scope *scope, const Workload *workload) {
   return true;
 }
 
-bool bench_command(void) {
+static const struct {
+  const Workload *workload;
+  bool (*measure)(Scope *, const Workload *);
+} ROWS[] = {
+    {&EQUALIZER, measure_wait},
+    {&ELLIPTIC, measure_wait},
+    {&SOFT_CLIP, measure_memory},
+    {&LOWPASS, measure_memory},
+};
+
+bool bench_command(Options options) {
   Scope scope = {0};
-  bool succeeded = measure_wait(&scope, &EQUALIZER);
-  succeeded &= measure_memory(&scope, &SOFT_CLIP);
-  succeeded &= measure_memory(&scope, &LOWPASS);
+  bool succeeded = true;
+  for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+    if (is_picked(options, workload_name(&scope, ROWS[i].workload)))
+      succeeded &= ROWS[i].measure(&scope, ROWS[i].workload);
   remove(INPUT_FILE);
   remove(OUTPUT_FILE);
   scope_close(&scope);

@@ -1,65 +1,70 @@
-// Short f32 FIR filters against VOLK, liquid-dsp and the processor's peak.
+// FIR filters against libraries, fast convolution and the processor's peak.
 #include "tools/bench/compiled.h"
 #include "tools/bench/peers/peers.h"
-#include "tools/bench/report.h"
 #include "tools/bench/sections/sections.h"
+#include "tools/bench/table.h"
 
-#include <stdio.h>
+// Many blocks of the longest transforms, and yet within the caches.
+enum { SAMPLES = 131072, SIGNAL_SEED = 1, TAPS_SEED = 3 };
 
-// Input and output fit in the second-level cache, so the kernels are measured and not the memory.
-enum { SAMPLES = 32768, TAPS_SEED = 3 };
-static const size_t TAP_COUNTS[] = {15, 31, 101};
-static const double TARGET_OVER_VOLK = 3;
+typedef struct {
+  const char *kind;
+  size_t taps;
+  Element signal_element;
+  Element tap_element;
+} Filter;
 
-static const char *taps_argument(Scope *scope, Taps taps) {
-  const char *list = "";
-  for (size_t k = 0; k < taps.count; k++)
-    list = scope_format(scope, "%s%s%.9g", list, k == 0 ? "" : ",", taps.values[k]);
-  return scope_format(scope, "h=[%s]", list);
+static const Filter FILTERS[] = {
+    {"real", 15, F32, F32},      {"real", 63, F32, F32},   {"real", 101, F32, F32},
+    {"real", 255, F32, F32},     {"real", 1023, F32, F32}, {"real", 4095, F32, F32},
+    {"complex", 63, CF32, CF32}, {"mixed", 63, CF32, F32},
+};
+
+static const char *filter_expression(Scope *scope, Signal taps) {
+  const char *list = list_numbers(scope, taps);
+  if (taps.element == F32)
+    return scope_format(scope, "fir(x, [%s])", list);
+  return scope_format(scope, "fir(x, complex([%s][::2], [%s][1::2]))", list, list);
 }
 
-static double megasamples_per_second(const Contender *contender) {
-  return 1e-6 * SAMPLES / contender->seconds;
+static void line_up(Race *race, const void *subject) {
+  const Filter *filter = subject;
+  Scope *scope = race->scope;
+  Signal input = make_noise(scope, SAMPLES, filter->signal_element, SIGNAL_SEED);
+  Signal taps = make_noise(scope, filter->taps, filter->tap_element, TAPS_SEED);
+  Workload program =
+      one_liner(scope, input.element, 0, filter_expression(scope, taps), input.element);
+  enter(race, volk_fir(scope, input, taps));
+  enter(race, liquid_fir(scope, input, taps));
+  enter(race, overlap_save_fir(scope, input, taps));
+  if (taps.length <= FAUST_MAX_TAPS)
+    enter(race, faust_fir(scope, input, taps));
+  else
+    race->note = "Faust's code takes too long to compile";
+  enter(race, compile(scope, &program, "", input));
 }
 
-static bool measure_filter(Scope *scope, size_t tap_count, double peak_flops) {
-  // Random taps have no symmetry to exploit, so every contender does all the multiplications.
-  Taps taps = {make_noise(scope, tap_count, TAPS_SEED), tap_count};
-  const Compiled *compiled = compile(scope, &FIR, taps_argument(scope, taps));
-  if (!compiled)
-    return false;
-
-  enum { VOLK, LIQUID, OURS };
-  Input input = make_input(scope, SAMPLES);
-  Contender contenders[] = {
-      [VOLK] = volk_fir(scope, input, taps),
-      [LIQUID] = liquid_fir(scope, input, taps),
-      [OURS] = compiled_contender(scope, compiled, "dsp-opt", input),
-  };
-  if (!race(contenders, COUNT_OF(contenders), FIR.agreement))
-    return false;
-
-  double ours = megasamples_per_second(&contenders[OURS]);
-  double volk = megasamples_per_second(&contenders[VOLK]);
-  double liquid = megasamples_per_second(&contenders[LIQUID]);
-  double flops = 2.0 * (double)tap_count * SAMPLES / contenders[OURS].seconds;
-  printf("%4zu %9.1f %9.1f %11.1f %9.1fx %11.1fx %11.0f%%  %s\n", tap_count, ours, volk, liquid,
-         ours / volk, ours / liquid, 100 * flops / peak_flops,
-         verdict(ours >= TARGET_OVER_VOLK * volk));
-  return true;
+static double peak_flops(Scope *scope) {
+  Contender peak = fma_peak(scope);
+  return fma_peak_operations() / fastest_of(&peak, 1).seconds;
 }
 
-bool bench_fir(void) {
+bool bench_fir(Options options) {
   Scope scope = {0};
-  Contender peak = fma_peak(&scope);
-  bool succeeded = race(&peak, 1, (Agreement){relative_error, 0});
-  double peak_flops = fma_peak_operations() / peak.seconds;
-  printf("Million f32 samples per second, in blocks of %d. Measured FMA peak: %.1f GFLOP/s.\n\n",
-         SAMPLES, 1e-9 * peak_flops);
-  printf("taps   dsp-opt      VOLK  liquid-dsp  over VOLK  over liquid  of FMA peak  %gx VOLK\n",
-         TARGET_OVER_VOLK);
-  for (size_t i = 0; i < COUNT_OF(TAP_COUNTS); i++)
-    succeeded &= measure_filter(&scope, TAP_COUNTS[i], peak_flops);
+  Table table = {
+      .options = options,
+      .caption = scope_format(
+          &scope,
+          "%d samples, and random taps, which have no symmetry to exploit. `mixed` has a complex\n"
+          "signal and real taps. Overlap-save is on FFTW and VOLK. The FMA peak is %.1f GFLOP/s.",
+          SAMPLES, 1e-9 * peak_flops(&scope)),
+      .columns = {OURS, VOLK, LIQUID, FAUST, OVERLAP_SAVE},
+      .rivals = 4,
+      .row_target = 1.2,
+  };
+  for (const Filter *filter = FILTERS; filter < FILTERS + COUNT_OF(FILTERS); filter++)
+    table_row(&table, line_up, filter, "%s-%zu", filter->kind, filter->taps);
+  bool succeeded = table_end(&table);
   scope_close(&scope);
   return succeeded;
 }

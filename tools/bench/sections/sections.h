@@ -1,13 +1,22 @@
-// The parts of the benchmark. Each prints its table and its verdicts, and returns false if
+// The parts of the benchmark. Each prints its tables and its verdicts, and returns false if
 // something could not be built or gave a wrong result. A missed target is a result, not a failure.
 #ifndef DSP_BENCH_SECTIONS_H
 #define DSP_BENCH_SECTIONS_H
 
-#include <stdbool.h>
+#include "tools/bench/options.h"
 
-bool bench_command(void);
-bool bench_fir(void);
-bool bench_applications(void);
-bool bench_theorems(void);
+typedef bool Section(Options options);
+
+Section bench_command;
+Section bench_fft;
+Section bench_fir;
+Section bench_iir;
+Section bench_lms;
+Section bench_resample;
+Section bench_welch;
+Section bench_applications;
+Section bench_threads;
+Section bench_scaling;
+Section bench_theorems;
 
 #endif
