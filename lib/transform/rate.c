@@ -46,8 +46,8 @@ static Rate resampled(Tracer *tracer, Rate rate, MlirValue factor, int power) {
   return rate;
 }
 
-static Rate by_ratio(Tracer *tracer, MlirValue source, MlirValue up, MlirValue down) {
-  return resampled(tracer, resampled(tracer, rate_of(tracer, source), up, 1), down, -1);
+static Rate by_ratio(Tracer *tracer, Rate rate, MlirValue up, MlirValue down) {
+  return resampled(tracer, resampled(tracer, rate, up, 1), down, -1);
 }
 
 // Of the first array that the operation reads which follows an input; failing that, of the first.
@@ -91,9 +91,9 @@ static Rate derive(Tracer *tracer, MlirValue array) {
     return resampled(tracer, rate_of(tracer, operand(op, 0)), operand(op, 1),
                      kind == OP_UPSAMPLE ? 1 : -1);
   if (kind == OP_RATE)
-    return by_ratio(tracer, operand(op, 3), operand(op, 1), operand(op, 2));
+    return by_ratio(tracer, rate_of(tracer, operand(op, 3)), operand(op, 1), operand(op, 2));
   if (kind == OP_UPFIRDN)
-    return by_ratio(tracer, upfirdn_of(op).x, upfirdn_of(op).up, upfirdn_of(op).down);
+    return by_ratio(tracer, rate_of_sources(tracer, op), upfirdn_of(op).up, upfirdn_of(op).down);
   MlirValue first = NO_VALUE;
   if (kind == OP_IF)
     first = yielded(body_of(op, 0), index);
