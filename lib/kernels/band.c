@@ -205,20 +205,21 @@ static void store_outputs(Builder *b, const Band *band, const Sums *sums, MlirVa
   int per_group = group_length(k) * k->parts;
   int all = per_group * k->periods;
   int run = is_integer_constant(band->groups, 1) ? all : per_group; // that lie together
-  for (int i = 0, count = 0; i < all; i += count) {
-    count = run - i % run < k->lanes ? run - i % run : k->lanes;
+  int piece = run < k->lanes ? run : k->lanes;
+  for (int i = 0; i < all; i += piece) {
+    int count = all - i < piece ? all - i : piece;
     MlirValue start = ir_add(b, at, ir_times(b, band->period, i / per_group));
-    ir_store(b, ir_every(b, sums->at[i / k->lanes], count, i % k->lanes, 1), out,
-             ir_plus(b, ir_times(b, start, k->parts), i % per_group));
+    ir_store(b, ir_every(b, sums->at[(unsigned)i / (unsigned)k->lanes], count, i % k->lanes, 1),
+             out, ir_plus(b, ir_times(b, start, k->parts), i % per_group));
   }
 }
 
 // As a tree: a chain would hold up the next block.
 static MlirValue add_all(Builder *b, MlirValue total, Sums sums) {
   Builder in_order = builder_in_order(b);
-  for (int count = sums.count; count > 1; count -= count / 2)
-    for (int i = 0; i < count / 2; i++)
-      sums.at[i] = ir_add(&in_order, sums.at[i], sums.at[count - 1 - i]);
+  for (int half = MAX_SUMS / 2; half > 0; half /= 2)
+    for (int i = 0; i < half && i + half < sums.count; i++)
+      sums.at[i] = ir_add(&in_order, sums.at[i], sums.at[i + half]);
   return ir_add(&in_order, total, sums.at[0]);
 }
 

@@ -152,14 +152,14 @@ static Values arguments_at(Builder *b, MlirOperation nest, MlirValue index, Mlir
 }
 
 static MlirValue map_element(Builder *b, MlirOperation map, MlirValue index) {
-  MlirValue arguments[1 + MAX_NEST_INPUTS];
+  MlirValue arguments[1 + MAX_NEST_INPUTS] = {0};
   return build_inline(b, body_of(map, 0), arguments_at(b, map, index, arguments));
 }
 
 // The index that a read in the body of a nest has at one of its points.
 static MlirValue index_read_at(Builder *b, MlirOperation read, MlirValue point) {
   MlirOperation nest = mlirOperationGetParentOperation(read);
-  MlirValue arguments[1 + MAX_NEST_INPUTS];
+  MlirValue arguments[1 + MAX_NEST_INPUTS] = {0};
   Values given = arguments_at(b, nest, point, arguments);
   ValueMap copies = {0};
   for (intptr_t i = 0; i < given.count; i++)
@@ -249,7 +249,7 @@ static bool compute_elements(MlirOperation op, const Reads *reads) {
 //===----------------------------------------------------------------------===//
 
 // Where its input is worth shrinking too, a filter reads just the samples that it needs.
-static Upfirdn filter_stretch(Builder *b, Upfirdn filter, Stretch part, bool may_cut_input) {
+static Upfirdn filter_stretch(Builder *b, Upfirdn filter, Slice part, bool may_cut_input) {
   filter.offset = ir_add(b, filter.offset, ir_mul(b, part.start, filter.down));
   filter.length = part.count;
   if (!may_cut_input || !has_one_use(filter.x) || !reaches_kernel(filter.x, MAX_CHAIN))
@@ -260,19 +260,19 @@ static Upfirdn filter_stretch(Builder *b, Upfirdn filter, Stretch part, bool may
   MlirValue oldest = ir_clamp(b, ir_div(b, reach, filter.up), zero, samples);
   MlirValue last = ir_add(b, filter.offset, ir_mul(b, ir_plus(b, part.count, -1), filter.down));
   MlirValue end = ir_clamp(b, ir_plus(b, ir_div(b, last, filter.up), 1), oldest, samples);
-  filter.x = slice(b, filter.x, (Stretch){oldest, ir_sub(b, end, oldest)});
+  filter.x = slice(b, filter.x, (Slice){oldest, ir_sub(b, end, oldest)});
   filter.offset = ir_sub(b, filter.offset, ir_mul(b, oldest, filter.up));
   return filter;
 }
 
-static MlirValue conv_stretch(Builder *b, MlirOperation op, Stretch part, bool may_cut_input) {
+static MlirValue conv_stretch(Builder *b, MlirOperation op, Slice part, bool may_cut_input) {
   Conv conv = conv_of(op);
   Upfirdn cut = filter_stretch(b, as_upfirdn(b, op), part, may_cut_input && !conv.history.ptr);
   return dsp_conv(
       b, (Conv){cut.x, cut.taps, cut.offset, cut.length, conv.history, conv.symmetry, false});
 }
 
-static MlirValue stretch_of(Builder *b, MlirOperation op, Stretch part, bool is_only_one) {
+static MlirValue stretch_of(Builder *b, MlirOperation op, Slice part, bool is_only_one) {
   switch (op_kind(op)) {
   case OP_CONV: return conv_stretch(b, op, part, is_only_one);
   case OP_UPFIRDN: return dsp_upfirdn(b, filter_stretch(b, upfirdn_of(op), part, is_only_one));
@@ -318,9 +318,8 @@ static bool stretches_pay(MlirOperation op, const Reads *reads) {
   return pay;
 }
 
-static Stretch part_read_by(Builder *b, MlirOperation read) {
-  return reads_stretch(read) ? stretch_read_by(b, read)
-                             : (Stretch){operand(read, 1), ir_index(b, 1)};
+static Slice part_read_by(Builder *b, MlirOperation read) {
+  return reads_stretch(read) ? stretch_read_by(b, read) : (Slice){operand(read, 1), ir_index(b, 1)};
 }
 
 static bool compute_stretches(MlirOperation op, const Reads *reads) {
@@ -360,7 +359,7 @@ static Linear end_of(MlirOperation read) {
 }
 
 static MlirValue recursion_prefix(Builder *b, MlirOperation op, MlirValue length) {
-  Stretch prefix = {ir_index(b, 0), ir_min(b, length, extent_of(b, result(op, 0), 0))};
+  Slice prefix = {ir_index(b, 0), ir_min(b, length, extent_of(b, result(op, 0), 0))};
   if (op_kind(op) == OP_IIR) {
     Iir iir = iir_of(op);
     iir.x = slice(b, iir.x, prefix);
@@ -390,8 +389,8 @@ static bool compute_prefix(MlirOperation op, const Reads *reads, IndexMap **pref
   remark(op, DEMAND, "the filter stops after the last output that is used");
   Builder b = builder_before(is_only_read ? reader_of(reads->at[0]) : op);
   b.location = mlirOperationGetLocation(op);
-  Stretch part = is_only_read ? part_read_by(&b, reads->at[0])
-                              : (Stretch){ir_index(&b, 0), ir_index(&b, bound)};
+  Slice part =
+      is_only_read ? part_read_by(&b, reads->at[0]) : (Slice){ir_index(&b, 0), ir_index(&b, bound)};
   MlirValue prefix = recursion_prefix(&b, op, ir_add(&b, part.start, part.count));
   index_map_put(prefixes, prefix.ptr, 0);
   for (int i = 0; i < reads->count; i++)

@@ -21,7 +21,7 @@ bool reads_stretch(MlirOperation read) {
 }
 
 // An empty stretch may start anywhere, but a filter's offset is not negative.
-Stretch stretch_read_by(Builder *b, MlirOperation read) {
+Slice stretch_read_by(Builder *b, MlirOperation read) {
   Linear sum = start_of(read);
   MlirValue start = ir_index(b, sum.constant);
   for (int i = 0; i < sum.count; i++) {
@@ -31,7 +31,7 @@ Stretch stretch_read_by(Builder *b, MlirOperation read) {
     start = ir_add(b, start, ir_times(b, value, term.factor));
   }
   MlirValue count = nest_extents(mlirOperationGetParentOperation(read)).lengths[0];
-  return (Stretch){ir_max(b, start, ir_index(b, 0)), count};
+  return (Slice){ir_max(b, start, ir_index(b, 0)), count};
 }
 
 MlirOperation slice_read(MlirOperation op) {
@@ -43,7 +43,7 @@ MlirOperation slice_read(MlirOperation op) {
   return is_slice ? read : (MlirOperation){0};
 }
 
-MlirValue slice(Builder *b, MlirValue array, Stretch stretch) {
+MlirValue slice(Builder *b, MlirValue array, Slice stretch) {
   Extents extents = one_axis(stretch.count);
   Nest nest = nest_begin(b, &extents, NO_VALUES);
   MlirValue index = ir_add(b, stretch.start, nest.indices[0]);
@@ -76,7 +76,7 @@ static int64_t bound_by_cases(Linear sum, int depth) {
   if (sum.too_complex || place == ABSENT || depth == 0)
     return bound_of_terms(&sum);
   LinearTerm choice = sum.terms[place];
-  sum.terms[place] = sum.terms[--sum.count];
+  linear_add_term(&sum, (LinearTerm){choice.value, NO_AXIS, -choice.factor});
   int64_t bounds[2];
   for (int side = 0; side < 2; side++) {
     Linear taken = sum;

@@ -6,15 +6,15 @@
 
 typedef struct {
   MlirValue start, count;
-} Stretch;
+} Slice;
 
 // Whether a tensor.extract reads consecutive elements, one at each point of the nest that holds it.
 bool reads_stretch(MlirOperation read);
 // Which those are. The builder must be outside that nest, and not before it.
-Stretch stretch_read_by(Builder *b, MlirOperation read);
+Slice stretch_read_by(Builder *b, MlirOperation read);
 // The read of a map that does nothing but copy a stretch; null for any other operation.
 MlirOperation slice_read(MlirOperation op);
-MlirValue slice(Builder *b, MlirValue array, Stretch stretch);
+MlirValue slice(Builder *b, MlirValue array, Slice stretch);
 
 #define NO_BOUND INT64_MAX
 

@@ -92,4 +92,5 @@ def test_an_index_is_still_checked(dsp, array):
 
 
 def test_the_work_area_is_bounded(dsp):
-    dsp.build(main_returning([*SLICES, *ELEMENTS], inputs("f32", [1])[0]), "program.o")
+    program = main_returning([*SLICES, *ELEMENTS], inputs("f32", [1])[0], {"h": "f32[23]"})
+    dsp.build(program, "program.o")
