@@ -208,8 +208,15 @@ Symmetry symmetry_of(MlirValue array) {
 bool is_real(MlirValue array) {
   if (category_of(element_of(array)) != DSP_COMPLEX)
     return true;
-  MlirOperation create = element_op(array, OP_COMPLEX_CREATE);
-  return create.ptr && is_real_constant(element_source(operand(create, 1)), 0);
+  MlirAttribute dense = constant_array(array);
+  for (int64_t i = 0; dense.ptr && i < mlirElementsAttrGetNumElements(dense); i++)
+    if (dense_element(dense, i).im != 0)
+      return false;
+  // A map that reads by index is not a chain, but still says how its elements are made.
+  MlirOperation map = defined_by(without_casts(array), OP_MAP);
+  MlirOperation create =
+      element_op(map.ptr ? yielded(body_of(map, 0), 0) : array, OP_COMPLEX_CREATE);
+  return dense.ptr || (create.ptr && is_real_constant(element_source(operand(create, 1)), 0));
 }
 
 bool is_design(MlirValue array) {

@@ -153,6 +153,16 @@ MlirValue ir_all_lanes(Builder *b, MlirValue flags) {
                      ATTRIBUTES({"kind", shim_combine_by_and(b->context)}));
 }
 
+MlirValue ir_opaque(Builder *b, MlirValue index) {
+  if (defined_by(index, OP_CONSTANT).ptr)
+    return index;
+  MlirValue x = ir_to_i64(b, index);
+  return ir_to_index(
+      b, build_value(b, OP_LLVM_ASSEMBLY, type_of(x), VALUES(x),
+                     ATTRIBUTES({"asm_string", string_attribute(b->context, "")},
+                                {"constraints", string_attribute(b->context, "=r,0")})));
+}
+
 MlirType pointer_type(MlirContext context) {
   return mlirLLVMPointerTypeGet(context, 0);
 }

@@ -37,6 +37,10 @@ MlirValue ir_every(Builder *b, MlirValue x, int lanes, int64_t first, int64_t st
 MlirValue ir_interleave(Builder *b, MlirValue x, MlirValue y);
 MlirValue ir_all_lanes(Builder *b, MlirValue flags);
 
+// The same index, which LLVM cannot look into. Its loop passes take time that grows steeply with
+// the depth of the expressions that they find behind addresses.
+MlirValue ir_opaque(Builder *b, MlirValue index);
+
 MlirType pointer_type(MlirContext context);
 MlirValue ir_pointer_offset(Builder *b, MlirValue pointer, MlirValue bytes);
 MlirValue ir_pointer_load(Builder *b, MlirType type, MlirValue pointer, size_t offset);

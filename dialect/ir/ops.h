@@ -104,6 +104,7 @@ enum {
   X(RETURN, "func.return", 0)                                                                      \
   X(LLVM_EXTRACT, "llvm.extractvalue", TRAIT_PURE)                                                 \
   X(LLVM_OFFSET, "llvm.getelementptr", TRAIT_PURE)                                                 \
+  X(LLVM_ASSEMBLY, "llvm.inline_asm", TRAIT_PURE)                                                  \
   X(LLVM_INSERT, "llvm.insertvalue", TRAIT_PURE)                                                   \
   X(LLVM_LOAD, "llvm.load", 0)                                                                     \
   X(LLVM_POISON, "llvm.mlir.poison", TRAIT_PURE)                                                   \

@@ -8,18 +8,20 @@
 // The plain sum is more accurate than three transforms, and up to here hardly slower.
 enum { MAX_SHORT_LENGTH = 128 };
 
+// Here and below, the limit changes nothing but bounds a work area whose length comes from data.
 MlirValue power_of_two_from(Builder *b, MlirValue x) {
-  x = ir_plus(b, x, -1);
+  MlirValue ones = ir_plus(b, x, -1);
   for (int shift = 1; shift < 64; shift *= 2)
-    x = ir_or(b, x, ir_binary(b, OP_SHRUI, x, ir_index(b, shift)));
-  return ir_plus(b, x, 1);
+    ones = ir_or(b, ones, ir_binary(b, OP_SHRUI, ones, ir_index(b, shift)));
+  return ir_clamp(b, ir_plus(b, ones, 1), ir_index(b, 1), ir_times(b, x, 2));
 }
 
 // Five to eight eighths of a power of two.
 static MlirValue open_size(Builder *b, MlirValue least) {
   least = ir_max(b, least, ir_index(b, MAX_SHORT_LENGTH));
   MlirValue eighth = ir_over(b, power_of_two_from(b, least), 8);
-  return ir_mul(b, eighth, ir_div(b, ir_add(b, least, ir_plus(b, eighth, -1)), eighth));
+  MlirValue eighths = ir_div(b, ir_add(b, least, ir_plus(b, eighth, -1)), eighth);
+  return ir_clamp(b, ir_mul(b, eighth, eighths), least, ir_times(b, least, 2));
 }
 
 static Planes constant_response(Lowering *l, const Fft *fft, int64_t length, int64_t size) {

@@ -202,7 +202,7 @@ void transform_each(Lowering *l, const Transform *transform) {
   Loop rows = loop_over(&l->b, transform->rows);
   loop_keep_rolled(&rows);
   if (!transform->is_rare && !is_integer_constant(transform->rows, 1))
-    loop_mark_parallel(&rows, CYCLES_PER_POINT * points);
+    loop_mark_parallel(&rows, points ? CYCLES_PER_POINT * points : ESTIMATED_CYCLES);
   Sequence in = transform->in.row(l, transform->in.data, rows.index);
   Sequence out = transform->out.row(l, transform->out.data, rows.index);
   Sequence swapped[] = {swapped_sequence(&in), swapped_sequence(&out)};

@@ -5,7 +5,6 @@
 #include "lib/fft/butterfly.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define INSTRUCTIONS_PER_CYCLE 3.0
 
@@ -80,15 +79,6 @@ static Factors starting_with(const Target *target, int lanes, int radix, int64_t
 
 Factors choose_factors(const Target *target, int most_lanes, int64_t length) {
   Factors best = {.cycles = INFINITY};
-  if (getenv("RAD")) { /*TUNE*/
-    best = (Factors){.lanes = most_lanes, .cycles = 1};
-    char *p = getenv("RAD");
-    while (*p) {
-      best.radices[best.count++] = (int)strtol(p, &p, 10);
-      p += *p == ',';
-    }
-    return best;
-  }
   for (int lanes = most_lanes; lanes >= 1; lanes /= 2) {
     for (int radix = lanes; radix <= MAX_RADIX && (int64_t)radix * lanes <= length; radix++) {
       if (length % radix != 0 || (radix == 1 && length > 1))

@@ -4,8 +4,6 @@
 #include "lib/fft/butterfly.h"
 #include "lib/lower/transpose.h"
 
-#include <stdlib.h>
-
 // Beyond this many bytes, a twiddle costs less to multiply out than to fetch.
 enum { MAX_TWIDDLE_BYTES = 32768 };
 enum { MAX_OPEN_LANES = 8, MIN_OPEN_RADIX = 4 };
@@ -63,8 +61,7 @@ Passes passes_fixed(Lowering *l, DspElement part, const Factors *factors,
   int64_t rest = 0;
   constant_integer(passes.capacity, &rest);
   make_twiddles(l, &passes,
-                2 * rest * passes.radix * (int64_t)dsp_element_size(part) >
-                    (getenv("TW") ? atoi(getenv("TW")) : MAX_TWIDDLE_BYTES));
+                2 * rest * passes.radix * (int64_t)dsp_element_size(part) > MAX_TWIDDLE_BYTES);
   return passes;
 }
 

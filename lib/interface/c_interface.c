@@ -76,7 +76,7 @@ static MlirValue bound_workers(Builder *b, Bounds *bounds, const Fork *fork) {
 }
 
 // The slots, and after them one whose offset is the size of the area. NULL after an error.
-static const Place *lay_out(const Converter *c, Builder *b, Bounds *bounds) {
+static Place *lay_out(const Converter *c, Builder *b, Bounds *bounds) {
   Place *places = ARENA_NEW(c->arena, Place, c->slots.slot_count + 1);
   for (ptrdiff_t i = 0; i < arrlen(c->slots.sites); i++) {
     Site site = c->slots.sites[i];
@@ -173,8 +173,10 @@ static void convert_function(const Converter *c) {
   MlirType pointer = pointer_type(b.context);
   MlirValue *values = add_parameters(c, &b, true);
   Bounds *bounds = bounds_create(b, c->function, (Values){values, c->old_count});
-  const Place *places = lay_out(c, &b, bounds);
+  Place *places = lay_out(c, &b, bounds);
   bounds_destroy(bounds);
+  for (int slot = 0; slot < c->slots.slot_count; slot++)
+    places[slot].offset = ir_opaque(&b, places[slot].offset);
 
   for (int i = 0; i < c->interface->result_count; i++) {
     place_buffer(c->slots.outputs[i].alloc, block_add(&b, body, pointer));

@@ -72,7 +72,7 @@ static void convolve_in_tiles(Lowering *l, const Convolution *conv, const Stretc
                    taps,     stretch->count, BLOCKS_PER_TILE * length};
 
   Tile tile = tile_begin(l, &tiling);
-  loop_mark_parallel(&tile.loop, 0);
+  loop_mark_parallel(&tile.loop, ESTIMATED_CYCLES);
   Extents tile_extents = one_axis(ir_index(b, tiling.tile_length));
   Array spill = array_alloc(b, conv->x.element, &tile_extents); // takes the last, partial tile
   MlirValue place = ir_add(b, stretch->first, tile.loop.index);
@@ -135,7 +135,7 @@ static void convolve_by_transforms(Lowering *l, const Convolution *conv, const O
   MlirValue step = ir_select(b, ever_pays, plan->tile_length, ir_index(b, MAX_SETTLED_TAPS));
   Loop tiles = loop_begin_stepping(b, stretch.first, length, step, NO_VALUES);
   loop_keep_rolled(&tiles);
-  loop_mark_parallel(&tiles, 0);
+  loop_mark_parallel(&tiles, plan->cycles ? plan->cycles : ESTIMATED_CYCLES);
   stretch.first = tiles.index;
   stretch.count = ir_min(b, ir_sub(b, length, tiles.index), step);
 

@@ -42,6 +42,7 @@ static bool choose_known_size(Lowering *l, const Convolution *conv, int64_t taps
     double total = cycles * ceil((double)outputs / (double)tile_length);
     if (total < least || getenv("OLS")) {
       least = total;
+      plan->cycles = (int64_t)cycles;
       plan->size = ir_index(&l->b, size);
       plan->least_count =
           ir_index(&l->b, getenv("OLS") ? 0 : (int64_t)(cycles / direct_cycles / (double)taps));
@@ -129,7 +130,7 @@ bool overlap_save_prepare(Lowering *l, const Convolution *conv, double direct_cy
   else if (!choose_known_size(l, conv, taps, direct_cycles, plan))
     return false;
   MlirValue unwrapped = ir_plus(b, ir_sub(b, plan->size, conv->taps.extents.lengths[0]), 1);
-  plan->hop = ir_round_down(b, unwrapped, HOP_ALIGNMENT);
+  plan->hop = ir_clamp(b, ir_round_down(b, unwrapped, HOP_ALIGNMENT), ir_index(b, 1), plan->size);
   plan->tile_length = ir_times(b, plan->hop, blocks_per_tile(conv));
   make_tables(l, conv, plan);
   return true;

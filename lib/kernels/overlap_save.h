@@ -18,6 +18,7 @@ typedef struct {
   MlirValue hop;  // the outputs that a block gives
   MlirValue tile_length;
   MlirValue least_count; // of outputs, for a tile to be cheaper by transforms than by the sum
+  int64_t cycles;        // of a tile, if that is known
   Passes passes;
   Planes response;
 } OverlapSave;

@@ -187,17 +187,6 @@ static void make_taps_shorter(Builder *b, Resampling *r) {
 }
 
 // Also once they have been folded, or their map reads by index.
-static bool are_real(MlirValue taps) {
-  if (is_real(taps))
-    return true;
-  MlirAttribute dense = constant_array(taps);
-  for (int64_t i = 0; dense.ptr && i < mlirElementsAttrGetNumElements(dense); i++)
-    if (dense_element(dense, i).im != 0)
-      return false;
-  MlirOperation map = defined_by(without_casts(taps), OP_MAP);
-  return dense.ptr || (map.ptr && is_real(yielded(body_of(map, 0), 0)));
-}
-
 static void resample_with_vectors(Lowering *l, MlirOperation op, const Resampling *given) {
   Builder *b = &l->b;
   Resampling r = *given;
@@ -207,7 +196,7 @@ static void resample_with_vectors(Lowering *l, MlirOperation op, const Resamplin
   r.up = ir_clamp(b, r.up, one, most); // which bounds the work area
   r.down = ir_clamp(b, r.down, one, most);
   BandProblem problem = {.element = r.x.element,
-                         .has_real_taps = are_real(upfirdn_of(op).taps),
+                         .has_real_taps = is_real(upfirdn_of(op).taps),
                          .up = known_or_dynamic(r.up),
                          .down = known_or_dynamic(r.down),
                          .taps = known_or_dynamic(r.taps.extents.lengths[0]),

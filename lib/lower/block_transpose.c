@@ -74,6 +74,7 @@ Extents transpose_by_blocks(Lowering *l, const NestPlan *plan, const Array *out)
   MlirValue zero = ir_index(b, 0);
   int64_t band = (int64_t)BAND_BLOCKS * width;
   Loop bands = loop_begin(b, zero, done.lengths[1], band, NO_VALUES);
+  loop_mark_parallel(&bands, ESTIMATED_CYCLES);
   MlirValue end = ir_min(b, ir_plus(b, bands.index, band), done.lengths[1]);
   Loop rows = loop_begin(b, zero, done.lengths[0], height, NO_VALUES);
   Loop columns = loop_begin(b, bands.index, end, width, NO_VALUES);

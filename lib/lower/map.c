@@ -110,7 +110,7 @@ static void store_from_axis(Lowering *l, Row row, const Extents *done, int axis)
 }
 
 static void store_all(Lowering *l, const NestPlan *plan, const Array *out, const Extents *done) {
-  bool is_parallel = l->settings.threads > 1 && is_enabled(&l->settings, THREADS) &&
+  bool is_parallel = l->settings.threads > 0 && is_enabled(&l->settings, THREADS) &&
                      op_kind(plan->op) == OP_MAP && plan->is_costly;
   store_from_axis(l, (Row){plan, out, .is_parallel = is_parallel}, done, 0);
 }

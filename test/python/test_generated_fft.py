@@ -101,3 +101,10 @@ def test_an_object_needs_only_libm(dsp, length):
     dsp.build(f"def main(x: f32[{length}]) {{ return rfft(x); }}", "spectrum.o")
     needed = set(dsp.execute("nm", "-u", "spectrum.o").printed)
     assert needed <= {"U", "memcpy", "memmove", "memset"}
+
+
+@pytest.mark.parametrize("call", [
+    "fft(x[x > 0])", "irfft(rfft(x[:i64(x[0])]))", "convolve(x, h[h > 0])",
+    "fir(sin(fir(x, h + 1)), h)[k:2 * k]"])
+def test_lengths_from_data_have_a_bound(dsp, call):
+    dsp.build(f"def main(x: f32[], h: f32[], k: i64) {{ return {call}; }}", "bounded.o")
