@@ -37,7 +37,7 @@ add_library(
 target_compile_options(dsp-bench-peers PRIVATE ${PEER_FLAGS})
 target_compile_definitions(
   dsp-bench-peers
-  PUBLIC BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}"
+  PUBLIC BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}" BENCH_SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
   PRIVATE BENCH_FAUST="${FAUST_PROGRAM}" BENCH_PYTHON="${BENCH_PYTHON}"
           BENCH_PEER_COMPILER="${CMAKE_C_COMPILER}" BENCH_PEER_FLAGS="${PEER_FLAGS_TEXT}")
 target_link_libraries(dsp-bench-peers PUBLIC PkgConfig::BENCH_LIBRARIES ${LIQUID_LIBRARY} m)
@@ -66,8 +66,7 @@ add_executable(
   sections/theorems.c
   sections/threads.c
   sections/welch.c)
-target_compile_definitions(dsp-bench PRIVATE BENCH_COMPILER="$<TARGET_FILE:dsp-opt>"
-                                             BENCH_SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(dsp-bench PRIVATE BENCH_COMPILER="$<TARGET_FILE:dsp-opt>")
 target_link_libraries(dsp-bench PRIVATE dsp-bench-peers ${CMAKE_DL_LIBS})
 set_target_properties(dsp-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(dsp-bench dsp-opt)

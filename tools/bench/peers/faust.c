@@ -7,10 +7,11 @@
 #include "tools/bench/process.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Faust keeps channels apart, so a complex signal is split and joined in blocks of this length.
-enum { BLOCK = 1024, ANY_RATE_HZ = 48000 };
+enum { BLOCK = 1024 };
 
 // Longer filters are slow to compile, and get only the first variant.
 enum { MAX_SEARCHED_TAPS = 255 };
@@ -36,9 +37,11 @@ static const struct {
     {"tf2", "-vec -vs 32"},
 };
 
+#define ARCHITECTURE BENCH_SOURCE_ROOT "/tools/bench/peers/faust.arch"
+
 typedef struct {
   void *instance;
-  void (*clear)(void *instance);
+  void (*reset)(void *instance);
   void (*compute)(void *instance, int count, float **inputs, float **outputs);
 } Processor;
 
@@ -50,20 +53,27 @@ static uint64_t hash_of(const char *text) {
   return hash;
 }
 
+static const char *kept_path(Scope *scope, const char *program, const char *options) {
+  struct stat architecture = {0};
+  stat(ARCHITECTURE, &architecture);
+  const char *recipe = scope_format(scope, "%s %s %s %s %jd", program, options, BENCH_PEER_COMPILER,
+                                    BENCH_PEER_FLAGS, (intmax_t)architecture.st_mtime);
+  return scope_format(scope, "%s/faust-%016" PRIx64 ".so", BENCH_SCRATCH, hash_of(recipe));
+}
+
 static const char *build(Scope *scope, const char *program, const char *options) {
-  const char *recipe =
-      scope_format(scope, "%s %s " BENCH_PEER_COMPILER BENCH_PEER_FLAGS, program, options);
-  const char *kept =
-      scope_format(scope, "%s/faust-%016" PRIx64 ".so", BENCH_SCRATCH, hash_of(recipe));
+  const char *kept = kept_path(scope, program, options);
   if (access(kept, R_OK) == 0)
     return kept;
   const char *source = make_file(scope, "filter.dsp", program);
   if (!source)
     return NULL;
   const char *code = scope_format(scope, "%s.c", source);
-  const char *const *translate = WORDS(BENCH_FAUST, "-lang", "c", source, "-o", code);
-  const char *const *compile = WORDS(BENCH_PEER_COMPILER, "-shared", "-fPIC", "-include",
-                                     "faust/gui/CInterface.h", code, "-o", kept);
+  const char *architecture = ARCHITECTURE;
+  const char *const *translate =
+      WORDS(BENCH_FAUST, "-lang", "c", "-a", architecture, source, "-o", code);
+  const char *const *compile = WORDS(BENCH_PEER_COMPILER, "-shared", "-fPIC",
+                                     "-fno-semantic-interposition", code, "-o", kept);
   Invocation invocation;
   bool is_built = run_command(scope, with_words(scope, translate, options), &invocation) &&
                   run_command(scope, with_words(scope, compile, BENCH_PEER_FLAGS), &invocation);
@@ -71,25 +81,22 @@ static const char *build(Scope *scope, const char *program, const char *options)
 }
 
 static Processor *instantiate(Scope *scope, void *library) {
-  enum { NEW, DELETE, INIT, CLEAR, COMPUTE, VERBS };
-  static const char *const NAMES[VERBS] = {"newmydsp", "deletemydsp", "initmydsp",
-                                           "instanceClearmydsp", "computemydsp"};
-  Function *functions[VERBS];
-  for (int i = 0; i < VERBS; i++)
-    if (!find_function(library, NAMES[i], &functions[i]))
-      return NULL;
+  Function *state_size = NULL;
+  Function *reset = NULL;
+  Function *compute = NULL;
+  if (!find_function(library, "state_size", &state_size) ||
+      !find_function(library, "reset", &reset) || !find_function(library, "compute", &compute))
+    return NULL;
   Processor *processor = scope_allocate(scope, 1, sizeof *processor);
-  processor->instance = ((void *(*)(void))functions[NEW])();
-  scope_defer(scope, (void (*)(void *))functions[DELETE], processor->instance);
-  ((void (*)(void *, int))functions[INIT])(processor->instance, ANY_RATE_HZ);
-  processor->clear = (void (*)(void *))functions[CLEAR];
-  processor->compute = (void (*)(void *, int, float **, float **))functions[COMPUTE];
+  processor->instance = scope_allocate(scope, ((size_t (*)(void))state_size)(), 1);
+  processor->reset = (void (*)(void *))reset;
+  processor->compute = (void (*)(void *, int, float **, float **))compute;
   return processor;
 }
 
 static int run_real(Contender *self) {
   const Processor *processor = self->state;
-  processor->clear(processor->instance);
+  processor->reset(processor->instance);
   processor->compute(processor->instance, (int)self->input.length, (float *[]){self->input.data},
                      (float *[]){self->outputs[0].data});
   return 0;
@@ -97,7 +104,7 @@ static int run_real(Contender *self) {
 
 static int run_complex(Contender *self) {
   const Processor *processor = self->state;
-  processor->clear(processor->instance);
+  processor->reset(processor->instance);
   for (size_t done = 0; done < self->input.length; done += BLOCK) {
     size_t count = smaller(BLOCK, self->input.length - done);
     float x[2][BLOCK];

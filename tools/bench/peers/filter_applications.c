@@ -62,16 +62,28 @@ static BlockFilter best_symmetric_filter(Scope *scope, Signal taps, Signal input
   return fastest_filter(filters, COUNT_OF(filters), input);
 }
 
-static void add_tone(float *restrict noisy, const float *x, int first, int count) {
-  for (int i = 0; i < count; i++) {
-    // Whole turns are dropped in double precision, after which the faster sinf is exact enough.
-    double turns = TONE_HZ / RATE_HZ * (first + i);
-    noisy[i] = x[first + i] + TONE_LEVEL * sinf((float)(2 * M_PI * (turns - floor(turns))));
-  }
+typedef struct {
+  BlockFilter filter;
+  // The tone over one block, which the phase at the start of each block then turns.
+  float *sines;
+  float *cosines;
+} ToneRemover;
+
+static double tone_phase(size_t sample) {
+  return 2 * M_PI * TONE_HZ / RATE_HZ * (double)sample;
+}
+
+static void add_tone(const ToneRemover *remover, float *restrict noisy, const float *x,
+                     size_t first, size_t count) {
+  float sine = TONE_LEVEL * (float)sin(tone_phase(first));
+  float cosine = TONE_LEVEL * (float)cos(tone_phase(first));
+  for (size_t i = 0; i < count; i++)
+    noisy[i] = x[first + i] + sine * remover->cosines[i] + cosine * remover->sines[i];
 }
 
 static int run_lowpass_filtering(Contender *self) {
-  const BlockFilter *filter = self->state;
+  const ToneRemover *remover = self->state;
+  const BlockFilter *filter = &remover->filter;
   size_t length = self->input.length;
   Signal output = self->outputs[0];
   float *noisy = filter->staged_input;
@@ -79,7 +91,7 @@ static int run_lowpass_filtering(Contender *self) {
   memset(history, 0, filter->history * sizeof *history);
   for (size_t done = 0; done < output.length; done += filter->block) {
     size_t count = smaller(filter->block, length - smaller(length, done));
-    add_tone(noisy, self->input.data, (int)done, (int)count);
+    add_tone(remover, noisy, self->input.data, done, count);
     memset(noisy + count, 0, (filter->block - count) * sizeof *noisy);
     filter_block(filter, noisy, (float *)output.data + done, output.length - done);
     memmove(history, history + filter->block, filter->history * sizeof *history);
@@ -91,10 +103,17 @@ static Contender lowpass_filtering(Scope *scope, const char *name, Signal input,
                                    BlockFilter (*choose)(Scope *, Signal, Signal)) {
   Signal taps = make_zeros(scope, TAPS, F32);
   add_band(taps, 0, LOWPASS_CUTOFF_HZ, 1);
-  Contender contender =
-      block_fir(scope, name, choose(scope, taps, input), input, input.length + TAPS - 1);
-  contender.run = run_lowpass_filtering;
-  return contender;
+  BlockFilter filter = choose(scope, taps, input);
+  ToneRemover *remover = scope_allocate(scope, 1, sizeof *remover);
+  *remover = (ToneRemover){filter, make_zeros(scope, filter.block, F32).data,
+                           make_zeros(scope, filter.block, F32).data};
+  for (size_t i = 0; i < filter.block; i++) {
+    remover->sines[i] = (float)sin(tone_phase(i));
+    remover->cosines[i] = (float)cos(tone_phase(i));
+  }
+  Signal output = make_zeros(scope, input.length + TAPS - 1, F32);
+  return as_variant(make_contender(name, run_lowpass_filtering, remover, input, output),
+                    filter.method);
 }
 
 Contender glued_lowpass_filtering(Scope *scope, Signal input) {
