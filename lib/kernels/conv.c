@@ -1,12 +1,15 @@
-// dsp.conv: the plain sum, which is right for everything, and for floats the tiled vector form or
-// transforms, whichever is cheaper.
+// dsp.conv: the plain sum, which is right for everything, and for floats the tiled vector form or a
+// shortcut, whichever is the cheapest.
 #include "dialect/dsp/properties.h"
-#include "lib/kernels/fir_block.h"
+#include "lib/kernels/convolution.h"
 #include "lib/kernels/kernels.h"
-#include "lib/kernels/overlap_save.h"
 #include "lib/kernels/tiles.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+// The sum is exact where the samples are zero, and its code is short, so a tie goes to it.
+#define MARGIN 1.08
 
 enum {
   BLOCKS_PER_TILE = 4,
@@ -14,10 +17,9 @@ enum {
   MAX_SETTLED_TAPS = 1 << 14, // up to here, a shorter signal is not worth taking as the taps
 };
 
-// The outputs first..first + count, and how the sum computes them.
+// The outputs first..first + count.
 typedef struct {
   MlirValue first, count;
-  FirBlocking blocking;
   MlirValue has_finite_taps;
 } Stretch;
 
@@ -61,7 +63,7 @@ static void skip_zeros(Builder *b, FirBlock *block, MlirValue first, int64_t len
 
 static void convolve_in_tiles(Lowering *l, const Convolution *conv, const Stretch *stretch) {
   Builder *b = &l->b;
-  const FirBlocking *blocking = &stretch->blocking;
+  const FirBlocking *blocking = &conv->blocking;
   int64_t length = block_length(blocking, conv->x.element);
   MlirValue zero = ir_index(b, 0);
   MlirValue taps = conv->taps.extents.lengths[0];
@@ -126,22 +128,22 @@ static void convolve_by_sums(Lowering *l, const Convolution *conv, const Stretch
   branch_end(b, &finite, NO_VALUES);
 }
 
-// The sum takes the tiles that are too short for transforms, and those that are not finite.
-static void convolve_by_transforms(Lowering *l, const Convolution *conv, const OverlapSave *plan,
+// The sum takes the tiles that are too short for the shortcut, and those that are not finite.
+static void convolve_by_shortcut(Lowering *l, const Convolution *conv, Shortcut shortcut,
                                    Stretch stretch) {
   Builder *b = &l->b;
   MlirValue length = stretch.count;
-  MlirValue ever_pays = ir_compare(b, GREATER, plan->tile_length, plan->least_count);
-  MlirValue step = ir_select(b, ever_pays, plan->tile_length, ir_index(b, MAX_SETTLED_TAPS));
+  MlirValue ever_pays = ir_compare(b, GREATER, shortcut.tile_length, shortcut.least_count);
+  MlirValue step = ir_select(b, ever_pays, shortcut.tile_length, ir_index(b, MAX_SETTLED_TAPS));
   Loop tiles = loop_begin_stepping(b, stretch.first, length, step, NO_VALUES);
   loop_keep_rolled(&tiles);
-  loop_mark_parallel(&tiles, plan->cycles ? plan->cycles : ESTIMATED_CYCLES);
+  loop_mark_parallel(&tiles, shortcut.tile_cycles);
   stretch.first = tiles.index;
   stretch.count = ir_min(b, ir_sub(b, length, tiles.index), step);
 
   Branch pays = branch_begin(
-      b, ir_and(b, ever_pays, ir_compare(b, GREATER, stretch.count, plan->least_count)));
-  MlirValue is_done = overlap_save_tile(l, conv, plan, stretch.first, stretch.count);
+      b, ir_and(b, ever_pays, ir_compare(b, GREATER, stretch.count, shortcut.least_count)));
+  MlirValue is_done = shortcut.run_tile(l, conv, &shortcut, stretch.first, stretch.count);
   branch_else(b, &pays, VALUES(is_done));
   is_done = result(branch_end(b, &pays, VALUES(ir_bool(b, false))), 0);
   Branch is_left = branch_begin(b, ir_not(b, is_done));
@@ -169,38 +171,38 @@ static bool choose_taps(Builder *b, Conv old, Convolution *conv) {
   return true;
 }
 
-static void explain_transforms(MlirOperation op, const OverlapSave *plan) {
-  int64_t size = 0;
-  if (constant_integer(plan->size, &size))
-    remark(op, FAST_CONVOLUTION, "this filter runs by overlap-save, with transforms of %lld points",
-           (long long)size);
-  else
-    remark(op, FAST_CONVOLUTION, "this filter runs by overlap-save if it turns out to be long");
+static void convolve_cheaply(Lowering *l, MlirOperation op, const Convolution *conv, Stretch all) {
+  int64_t taps = INT32_MAX;
+  constant_integer(conv->taps.extents.lengths[0], &taps);
+  double by_sums = conv->blocking.cycles * (double)taps / MARGIN;
+  double by_phases = is_enabled(&l->settings, FAST_FIR) ? fast_fir_cycles(conv) : INFINITY;
+  double by_transforms =
+      is_enabled(&l->settings, FAST_CONVOLUTION) ? overlap_save_cycles(l, conv) : INFINITY;
+  if (getenv("FF")) by_phases = 0;
+  if (by_transforms < fmin(by_sums, by_phases)) {
+    convolve_by_shortcut(l, conv, overlap_save_prepare(l, op, conv), all);
+  } else if (by_phases < by_sums) {
+    convolve_by_shortcut(l, conv, fast_fir_prepare(l, op, conv), all);
+  } else {
+    remark(op, VECTORIZE, "this filter computes %lld outputs at a time in registers%s",
+           (long long)block_length(&conv->blocking, conv->x.element),
+           conv->blocking.fold ? ", with folded taps" : "");
+    convolve_by_sums(l, conv, &all);
+  }
 }
 
 static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution conv, Stretch all) {
   Builder *b = &l->b;
   Conv old = conv_of(op);
   bool is_swapped = choose_taps(b, old, &conv);
-  all.blocking =
+  conv.blocking =
       choose_blocking(&l->settings.target, conv.x.element, !is_swapped && is_real(old.taps),
                       is_swapped ? ASYMMETRIC : old.symmetry);
   all.has_finite_taps =
       is_finite_constant(conv.known_taps) ? ir_bool(b, true) : all_finite(b, &conv.taps);
-
   MlirAttribute relaxed = b->fast_math;
   *b = builder_in_order(b);
-  OverlapSave plan;
-  if (is_enabled(&l->settings, FAST_CONVOLUTION) &&
-      overlap_save_prepare(l, &conv, all.blocking.cycles, &plan)) {
-    explain_transforms(op, &plan);
-    convolve_by_transforms(l, &conv, &plan, all);
-  } else {
-    remark(op, VECTORIZE, "this filter computes %lld outputs at a time in registers%s",
-           (long long)block_length(&all.blocking, conv.x.element),
-           all.blocking.fold ? ", with folded taps" : "");
-    convolve_by_sums(l, &conv, &all);
-  }
+  convolve_cheaply(l, op, &conv, all);
   b->fast_math = relaxed;
 }
 

@@ -22,9 +22,9 @@ FirBlocking choose_blocking(const Target *target, DspElement element, bool has_r
       // Folding trades a multiplication for a load, which pays only where it is not fused.
       .fold = target->has_fma ? ASYMMETRIC : symmetry,
       .tap_parts = tap_parts};
-  double unfused = blocking.fold ? 1.25 : 1.5;
-  blocking.cycles = CYCLES_PER_MULTIPLY_ADD * (target->has_fma ? 1 : unfused) * tap_parts *
+  blocking.unfolded_cycles = CYCLES_PER_MULTIPLY_ADD * (target->has_fma ? 1 : 1.5) * tap_parts *
                     part_count(element) / blocking.lanes;
+  blocking.cycles = blocking.unfolded_cycles * (blocking.fold ? 0.85 : 1);
   return blocking;
 }
 

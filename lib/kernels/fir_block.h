@@ -12,6 +12,7 @@ typedef struct {
   Symmetry fold;   // unless ASYMMETRIC, mirrored taps share a multiplication
   int tap_parts;   // 1 if the taps are real, whatever their type
   double cycles;   // per tap and output
+  double unfolded_cycles;
 } FirBlocking;
 
 FirBlocking choose_blocking(const Target *target, DspElement element, bool has_real_taps,

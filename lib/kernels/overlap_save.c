@@ -1,20 +1,26 @@
-// Choosing the size of the transforms, the spectrum of the taps, and one tile.
-#include "lib/kernels/overlap_save.h"
-
+// Convolution by transforms. Each block of samples is transformed, multiplied by the spectrum of
+// the taps and transformed back, and the outputs that did not wrap round are kept. A real filter
+// takes two blocks at once, as the parts of one complex signal.
 #include "lib/eval/fourier.h"
 #include "lib/fft/any_length.h"
+#include "lib/kernels/convolution.h"
 #include "lib/kernels/tiles.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// The sum is exact where the samples are zero, and needs no tables, so a tie goes to it.
-#define MARGIN 1.15
 // What a transform of a run-time size costs beside one of a known size, its tables included.
-#define OPEN_PENALTY 1.6
+#define OPEN_PENALTY 1.8
 
 enum { MAX_OVERSIZE = 32, OPEN_OVERSIZE = 4, REFERENCE_SIZE = 4096, HOP_ALIGNMENT = 16 };
-enum { NEAR_CACHE_BYTES = 32 << 10, FAR_CACHE_BYTES = 512 << 10 };
+enum { NEAR_CACHE_BYTES = 32 << 10 };
+
+typedef struct {
+  MlirValue size; // of the transforms
+  MlirValue hop;  // the outputs that a block gives
+  Passes passes;
+  Planes response;
+} OverlapSave;
 
 static int blocks_per_tile(const Convolution *conv) {
   return 2 / part_count(conv->x.element);
@@ -25,43 +31,40 @@ static double tile_cycles(const Lowering *l, DspElement part, int64_t size) {
   int lanes = lanes_for(l, part);
   double cycles =
       2 * choose_factors(&l->settings.target, lanes, size).cycles + 5.0 * (double)size / lanes;
-  int64_t bytes = 8 * size * (int64_t)dsp_element_size(part);
-  return cycles * (1 + 0.15 * (bytes > NEAR_CACHE_BYTES) + 0.3 * (bytes > FAR_CACHE_BYTES));
+  double crowding = 8.0 * (double)size * (double)dsp_element_size(part) / NEAR_CACHE_BYTES;
+  return cycles * (1 + 0.15 * log2(fmax(crowding, 1)));
 }
 
-static bool choose_known_size(Lowering *l, const Convolution *conv, int64_t taps,
-                              double direct_cycles, OverlapSave *plan) {
+// The best size for a known number of taps, and what an output then costs. Otherwise 0.
+static int64_t known_size(const Lowering *l, const Convolution *conv, double *cycles) {
+  int64_t taps = 0;
   int64_t outputs = INT32_MAX;
+  int64_t best = 0;
+  *cycles = constant_integer(conv->taps.extents.lengths[0], &taps) ? INFINITY : 0;
   constant_integer(conv->out.extents.lengths[0], &outputs);
-  double least = direct_cycles * (double)taps * (double)outputs / MARGIN;
-  for (int64_t size = MIN_OPEN_LENGTH; size <= MAX_OVERSIZE * taps; size *= 2) {
+  for (int64_t size = MIN_OPEN_LENGTH; outputs > 0 && size <= MAX_OVERSIZE * taps; size *= 2) {
     int64_t tile_length = (size - taps + 1) / HOP_ALIGNMENT * HOP_ALIGNMENT * blocks_per_tile(conv);
     if (tile_length <= 0 || (getenv("OLS") && size != atoi(getenv("OLS"))))
       continue;
-    double cycles = tile_cycles(l, component_of(conv->x.element), size);
-    double total = cycles * ceil((double)outputs / (double)tile_length);
-    if (total < least || getenv("OLS")) {
-      least = total;
-      plan->cycles = (int64_t)cycles;
-      plan->size = ir_index(&l->b, size);
-      plan->least_count =
-          ir_index(&l->b, getenv("OLS") ? 0 : (int64_t)(cycles / direct_cycles / (double)taps));
-    }
+    double each = tile_cycles(l, component_of(conv->x.element), size) *
+                  ceil((double)outputs / (double)tile_length) / (double)outputs;
+    best = each < *cycles ? size : best;
+    *cycles = fmin(each, *cycles);
   }
-  return plan->size.ptr;
+  return best;
+}
+
+double overlap_save_cycles(const Lowering *l, const Convolution *conv) {
+  double cycles = 0;
+  known_size(l, conv, &cycles);
+  return getenv("OLS") ? 0 : cycles;
 }
 
 // A few times the taps, or less if that gives all the outputs.
-static void choose_open_size(Lowering *l, const Convolution *conv, double direct_cycles,
-                             OverlapSave *plan) {
-  Builder *b = &l->b;
-  MlirValue taps = ir_max(b, conv->taps.extents.lengths[0], ir_index(b, 1));
+static MlirValue open_size(Builder *b, const Convolution *conv, MlirValue taps) {
   MlirValue wanted = ir_over(b, conv->out.extents.lengths[0], blocks_per_tile(conv));
   wanted = ir_min(b, wanted, ir_times(b, taps, OPEN_OVERSIZE - 1));
-  plan->size = power_of_two_from(b, ir_plus(b, ir_add(b, taps, wanted), MIN_OPEN_LENGTH));
-  double per_point = tile_cycles(l, component_of(conv->x.element), REFERENCE_SIZE) / REFERENCE_SIZE;
-  int64_t taps_per_point = (int64_t)(MARGIN * OPEN_PENALTY * per_point / direct_cycles);
-  plan->least_count = ir_div(b, ir_times(b, plan->size, taps_per_point), taps);
+  return power_of_two_from(b, ir_plus(b, ir_add(b, taps, wanted), MIN_OPEN_LENGTH));
 }
 
 static Planes constant_response(Lowering *l, const Convolution *conv, int64_t size) {
@@ -97,11 +100,9 @@ static void compute_response(Lowering *l, const Convolution *conv, const Overlap
   passes_run(l, &plan->passes, &response, &response);
 }
 
-static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan) {
+static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan, MlirValue pays) {
   Builder *b = &l->b;
   DspElement part = component_of(conv->x.element);
-  MlirValue pays = ir_compare(
-      b, GREATER, ir_min(b, conv->out.extents.lengths[0], plan->tile_length), plan->least_count);
   int64_t size = 0;
   if (constant_integer(plan->size, &size)) {
     Factors factors = choose_factors(&l->settings.target, lanes_for(l, part), size);
@@ -118,22 +119,6 @@ static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan)
   Branch needed = branch_begin(b, pays);
   compute_response(l, conv, plan);
   branch_end(b, &needed, NO_VALUES);
-}
-
-bool overlap_save_prepare(Lowering *l, const Convolution *conv, double direct_cycles,
-                          OverlapSave *plan) {
-  Builder *b = &l->b;
-  *plan = (OverlapSave){0};
-  int64_t taps = 0;
-  if (!constant_integer(conv->taps.extents.lengths[0], &taps))
-    choose_open_size(l, conv, direct_cycles, plan);
-  else if (!choose_known_size(l, conv, taps, direct_cycles, plan))
-    return false;
-  MlirValue unwrapped = ir_plus(b, ir_sub(b, plan->size, conv->taps.extents.lengths[0]), 1);
-  plan->hop = ir_clamp(b, ir_round_down(b, unwrapped, HOP_ALIGNMENT), ir_index(b, 1), plan->size);
-  plan->tile_length = ir_times(b, plan->hop, blocks_per_tile(conv));
-  make_tables(l, conv, plan);
-  return true;
 }
 
 // Two stretches of a real array, of which the second starts `at` later.
@@ -173,13 +158,14 @@ static void deliver(Lowering *l, const Convolution *conv, const OverlapSave *pla
   }
 }
 
-MlirValue overlap_save_tile(Lowering *l, const Convolution *conv, const OverlapSave *plan,
+static MlirValue run_tile(Lowering *l, const Convolution *conv, const Shortcut *self,
                             MlirValue first, MlirValue count) {
   Builder *b = &l->b;
+  const OverlapSave *plan = self->plan;
   MlirValue wrapped = ir_sub(b, plan->size, plan->hop);
   Window window =
       open_window(l, &conv->x, conv->history, ir_sub(b, ir_add(b, first, conv->offset), wrapped),
-                  ir_add(b, plan->tile_length, wrapped));
+                  ir_add(b, self->tile_length, wrapped));
   Sequence samples = array_sequence(&window.samples, window.base);
   Sequence blocks = {.read = read_two_blocks, .data = &samples, .at = plan->hop};
   Planes planes = planes_alloc(b, component_of(conv->x.element), plan->size, plan->response.block);
@@ -194,4 +180,30 @@ MlirValue overlap_save_tile(Lowering *l, const Convolution *conv, const OverlapS
   // Every output depends on every sample and on every tap, so one speaks for all.
   Number any = sequence_read(l, &z, ir_index(b, 0), 1);
   return ir_and(b, ir_is_finite(b, any.re), ir_is_finite(b, any.im));
+}
+
+Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv) {
+  Builder *b = &l->b;
+  DspElement part = component_of(conv->x.element);
+  MlirValue taps = ir_max(b, conv->taps.extents.lengths[0], ir_index(b, 1));
+  int64_t size = known_size(l, conv, &(double){0});
+  OverlapSave *plan = ARENA_NEW(&l->arena, OverlapSave, 1);
+  plan->size = size ? ir_index(b, size) : open_size(b, conv, taps);
+  MlirValue unwrapped = ir_plus(b, ir_sub(b, plan->size, taps), 1);
+  plan->hop = ir_clamp(b, ir_round_down(b, unwrapped, HOP_ALIGNMENT), ir_index(b, 1), plan->size);
+
+  double per_point = size ? tile_cycles(l, part, size) / (double)size
+                          : OPEN_PENALTY * tile_cycles(l, part, REFERENCE_SIZE) / REFERENCE_SIZE;
+  MlirValue terms = ir_times(b, plan->size, (int64_t)(per_point / conv->blocking.cycles));
+  Shortcut shortcut = {run_tile, plan, ir_times(b, plan->hop, blocks_per_tile(conv)),
+                       getenv("OLS") ? ir_index(b, 0) : ir_div(b, terms, taps),
+                       size ? (int64_t)(per_point * (double)size) : ESTIMATED_CYCLES};
+  MlirValue longest = ir_min(b, conv->out.extents.lengths[0], shortcut.tile_length);
+  make_tables(l, conv, plan, ir_compare(b, GREATER, longest, shortcut.least_count));
+  if (size)
+    remark(op, FAST_CONVOLUTION, "this filter runs by overlap-save, with transforms of %lld points",
+           (long long)size);
+  else
+    remark(op, FAST_CONVOLUTION, "this filter runs by overlap-save if it turns out to be long");
+  return shortcut;
 }
