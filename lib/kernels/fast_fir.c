@@ -11,8 +11,8 @@
 enum { SHARED, EVEN_PHASE, ODD_PHASE, BRANCHES };
 enum { BLOCKS_PER_TILE = 4 };
 
-// Of splitting and joining the phases, for a vector of outputs.
-#define SHUFFLING_CYCLES 5.0
+// Of splitting and joining the phases, for each four bytes of output.
+#define SHUFFLING_CYCLES 0.85
 
 typedef struct {
   Array taps[BRANCHES];
@@ -30,7 +30,7 @@ double fast_fir_cycles(const Convolution *conv) {
     return INFINITY;
   const FirBlocking *blocking = &conv->blocking;
   return blocking->unfolded_cycles * BRANCHES * (double)half_of_taps(conv) / 2 +
-         SHUFFLING_CYCLES * part_count(conv->x.element) / blocking->lanes;
+         SHUFFLING_CYCLES * (double)dsp_element_size(conv->x.element) / sizeof(float);
 }
 
 // Tap j of the reversed filter, which a zero makes even in length.
@@ -49,10 +49,12 @@ static Array branch_taps(Lowering *l, const Convolution *conv, int branch) {
     scalar_store(conv->x.element, data, count - 1 - j, taps[branch]);
   }
   return (Array){.buffer = constant_buffer(l, conv->x.element, data, count),
-                 .element = conv->x.element, .extents = one_axis(ir_index(&l->b, count))};
+                 .element = conv->x.element,
+                 .extents = one_axis(ir_index(&l->b, count))};
 }
 
-static void split_phases(Builder *b, const FastFir *plan, const Window *window, const Array *inputs) {
+static void split_phases(Builder *b, const FastFir *plan, const Window *window,
+                         const Array *inputs) {
   MlirValue two = ir_index(b, 2);
   Loop loop = loop_begin(b, ir_index(b, 0), inputs->extents.lengths[0], plan->lanes, NO_VALUES);
   loop_keep_rolled(&loop);
@@ -72,21 +74,26 @@ static void filter_branch(Builder *b, const FastFir *plan, int branch, const Arr
   Loop blocks = loop_begin(b, zero, out->extents.lengths[0],
                            block_length(&plan->blocking, in->element), NO_VALUES);
   loop_keep_rolled(&blocks);
-  fir_block(b, &plan->blocking, &(FirBlock){&plan->taps[branch], in, out, blocks.index, blocks.index,
-                                            zero, ir_index(b, plan->half_taps)});
+  fir_block(b, &plan->blocking,
+            &(FirBlock){&plan->taps[branch], in, out, blocks.index, blocks.index, zero,
+                        ir_index(b, plan->half_taps)});
   loop_end(b, &blocks, NO_VALUES);
 }
 
 // Returns whether all the outputs are finite, as their total shows.
 static MlirValue join_phases(Builder *b, const FastFir *plan, const Array *sums, const Array *out,
                              MlirValue first) {
-  MlirValue total = ir_number(b, lanes_type(storage_type(b->context, out->element), plan->lanes), 0);
+  MlirValue total =
+      ir_number(b, lanes_type(storage_type(b->context, out->element), plan->lanes), 0);
   Loop loop = loop_begin(b, ir_index(b, 0), sums->extents.lengths[0], plan->lanes, VALUES(total));
   loop_keep_rolled(&loop);
   Number shared = array_load(b, &sums[SHARED], loop.index, NO_VALUE, plan->lanes);
-  Number even = number_add(b, shared, array_load(b, &sums[EVEN_PHASE], loop.index, NO_VALUE, plan->lanes));
-  Number odd = number_add(b, shared, array_load(b, &sums[ODD_PHASE], loop.index, NO_VALUE, plan->lanes));
-  Number y = {ir_interleave(b, even.re, odd.re), even.im.ptr ? ir_interleave(b, even.im, odd.im) : NO_VALUE};
+  Number even =
+      number_add(b, shared, array_load(b, &sums[EVEN_PHASE], loop.index, NO_VALUE, plan->lanes));
+  Number odd =
+      number_add(b, shared, array_load(b, &sums[ODD_PHASE], loop.index, NO_VALUE, plan->lanes));
+  Number y = {ir_interleave(b, even.re, odd.re),
+              even.im.ptr ? ir_interleave(b, even.im, odd.im) : NO_VALUE};
   array_store(b, out, ir_add(b, first, ir_times(b, loop.index, 2)), NO_VALUE, y);
   Number both = number_add(b, even, odd);
   total = ir_add(b, loop_carried(&loop, 0), both.im.ptr ? ir_add(b, both.re, both.im) : both.re);
@@ -98,8 +105,10 @@ static MlirValue run_tile(Lowering *l, const Convolution *conv, const Shortcut *
   (void)count; // a whole tile
   Builder *b = &l->b;
   const FastFir *plan = self->plan;
-  int64_t staged = (plan->half_tile + plan->half_taps + plan->lanes - 2) / plan->lanes * plan->lanes;
-  MlirValue oldest = ir_sub(b, ir_add(b, first, conv->offset), ir_plus(b, conv->taps.extents.lengths[0], -1));
+  int64_t staged =
+      (plan->half_tile + plan->half_taps + plan->lanes - 2) / plan->lanes * plan->lanes;
+  MlirValue oldest =
+      ir_sub(b, ir_add(b, first, conv->offset), ir_plus(b, conv->taps.extents.lengths[0], -1));
   Window window = open_window(l, &conv->x, conv->history, oldest, ir_index(b, 2 * staged + 1));
   Extents extents[] = {one_axis(ir_index(b, staged)), one_axis(ir_index(b, plan->half_tile))};
   Array inputs[BRANCHES];
@@ -116,13 +125,15 @@ static MlirValue run_tile(Lowering *l, const Convolution *conv, const Shortcut *
 
 Shortcut fast_fir_prepare(Lowering *l, MlirOperation op, const Convolution *conv) {
   FastFir *plan = ARENA_NEW(&l->arena, FastFir, 1);
-  *plan = (FastFir){.blocking = conv->blocking, .half_taps = half_of_taps(conv),
+  *plan = (FastFir){.blocking = conv->blocking,
+                    .half_taps = half_of_taps(conv),
                     .half_tile = BLOCKS_PER_TILE * block_length(&conv->blocking, conv->x.element),
                     .lanes = conv->blocking.lanes};
   plan->blocking.fold = ASYMMETRIC;
   for (int branch = 0; branch < BRANCHES; branch++)
     plan->taps[branch] = branch_taps(l, conv, branch);
-  remark(op, FAST_FIR, "this filter runs as three of %lld taps, at half the rate", (long long)plan->half_taps);
+  remark(op, FAST_FIR, "this filter runs as three of %lld taps, at half the rate",
+         (long long)plan->half_taps);
   int64_t length = 2 * plan->half_tile;
   return (Shortcut){run_tile, plan, ir_index(&l->b, length), ir_index(&l->b, length - 1),
                     (int64_t)(fast_fir_cycles(conv) * (double)length)};

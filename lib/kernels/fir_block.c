@@ -23,8 +23,8 @@ FirBlocking choose_blocking(const Target *target, DspElement element, bool has_r
       .fold = target->has_fma ? ASYMMETRIC : symmetry,
       .tap_parts = tap_parts};
   blocking.unfolded_cycles = CYCLES_PER_MULTIPLY_ADD * (target->has_fma ? 1 : 1.5) * tap_parts *
-                    part_count(element) / blocking.lanes;
-  blocking.cycles = blocking.unfolded_cycles * (blocking.fold ? 0.85 : 1);
+                             part_count(element) / blocking.lanes;
+  blocking.cycles = blocking.unfolded_cycles * (blocking.fold ? 0.95 : 1);
   return blocking;
 }
 
