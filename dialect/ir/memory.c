@@ -84,6 +84,14 @@ void ir_store(Builder *b, MlirValue value, MlirValue buffer, MlirValue index) {
   build_access(b, (MlirType){0}, value, buffer, index);
 }
 
+void ir_prefetch(Builder *b, MlirValue buffer, MlirValue index) {
+  MlirAttribute second_level = mlirIntegerAttrGet(element_type(b->context, DSP_I32), 2);
+  build_effect(b, OP_PREFETCH, VALUES(buffer, index),
+               ATTRIBUTES({"isWrite", mlirBoolAttrGet(b->context, false)},
+                          {"localityHint", second_level},
+                          {"isDataCache", mlirBoolAttrGet(b->context, true)}));
+}
+
 MlirValue ir_splat(Builder *b, MlirValue x, int lanes) {
   if (lanes_of(x) == lanes)
     return x;

@@ -22,6 +22,8 @@ MlirValue ir_constant_buffer(Builder *b, MlirOperation module, const char *name,
 // Loads `lanes` consecutive elements; one lane is a scalar. Affine where the index allows it.
 MlirValue ir_load(Builder *b, MlirValue buffer, MlirValue index, int lanes);
 void ir_store(Builder *b, MlirValue value, MlirValue buffer, MlirValue index);
+// Asks for the cache line of an element, which need not exist, to be brought to the second level.
+void ir_prefetch(Builder *b, MlirValue buffer, MlirValue index);
 
 // `x` in every lane; `x` itself if it has that many already.
 MlirValue ir_splat(Builder *b, MlirValue x, int lanes);

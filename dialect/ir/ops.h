@@ -144,6 +144,7 @@ enum {
   X(GET_GLOBAL, "memref.get_global", TRAIT_PURE)                                                   \
   X(GLOBAL, "memref.global", 0)                                                                    \
   X(LOAD, "memref.load", 0)                                                                        \
+  X(PREFETCH, "memref.prefetch", 0)                                                                \
   X(STORE, "memref.store", 0)                                                                      \
   X(CONDITION, "scf.condition", 0)                                                                 \
   X(FOR, "scf.for", 0)                                                                             \

@@ -7,18 +7,63 @@ def _as_power(products, scale, points, one_sided) {
                               |k| where(k == 0 or 2 * k == points, scale, 2 * scale));
 }
 
-# The average over all frames of what `products` gives for the samples (first, count) that hold some
-# of them. A mean takes a few frames at a time, so that their spectra stay in cache.
-def _frame_average(n, size, hop, shape, like, average, products) {
+# The mean over all frames, from the sums that `sum_over` gives for the samples (first, count) of a few
+# frames at a time, whose spectra then stay in cache.
+def _frame_mean(n, size, hop, shape, like, sum_over) {
   let count = _frame_count(n, size, hop);
-  if average != "mean" { return _frame_median(_call(products, 0, n), average); }
-  let group = maximum(32768 // maximum(size, 1), 8);
+  let group = maximum(16384 // maximum(size, 1), 16);
   var total = zeros(shape, _in_double(like).dtype);
   for k in 0..(count + group - 1) // group {
-    let span = (minimum(group, count - k * group) - 1) * hop + size;
-    total += sum(_call(products, k * group * hop, span), -2);
+    total += _call(sum_over, k * group * hop, (minimum(group, count - k * group) - 1) * hop + size);
   }
   return _cast(total / count, like.dtype);
+}
+
+# Two real frames a and b share one transform Z, of a + j b. Then |A[k]|^2 + |B[k]|^2 is the mean of
+# |Z[k]|^2 and |Z[-k]|^2. A last frame without a partner goes with itself, and counts half.
+def _paired_power(x, window, hop, points, trend) {
+  let frames = _detrended(_frames(x, len(window), hop), trend);
+  let count = frames.shape[-2];
+  let pairs = _generate(_with(frames.shape, -2, (count + 1) // 2), |at| complex(
+      frames[_with(at, -2, 2 * at[-2])], frames[_with(at, -2, minimum(2 * at[-2] + 1, count - 1))]));
+  let power = _squared_magnitude(fft(pairs * window, points));
+  let last = moveaxis(power, -2, 0)[(count - 1) // 2];
+  return sum(power, -2) - last * (count % 2 / 2);
+}
+
+def _mean_power(x, window, hop, points, trend, one_sided) {
+  let n, like = x.shape[-1], real(_cast(0, x.dtype));
+  let shape = _with(x.shape, -1, points);
+  if _is_complex(x) {
+    return _frame_mean(n, len(window), hop, shape, like, |first, count| sum(_squared_magnitude(
+        _frame_spectra(_stretch(x, first, count), window, hop, points, trend, false)), -2));
+  }
+  let both = _frame_mean(n, len(window), hop, shape, like,
+                         |first, count| _paired_power(_stretch(x, first, count), window, hop, points, trend));
+  return _generate(_with(shape, -1, _bin_count(points, one_sided)),
+                   |at| (both[at] + both[_with(at, -1, where(at[-1] == 0, 0, points - at[-1]))]) / 2);
+}
+
+def _average_power(x, window, hop, points, trend, one_sided, average) {
+  if average == "mean" { return _mean_power(x, window, hop, points, trend, one_sided); }
+  let bins = _frame_spectra(x, window, hop, points, trend, one_sided);
+  return _frame_median(_squared_magnitude(bins), average);
+}
+
+def _cross_products(a, b, window, hop, points, trend, one_sided) {
+  return conj(_frame_spectra(a, window, hop, points, trend, one_sided))
+       * _frame_spectra(b, window, hop, points, trend, one_sided);
+}
+
+def _average_products(a, b, window, hop, points, trend, one_sided, average) {
+  if average != "mean" {
+    return _frame_median(_cross_products(a, b, window, hop, points, trend, one_sided), average);
+  }
+  let shape = _with((_resize(a, 0) * _resize(b, 0)).shape, -1, _bin_count(points, one_sided));
+  return _frame_mean(a.shape[-1], len(window), hop, shape, _as_complex(_cast(0, a.dtype)),
+                     |first, count| sum(_cross_products(
+                         _stretch(a, first, count), _stretch(b, first, count), window, hop, points,
+                         trend, one_sided), -2));
 }
 
 def _bin_count(points, one_sided) {
@@ -78,10 +123,7 @@ def welch(x, fs = 1.0, window = "hann", nperseg = none, noverlap = none, nfft = 
   let hop, points = _hop(size, noverlap, size // 2), _frame_points(size, nfft);
   let one_sided = _is_one_sided(x, return_onesided);
 
-  let averaged = _frame_average(
-      signal.shape[-1], size, hop, _with(signal.shape, -1, _bin_count(points, one_sided)),
-      real(_cast(0, signal.dtype)), average, |first, count| _squared_magnitude(
-          _frame_spectra(_stretch(signal, first, count), taper, hop, points, detrend, one_sided)));
+  let averaged = _average_power(signal, taper, hop, points, detrend, one_sided, average);
   let power = _as_power(averaged, _power_scale(taper, rate, scaling), points, one_sided);
   return _bin_frequencies(points, rate, one_sided), moveaxis(power, -1, axis);
 }
@@ -96,9 +138,9 @@ def periodogram(x, fs = 1.0, window = "boxcar", nfft = none, detrend = "constant
   let signal = _time_last(x, axis);
   let n = signal.shape[-1];
   let size = minimum(n, _count(_given_or(nfft, n), "'nfft'"));
-  let frequencies, power = welch(_resize(signal, size), fs, window, maximum(size, 1), 0, nfft,
-                                 detrend, return_onesided, scaling);
-  return frequencies, moveaxis(power, -1, axis);
+  let frequencies, times, power = spectrogram(_resize(signal, size), fs, window, maximum(size, 1), 0,
+                                              nfft, detrend, return_onesided, scaling);
+  return frequencies, moveaxis(sum(power, -1), -1, axis);
 }
 
 # Two signals in one type, with time last and the shorter padded with zeros.
@@ -121,11 +163,7 @@ def csd(x, y, fs = 1.0, window = "hann", nperseg = none, noverlap = none, nfft =
   let hop, points = _hop(size, noverlap, size // 2), _frame_points(size, nfft);
   let one_sided = _is_one_sided(a, return_onesided);
 
-  let shape = _with((_resize(a, 0) * _resize(b, 0)).shape, -1, _bin_count(points, one_sided));
-  let averaged = _frame_average(
-      a.shape[-1], size, hop, shape, _as_complex(_cast(0, a.dtype)), average, |first, count|
-      conj(_frame_spectra(_stretch(a, first, count), taper, hop, points, detrend, one_sided))
-      * _frame_spectra(_stretch(b, first, count), taper, hop, points, detrend, one_sided));
+  let averaged = _average_products(a, b, taper, hop, points, detrend, one_sided, average);
   let power = _as_power(averaged, _power_scale(taper, rate, scaling), points, one_sided);
   return _bin_frequencies(points, rate, one_sided), moveaxis(power, -1, axis);
 }

@@ -80,12 +80,16 @@ def _frame_points(size, nfft) {
   return where(size == 0, 0, points);
 }
 
-# The mean is taken away in two parts, which is as accurate as working in f64 and far cheaper.
+# The mean is that of the differences from the first sample, which a large offset cannot swamp.
 def _centred(frames) {
-  let level = mean(_in_double(frames), axis = -1, keepdims = true);
-  let coarse = _cast(level, frames.dtype);
-  if frames.dtype == level.dtype { return frames - coarse; }
-  return frames - coarse - _cast(level - coarse, frames.dtype);
+  let size = frames.shape[-1];
+  let level = _generate(_with(frames.shape, -1, 1), |at| _level_of(frames, at, size));
+  return frames - level;
+}
+
+def _level_of(frames, at, size) {
+  let first = frames[at];
+  return first + _sum_of(size, |i| frames[_with(at, -1, i)] - first) * (1 / size);
 }
 
 def _detrended(frames, trend) {

@@ -34,7 +34,7 @@ static Planes constant_response(Lowering *l, const Fft *fft, int64_t length, int
         (Scalar){.re = chirp.re / (double)size, .im = -chirp.im / (double)size};
   }
   fourier_transform(response, size, false);
-  return planes_constant(l, fft->part, response, size, 0);
+  return planes_constant(l, fft->part, response, size);
 }
 
 static void compute_response(Lowering *l, const Fft *fft) {
@@ -81,7 +81,7 @@ static void prepare_chirp(Lowering *l, Fft *fft) {
                        .order = order,
                        .rows = ir_over(b, ir_plus(b, fft->length, lanes - 1), lanes)};
   roots_alloc(b, &fft->chirp, fft->chirp.rows);
-  fft->response = planes_alloc(b, fft->part, fft->capacity, 0);
+  fft->response = planes_alloc(b, fft->part, fft->capacity);
   Branch chirped = branch_begin(b, fft->is_chirped);
   roots_fill(b, &fft->chirp, ir_index(b, 0));
   compute_response(l, fft);
@@ -163,7 +163,7 @@ bool fft_is_direct(const Fft *fft) {
 
 static void sum_plainly(Lowering *l, const Fft *fft, const Sequence *x) {
   Builder *b = &l->b;
-  Planes spare = planes_alloc(b, fft->part, fft->most_summed, 0);
+  Planes spare = planes_alloc(b, fft->part, fft->most_summed);
   Sequence bins = planes_sequence(&spare);
   MlirValue zero = ir_index(b, 0);
   MlirValue nothing = ir_number(b, element_type(b->context, DSP_F64), 0);

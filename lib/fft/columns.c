@@ -1,12 +1,7 @@
-// A pass of radix r splits each block of `size` elements into r blocks, by a butterfly on elements
-// size / r apart and a twiddle on each of its results.
+// Planning the passes of a column, and making their tables.
 #include "lib/fft/columns.h"
 
-#include "lib/fft/butterfly.h"
-
 enum { LEAF_BYTES = 16384, OPEN_TWIDDLE_LANES = 8 };
-// An entry of the schedule.
-enum { ENTRY_RADIX, ENTRY_SIZE, ENTRY_ROW, ENTRY_FIELDS };
 
 static int64_t most_in_leaf(DspElement part, int lanes) {
   return LEAF_BYTES / (2 * (int64_t)dsp_element_size(part) * lanes);
@@ -23,7 +18,7 @@ static Roots twiddles_of(DspElement part, int lanes, MlirValue size, MlirValue s
 }
 
 // Bin k of a pass goes to its k-th block, and is the least significant digit of the final bin.
-static MlirValue constant_places(Lowering *l, const Columns *columns, int64_t length) {
+static const int64_t *known_places(Lowering *l, const Columns *columns, int64_t length) {
   int64_t blocks = length / columns->last_radix;
   int64_t *places = ARENA_NEW(&l->arena, int64_t, blocks);
   int64_t filled = 1;
@@ -32,7 +27,7 @@ static MlirValue constant_places(Lowering *l, const Columns *columns, int64_t le
     for (int64_t i = filled; i < filled * columns->radices[pass]; i++)
       places[i] = places[i - filled] + length;
   }
-  return constant_buffer(l, DSP_I64, places, blocks);
+  return places;
 }
 
 // The same step at run time.
@@ -66,8 +61,10 @@ Columns columns_fixed(Lowering *l, DspElement part, int lanes, const int *radice
                      .twiddles = twiddles,
                      .count = count - 1};
   bool is_long = length > MAX_CONSTANT_ROOTS;
-  columns.places = is_long ? first_place(b, ir_index(b, length / columns.last_radix))
-                           : constant_places(l, &columns, length);
+  int64_t blocks = length / columns.last_radix;
+  columns.known_places = is_long ? NULL : known_places(l, &columns, length);
+  columns.places = is_long ? first_place(b, ir_index(b, blocks))
+                           : constant_buffer(l, DSP_I64, columns.known_places, blocks);
   int64_t size = length;
   int64_t leaf = length;
   for (int pass = 0; pass < columns.count; size /= radices[pass++]) {
@@ -170,120 +167,4 @@ Columns columns_open(Lowering *l, DspElement part, int lanes, MlirValue length, 
   columns.scheduled = result(done, PASS);
   columns.leaf = result(done, LEAF);
   return columns;
-}
-
-MlirValue columns_alloc(Builder *b, const Columns *columns, MlirValue capacity, int count) {
-  return ir_alloc(b, element_type(b->context, columns->part),
-                  ir_times(b, capacity, 2 * (int64_t)columns->lanes * count));
-}
-
-Number column_load(Builder *b, const Columns *columns, MlirValue work, MlirValue index) {
-  MlirValue at = ir_times(b, index, 2 * (int64_t)columns->lanes);
-  MlirValue re = ir_load(b, work, at, columns->lanes);
-  return (Number){re, ir_load(b, work, ir_plus(b, at, columns->lanes), columns->lanes)};
-}
-
-void column_store(Builder *b, const Columns *columns, MlirValue work, MlirValue index, Number x) {
-  MlirValue at = ir_times(b, index, 2 * (int64_t)columns->lanes);
-  ir_store(b, x.re, work, at);
-  ir_store(b, x.im, work, ir_plus(b, at, columns->lanes));
-}
-
-typedef struct {
-  const Columns *columns;
-  MlirValue work;
-  MlirValue start; // of the leaf
-  MlirValue size;
-  const Roots *twiddles;
-  MlirValue first_row;
-} Pass;
-
-// A block that is longer than a leaf is split when its first leaf comes up.
-static void run_pass(Builder *b, const Pass *pass, int radix) {
-  const Columns *columns = pass->columns;
-  MlirValue zero = ir_index(b, 0);
-  MlirValue is_due = ir_compare(b, LESS_EQUAL, pass->size, columns->leaf);
-  is_due =
-      ir_or(b, is_due, ir_compare(b, EQUAL, ir_binary(b, OP_REMUI, pass->start, pass->size), zero));
-  MlirValue extent = ir_select(b, is_due, ir_max(b, pass->size, columns->leaf), zero);
-  Loop blocks = loop_begin_stepping(b, zero, extent, pass->size, NO_VALUES);
-  loop_keep_rolled(&blocks);
-  MlirValue span = ir_over(b, pass->size, radix);
-  Loop loop = loop_over(b, span);
-  loop_keep_rolled(&loop);
-
-  MlirValue first = ir_add(b, ir_add(b, pass->start, blocks.index), loop.index);
-  MlirValue row = ir_add(b, pass->first_row, loop.index);
-  Number x[MAX_RADIX];
-  for (int j = 0; j < radix; j++)
-    x[j] = column_load(b, columns, pass->work, ir_add(b, first, ir_times(b, span, j)));
-  butterfly(b, x, radix);
-  for (int k = 0; k < radix; k++) {
-    if (k > 0) {
-      Number twiddle = roots_lane(b, pass->twiddles, row, ir_index(b, k - 1));
-      x[k] = number_mul(b, x[k], number_splat(b, twiddle, columns->lanes));
-    }
-    column_store(b, columns, pass->work, ir_add(b, first, ir_times(b, span, k)), x[k]);
-  }
-  loop_end(b, &loop, NO_VALUES);
-  loop_end(b, &blocks, NO_VALUES);
-}
-
-static void run_listed_passes(Builder *b, Pass pass) {
-  const Columns *columns = pass.columns;
-  pass.size = columns->length;
-  pass.first_row = ir_index(b, 0);
-  for (int i = 0; i < columns->count; i++) {
-    pass.twiddles = &columns->twiddles[i];
-    run_pass(b, &pass, columns->radices[i]);
-    pass.size = ir_over(b, pass.size, columns->radices[i]);
-  }
-}
-
-static void run_scheduled_passes(Builder *b, Pass pass) {
-  const Columns *columns = pass.columns;
-  Loop passes = loop_over(b, columns->scheduled);
-  loop_keep_rolled(&passes);
-  MlirValue entry[ENTRY_FIELDS];
-  MlirValue at = ir_times(b, passes.index, ENTRY_FIELDS);
-  for (int field = 0; field < ENTRY_FIELDS; field++)
-    entry[field] = ir_to_index(b, ir_load(b, columns->schedule, ir_plus(b, at, field), 1));
-  pass.size = entry[ENTRY_SIZE];
-  pass.twiddles = columns->twiddles;
-  pass.first_row = entry[ENTRY_ROW];
-  for (int i = 0; i < columns->count; i++) {
-    Branch chosen =
-        branch_begin(b, ir_compare(b, EQUAL, entry[ENTRY_RADIX], ir_index(b, columns->radices[i])));
-    run_pass(b, &pass, columns->radices[i]);
-    branch_end(b, &chosen, NO_VALUES);
-  }
-  loop_end(b, &passes, NO_VALUES);
-}
-
-void columns_transform(Lowering *l, const Columns *columns, MlirValue work, int count,
-                       BinSink *sink, const void *data) {
-  Builder *b = &l->b;
-  Loop leaves = loop_begin_stepping(b, ir_index(b, 0), ir_times(b, columns->length, count),
-                                    columns->leaf, NO_VALUES);
-  loop_keep_rolled(&leaves);
-  (columns->schedule.ptr ? run_scheduled_passes : run_listed_passes)(
-      b, (Pass){.columns = columns, .work = work, .start = leaves.index});
-  loop_end(b, &leaves, NO_VALUES);
-
-  int radix = columns->last_radix;
-  MlirValue blocks = ir_over(b, columns->length, radix);
-  Loop block = loop_over(b, blocks);
-  loop_keep_rolled(&block);
-  MlirValue place = ir_to_index(b, ir_load(b, columns->places, block.index, 1));
-  Loop column = loop_over(b, ir_index(b, count));
-  loop_keep_rolled(&column);
-  MlirValue first = ir_add(b, place, ir_mul(b, column.index, columns->length));
-  Number x[MAX_RADIX];
-  for (int j = 0; j < radix; j++)
-    x[j] = column_load(b, columns, work, ir_plus(b, first, j));
-  butterfly(b, x, radix);
-  for (int k = 0; k < radix; k++)
-    sink(l, data, column.index, ir_add(b, block.index, ir_times(b, blocks, k)), x[k]);
-  loop_end(b, &column, NO_VALUES);
-  loop_end(b, &block, NO_VALUES);
 }

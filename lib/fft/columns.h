@@ -7,12 +7,16 @@
 #include "lib/fft/factors.h"
 #include "lib/fft/roots.h"
 
+// An entry of a schedule: a pass, and its first row of twiddles.
+enum { ENTRY_RADIX, ENTRY_SIZE, ENTRY_ROW, ENTRY_FIELDS };
+
 typedef struct {
   DspElement part;
   int lanes;
   MlirValue length;
-  MlirValue leaf;   // a stretch of this length goes through all its passes while it is in cache
-  MlirValue places; // of the blocks that the last pass takes, in the order of their bins
+  MlirValue leaf; // a stretch of this length goes through all its passes while it is in cache
+  const int64_t *known_places; // NULL if they are computed at run time
+  MlirValue places;            // of the blocks that the last pass takes, in the order of their bins
   int last_radix;
   // The passes before the last: a list of them, or for a run-time length a table in `schedule`.
   const int *radices;
@@ -37,5 +41,15 @@ typedef void BinSink(Lowering *l, const void *data, MlirValue column, MlirValue 
 
 void columns_transform(Lowering *l, const Columns *columns, MlirValue work, int count,
                        BinSink *sink, const void *data);
+
+// A convolution needs the bins in no particular order, so these leave them where they fall.
+
+// The passes alone, in place.
+void columns_scramble(Lowering *l, const Columns *columns, MlirValue work, int count);
+
+// Transforms, multiplies by a scrambled `response` and transforms back, a leaf at a time. The
+// result has its parts swapped.
+void columns_convolve(Lowering *l, const Columns *columns, MlirValue work, int count,
+                      MlirValue response);
 
 #endif

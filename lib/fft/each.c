@@ -105,7 +105,7 @@ static void real_forward(Lowering *l, const Plan *plan, const Sequence *in, cons
   Builder *b = &l->b;
   const Fft *fft = &plan->fft;
   MlirValue zero = ir_index(b, 0);
-  Planes planes = planes_alloc(b, fft->part, fft->capacity, 0);
+  Planes planes = planes_alloc(b, fft->part, fft->capacity);
   Sequence z = planes_sequence(&planes);
   Sequence views[] = {real_sequence(in), paired_sequence(in)};
   if (runs_straight(plan)) {
@@ -130,7 +130,7 @@ static void real_forward(Lowering *l, const Plan *plan, const Sequence *in, cons
 static void real_inverse(Lowering *l, const Plan *plan, const Sequence *in, const Sequence *out) {
   Builder *b = &l->b;
   const Fft *fft = &plan->fft;
-  Planes planes = planes_alloc(b, fft->part, fft->capacity, 0);
+  Planes planes = planes_alloc(b, fft->part, fft->capacity);
   Sequence z = planes_sequence(&planes);
   Sequence swapped = swapped_sequence(&z);
   for (Arms arms = {.condition = plan->is_paired}; next_arm(b, &arms);)
@@ -151,7 +151,7 @@ static void complex_forward(Lowering *l, const Fft *fft, const Sequence *in, con
     passes_run(l, &fft->passes, in, out);
     return;
   }
-  Planes planes = planes_alloc(&l->b, fft->part, fft->capacity, 0);
+  Planes planes = planes_alloc(&l->b, fft->part, fft->capacity);
   Sequence z = planes_sequence(&planes);
   sequence_copy(l, &z, in, ir_index(&l->b, 0), fft->length, fft->part);
   fft_in_place(l, fft, &planes);
@@ -180,8 +180,10 @@ static Plan plan_transform(Lowering *l, const Transform *transform) {
                    is_real && !transform->is_rare ? pays_to_pair(l, transform) : ir_bool(b, false)};
   MlirValue wanted = transform->kind == RFFT ? ir_plus(b, half, 1) : points;
   bool is_paired = is_integer_constant(plan.is_paired, 1);
-  Interleaving interleaving = {.in = !is_real || (is_paired && transform->kind == RFFT),
-                               .out = !is_real || (is_paired && transform->kind == IRFFT)};
+  Interleaving interleaving = {transform->in.is_interleaved, transform->out.is_interleaved};
+  if (is_real)
+    interleaving =
+        (Interleaving){is_paired && transform->kind == RFFT, is_paired && transform->kind == IRFFT};
   plan.fft = transform->is_rare
                  ? fft_prepare_sum(l, transform->part, points, wanted)
                  : fft_prepare(l, transform->part, ir_select(b, plan.is_paired, half, points),

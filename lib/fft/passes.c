@@ -164,3 +164,69 @@ void passes_run(Lowering *l, const Passes *passes, const Sequence *in, const Seq
   columns_transform(l, &passes->columns, work, column_count(passes), deliver,
                     &(Delivery){passes, out});
 }
+
+MlirValue response_of_bins(Lowering *l, const Passes *passes, const Scalar *bins) {
+  const Columns *columns = &passes->columns;
+  int64_t length = 0;
+  constant_integer(columns->length, &length);
+  int64_t blocks = length / columns->last_radix;
+  int lanes = columns->lanes;
+  int64_t count = 2 * length * passes->radix;
+  void *data = arena_alloc(&l->arena, (size_t)count * dsp_element_size(columns->part));
+  for (int64_t rest = 0; rest < length; rest++) {
+    int64_t place = columns->known_places[rest % blocks] + rest / blocks;
+    for (int k = 0; k < passes->radix; k++) {
+      Scalar bin = bins[rest * passes->radix + k];
+      int64_t at = 2 * (k / lanes * length + place) * lanes + k % lanes;
+      scalar_store(columns->part, data, at, (Scalar){.re = bin.re});
+      scalar_store(columns->part, data, at + lanes, (Scalar){.re = bin.im});
+    }
+  }
+  return constant_buffer(l, columns->part, data, count);
+}
+
+MlirValue response_alloc(Builder *b, const Passes *passes) {
+  return columns_alloc(b, &passes->columns, passes->capacity, column_count(passes));
+}
+
+void response_compute(Lowering *l, const Passes *passes, const Sequence *in, MlirValue response) {
+  run_first_pass(l, passes, in, response);
+  columns_scramble(l, &passes->columns, response, column_count(passes));
+}
+
+// The steps of the first pass in reverse order.
+static void run_closing_pass(Lowering *l, const Passes *passes, MlirValue work,
+                             const Sequence *out) {
+  Builder *b = &l->b;
+  const Columns *columns = &passes->columns;
+  int lanes = columns->lanes;
+  Loop loop = loop_over(b, vector_count(b, passes));
+  loop_keep_rolled(&loop);
+  MlirValue start = ir_times(b, loop.index, lanes);
+  Number x[MAX_RADIX] = {0};
+  for (int k = 0; k < passes->radix; k++) {
+    MlirValue place = ir_add(b, start, ir_times(b, columns->length, k / lanes));
+    x[k] = column_load(b, columns, work,
+                       ir_plus(b, place, element_in(passes, passes->interleaving.in, k % lanes)));
+  }
+  for (int first = 0; first < passes->radix; first += lanes)
+    transpose_lanes(b, x + first);
+  for (int k = 1; k < passes->radix; k++)
+    x[k] = number_mul(b, x[k], twiddle_at(b, passes, loop.index, k));
+  butterfly(b, x, passes->radix);
+  for (int j = 0; j < passes->radix; j++)
+    sequence_write(l, out, ir_add(b, start, ir_times(b, columns->length, j)),
+                   passes->interleaving.in ? from_separated_order(b, x[j]) : x[j]);
+  loop_end(b, &loop, NO_VALUES);
+}
+
+MlirValue passes_convolve(Lowering *l, const Passes *passes, const Sequence *in, MlirValue response,
+                          const Sequence *out) {
+  MlirValue work = response_alloc(&l->b, passes);
+  run_first_pass(l, passes, in, work);
+  columns_convolve(l, &passes->columns, work, column_count(passes), response);
+  Sequence swapped = swapped_sequence(out);
+  run_closing_pass(l, passes, work, &swapped);
+  Number first = column_load(&l->b, &passes->columns, work, ir_index(&l->b, 0));
+  return ir_all_lanes(&l->b, ir_is_finite(&l->b, ir_add(&l->b, first.re, first.im)));
+}

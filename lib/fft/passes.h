@@ -37,4 +37,14 @@ enum { MIN_OPEN_LENGTH = 64 };
 // All of `in` is read before any of `out` is written.
 void passes_run(Lowering *l, const Passes *passes, const Sequence *in, const Sequence *out);
 
+// A cyclic convolution, for a length that is a power of two. Its response is a spectrum that has
+// been divided by the length, in an order of its own: made from the bins, if it is short enough
+// to be a constant, or else from a signal.
+MlirValue response_of_bins(Lowering *l, const Passes *passes, const Scalar *bins);
+MlirValue response_alloc(Builder *b, const Passes *passes);
+void response_compute(Lowering *l, const Passes *passes, const Sequence *in, MlirValue response);
+// Returns whether the results are finite. Each depends on every input, so a few speak for all.
+MlirValue passes_convolve(Lowering *l, const Passes *passes, const Sequence *in, MlirValue response,
+                          const Sequence *out);
+
 #endif

@@ -62,43 +62,33 @@ static MlirValue distance_between_planes(Builder *b, DspElement part, MlirValue 
   return ir_plus(b, ir_round_down(b, ir_plus(b, length, 2 * line - 1), 2 * line), line);
 }
 
-Planes planes_alloc(Builder *b, DspElement part, MlirValue length, int block) {
-  MlirValue room = distance_between_planes(b, part, length);
-  return (Planes){ir_alloc(b, element_type(b->context, part), ir_times(b, room, 2)),
-                  block ? ir_index(b, block) : room, block};
+Planes planes_alloc(Builder *b, DspElement part, MlirValue length) {
+  MlirValue apart = distance_between_planes(b, part, length);
+  return (Planes){ir_alloc(b, element_type(b->context, part), ir_times(b, apart, 2)), apart};
 }
 
-Planes planes_constant(Lowering *l, DspElement part, const Scalar *values, int64_t length,
-                       int block) {
-  int64_t room = 0;
-  constant_integer(distance_between_planes(&l->b, part, ir_index(&l->b, length)), &room);
-  int64_t apart = block ? block : room;
-  void *data = arena_alloc(&l->arena, 2 * (size_t)room * dsp_element_size(part));
+Planes planes_constant(Lowering *l, DspElement part, const Scalar *values, int64_t length) {
+  MlirValue apart = distance_between_planes(&l->b, part, ir_index(&l->b, length));
+  int64_t distance = 0;
+  constant_integer(apart, &distance);
+  void *data = arena_alloc(&l->arena, (size_t)(distance + length) * dsp_element_size(part));
   for (int64_t i = 0; i < length; i++) {
-    scalar_store(part, data, i + i / apart * apart, (Scalar){.re = values[i].re});
-    scalar_store(part, data, i + i / apart * apart + apart, (Scalar){.re = values[i].im});
+    scalar_store(part, data, i, (Scalar){.re = values[i].re});
+    scalar_store(part, data, distance + i, (Scalar){.re = values[i].im});
   }
-  return (Planes){constant_buffer(l, part, data, 2 * room), ir_index(&l->b, apart), block};
-}
-
-static MlirValue place_in(Builder *b, const Planes *planes, MlirValue index, int lanes) {
-  if (!planes->block)
-    return index;
-  return ir_add(b, index, lanes == planes->block ? index : ir_round_down(b, index, planes->block));
+  return (Planes){constant_buffer(l, part, data, distance + length), apart};
 }
 
 static Number read_planes(Lowering *l, const Sequence *self, MlirValue index, int lanes) {
   const Planes *planes = self->data;
-  MlirValue at = place_in(&l->b, planes, index, lanes);
-  MlirValue re = ir_load(&l->b, planes->buffer, at, lanes);
-  return (Number){re, ir_load(&l->b, planes->buffer, ir_add(&l->b, at, planes->apart), lanes)};
+  MlirValue re = ir_load(&l->b, planes->buffer, index, lanes);
+  return (Number){re, ir_load(&l->b, planes->buffer, ir_add(&l->b, index, planes->apart), lanes)};
 }
 
 static void write_planes(Lowering *l, const Sequence *self, MlirValue index, Number value) {
   const Planes *planes = self->data;
-  MlirValue at = place_in(&l->b, planes, index, lanes_of(value.re));
-  ir_store(&l->b, value.re, planes->buffer, at);
-  ir_store(&l->b, value.im, planes->buffer, ir_add(&l->b, at, planes->apart));
+  ir_store(&l->b, value.re, planes->buffer, index);
+  ir_store(&l->b, value.im, planes->buffer, ir_add(&l->b, index, planes->apart));
 }
 
 Sequence planes_sequence(const Planes *planes) {

@@ -30,19 +30,15 @@ Sequence swapped_sequence(const Sequence *x);
 Sequence real_sequence(const Sequence *x);
 Sequence paired_sequence(const Sequence *x);
 
-// Complex numbers whose parts lie apart, and so need no shuffles.
+// Complex numbers as their real parts and then their imaginary parts, which need no shuffles.
 typedef struct {
   MlirValue buffer;
   MlirValue apart;
-  // If not 0, the parts alternate in blocks of this many, and a vector must not straddle two. A
-  // butterfly then uses up each cache line that it touches.
-  int block;
 } Planes;
 
-// Without blocks there is room for one element more, which a mirror image about `length` writes.
-Planes planes_alloc(Builder *b, DspElement part, MlirValue length, int block);
-Planes planes_constant(Lowering *l, DspElement part, const Scalar *values, int64_t length,
-                       int block);
+// There is room for one element more, which a mirror image about `length` writes.
+Planes planes_alloc(Builder *b, DspElement part, MlirValue length);
+Planes planes_constant(Lowering *l, DspElement part, const Scalar *values, int64_t length);
 Sequence planes_sequence(const Planes *planes);
 
 // How many of `part` a vector holds.

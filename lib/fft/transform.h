@@ -8,6 +8,7 @@
 typedef struct {
   Sequence (*row)(Lowering *l, const void *data, MlirValue index);
   const void *data;
+  bool is_interleaved; // complex numbers come from memory, or go to it, as they are
 } Rows;
 
 typedef struct {

@@ -6,7 +6,6 @@
 #include "lib/kernels/tiles.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // The sum is exact where the samples are zero, and its code is short, so a tie goes to it.
 #define MARGIN 1.08
@@ -130,7 +129,7 @@ static void convolve_by_sums(Lowering *l, const Convolution *conv, const Stretch
 
 // The sum takes the tiles that are too short for the shortcut, and those that are not finite.
 static void convolve_by_shortcut(Lowering *l, const Convolution *conv, Shortcut shortcut,
-                                   Stretch stretch) {
+                                 Stretch stretch) {
   Builder *b = &l->b;
   MlirValue length = stretch.count;
   MlirValue ever_pays = ir_compare(b, GREATER, shortcut.tile_length, shortcut.least_count);
@@ -178,7 +177,6 @@ static void convolve_cheaply(Lowering *l, MlirOperation op, const Convolution *c
   double by_phases = is_enabled(&l->settings, FAST_FIR) ? fast_fir_cycles(conv) : INFINITY;
   double by_transforms =
       is_enabled(&l->settings, FAST_CONVOLUTION) ? overlap_save_cycles(l, conv) : INFINITY;
-  if (getenv("FF")) by_phases = 0;
   if (by_transforms < fmin(by_sums, by_phases)) {
     convolve_by_shortcut(l, conv, overlap_save_prepare(l, op, conv), all);
   } else if (by_phases < by_sums) {

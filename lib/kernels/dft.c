@@ -5,7 +5,7 @@
 #include "lib/runtime/support.h"
 
 // A fused body is there once for each leg of a butterfly.
-enum { MAX_FUSED_OPS = 32 };
+enum { MAX_FUSED_OPS = 24 };
 // Up to here, a length that is not the usual one is left to the plain sum, whose code is short.
 enum { MAX_SUMMED_POINTS = 2048 };
 
@@ -30,6 +30,12 @@ static bool uses_fftw(const Settings *settings, MlirOperation dft) {
          (settings->fft == FFT_AUTO && usual_length(dft_of(dft).points) <= 0);
 }
 
+// Such arithmetic is mostly the same for all legs.
+static bool is_addressing(MlirOperation op) {
+  return op_kind_has(op_kind(op), TRAIT_SCALAR) &&
+         element_of(operand(op, operand_count(op) - 1)) == DSP_I64;
+}
+
 static bool is_light_map(MlirOperation map, MlirOperation dft) {
   if (op_kind(map) != OP_MAP ||
       !mlirBlockEqual(mlirOperationGetBlock(map), mlirOperationGetBlock(dft)))
@@ -41,7 +47,7 @@ static bool is_light_map(MlirOperation map, MlirOperation dft) {
     bool is_heavy = kind == OP_REDUCE || kind == OP_FOR || kind == OP_WHILE || kind == OP_POISON ||
                     (op_kind_has(kind, TRAIT_COSTLY) && kind != OP_DIVF && kind != OP_SQRT &&
                      kind != OP_COMPLEX_ABS);
-    count += is_heavy ? MAX_FUSED_OPS + 1 : kind != OP_CONSTANT && kind != OP_INDEX_CAST;
+    count += is_heavy ? MAX_FUSED_OPS + 1 : kind != OP_CONSTANT && !is_addressing(ops[i]);
   }
   arrfree(ops);
   return count <= MAX_FUSED_OPS;
@@ -207,6 +213,16 @@ static Side input_side(Lowering *l, MlirOperation op) {
   return in;
 }
 
+static bool is_made_of_parts(MlirOperation map) {
+  MlirOperation *ops = ops_within(map);
+  bool reads_complex = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    reads_complex |=
+        op_kind(ops[i]) == OP_EXTRACT && part_count(element_of(result(ops[i], 0))) == 2;
+  arrfree(ops);
+  return !reads_complex;
+}
+
 void lower_dft(Lowering *l, MlirOperation op) {
   Builder *b = &l->b;
   Side in = input_side(l, op);
@@ -232,8 +248,8 @@ void lower_dft(Lowering *l, MlirOperation op) {
                          component_of(element_of(result(op, 0))),
                          scalar_of(l, dft_of(op).points),
                          extents_product(b, &leading),
-                         {row_of, &in},
-                         {row_of, &out},
+                         {row_of, &in, !in.map.ptr || !is_made_of_parts(in.map)},
+                         {row_of, &out, part_count(out.array.element) == 2},
                          false};
   MlirValue has_work = ir_compare(b, GREATER, extents_product(b, &out.extents), ir_index(b, 0));
   if (is_integer_constant(has_work, 0))

@@ -7,7 +7,6 @@
 #include "lib/kernels/tiles.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 // What a transform of a run-time size costs beside one of a known size, its tables included.
 #define OPEN_PENALTY 1.8
@@ -19,19 +18,19 @@ typedef struct {
   MlirValue size; // of the transforms
   MlirValue hop;  // the outputs that a block gives
   Passes passes;
-  Planes response;
+  MlirValue response;
 } OverlapSave;
 
 static int blocks_per_tile(const Convolution *conv) {
   return 2 / part_count(conv->x.element);
 }
 
-// Two transforms, a product and a copy. They touch the samples, two buffers and two tables.
+// Two transforms and a product. The buffer and the response should fit the nearest cache.
 static double tile_cycles(const Lowering *l, DspElement part, int64_t size) {
   int lanes = lanes_for(l, part);
   double cycles =
-      2 * choose_factors(&l->settings.target, lanes, size).cycles + 5.0 * (double)size / lanes;
-  double crowding = 8.0 * (double)size * (double)dsp_element_size(part) / NEAR_CACHE_BYTES;
+      2 * choose_factors(&l->settings.target, lanes, size).cycles + (double)size / lanes;
+  double crowding = 4.0 * (double)size * (double)dsp_element_size(part) / NEAR_CACHE_BYTES;
   return cycles * (1 + 0.15 * log2(fmax(crowding, 1)));
 }
 
@@ -44,7 +43,7 @@ static int64_t known_size(const Lowering *l, const Convolution *conv, double *cy
   constant_integer(conv->out.extents.lengths[0], &outputs);
   for (int64_t size = MIN_OPEN_LENGTH; outputs > 0 && size <= MAX_OVERSIZE * taps; size *= 2) {
     int64_t tile_length = (size - taps + 1) / HOP_ALIGNMENT * HOP_ALIGNMENT * blocks_per_tile(conv);
-    if (tile_length <= 0 || (getenv("OLS") && size != atoi(getenv("OLS"))))
+    if (tile_length <= 0)
       continue;
     double each = tile_cycles(l, component_of(conv->x.element), size) *
                   ceil((double)outputs / (double)tile_length) / (double)outputs;
@@ -57,7 +56,7 @@ static int64_t known_size(const Lowering *l, const Convolution *conv, double *cy
 double overlap_save_cycles(const Lowering *l, const Convolution *conv) {
   double cycles = 0;
   known_size(l, conv, &cycles);
-  return getenv("OLS") ? 0 : cycles;
+  return cycles;
 }
 
 // A few times the taps, or less if that gives all the outputs.
@@ -67,15 +66,15 @@ static MlirValue open_size(Builder *b, const Convolution *conv, MlirValue taps) 
   return power_of_two_from(b, ir_plus(b, ir_add(b, taps, wanted), MIN_OPEN_LENGTH));
 }
 
-static Planes constant_response(Lowering *l, const Convolution *conv, int64_t size) {
-  Scalar *response = ARENA_NEW(&l->arena, Scalar, size);
+static MlirValue constant_response(Lowering *l, const Convolution *conv, const Passes *passes,
+                                   int64_t size) {
+  Scalar *bins = ARENA_NEW(&l->arena, Scalar, size);
   for (int64_t k = 0; k < mlirElementsAttrGetNumElements(conv->known_taps); k++) {
     Scalar tap = dense_element(conv->known_taps, k);
-    response[k] = (Scalar){.re = tap.re / (double)size, .im = tap.im / (double)size};
+    bins[k] = (Scalar){.re = tap.re / (double)size, .im = tap.im / (double)size};
   }
-  fourier_transform(response, size, false);
-  DspElement part = component_of(conv->x.element);
-  return planes_constant(l, part, response, size, lanes_for(l, part));
+  fourier_transform(bins, size, false);
+  return response_of_bins(l, passes, bins);
 }
 
 // A sequence times a real number, which is its `at`.
@@ -89,15 +88,18 @@ static void compute_response(Lowering *l, const Convolution *conv, const Overlap
   DspElement part = component_of(conv->x.element);
   MlirValue zero = ir_index(b, 0);
   MlirValue count = conv->taps.extents.lengths[0];
+  Extents extents = one_axis(plan->size);
+  Array array = array_alloc(b, conv->x.element, &extents);
   Sequence taps = array_sequence(&conv->taps, zero);
-  Sequence complex_taps = blocks_per_tile(conv) == 1 ? taps : real_sequence(&taps);
-  Sequence response = planes_sequence(&plan->response);
+  Sequence padded = array_sequence(&array, zero);
   MlirValue size = ir_to_real(b, plan->size, part);
   Sequence scaled = {
-      .write = write_scaled, .data = &response, .at = ir_div(b, ir_like(b, size, 1), size)};
-  sequence_copy(l, &response, NULL, zero, plan->size, part);
-  sequence_copy(l, &scaled, &complex_taps, zero, count, part);
-  passes_run(l, &plan->passes, &response, &response);
+      .write = write_scaled, .data = &padded, .at = ir_div(b, ir_like(b, size, 1), size)};
+  sequence_copy(l, &scaled, &taps, zero, count, part);
+  array_copy(b, &array, count, NULL, zero, ir_sub(b, plan->size, count), vector_bytes(l));
+  Sequence widened = real_sequence(&padded);
+  response_compute(l, &plan->passes, blocks_per_tile(conv) == 1 ? &padded : &widened,
+                   plan->response);
 }
 
 static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan, MlirValue pays) {
@@ -106,80 +108,90 @@ static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan,
   int64_t size = 0;
   if (constant_integer(plan->size, &size)) {
     Factors factors = choose_factors(&l->settings.target, lanes_for(l, part), size);
-    plan->passes = passes_fixed(l, part, &factors, (Interleaving){0});
+    plan->passes =
+        passes_fixed(l, part, &factors, (Interleaving){.in = blocks_per_tile(conv) == 1});
   } else {
     MlirValue planned = ir_select(b, pays, plan->size, ir_index(b, MIN_OPEN_LENGTH));
     plan->passes = passes_open(l, part, planned, plan->size, true);
   }
   if (conv->known_taps.ptr && size > 0 && size <= MAX_CONSTANT_ROOTS) {
-    plan->response = constant_response(l, conv, size);
+    plan->response = constant_response(l, conv, &plan->passes, size);
     return;
   }
-  plan->response = planes_alloc(b, part, plan->size, lanes_for(l, part));
+  plan->response = response_alloc(b, &plan->passes);
   Branch needed = branch_begin(b, pays);
   compute_response(l, conv, plan);
   branch_end(b, &needed, NO_VALUES);
 }
 
-// Two stretches of a real array, of which the second starts `at` later.
-static Number read_two_blocks(Lowering *l, const Sequence *self, MlirValue index, int lanes) {
-  MlirValue first = sequence_read(l, self->data, index, lanes).re;
-  return (Number){first, sequence_read(l, self->data, ir_add(&l->b, index, self->at), lanes).re};
-}
-
+// The samples or the outputs of a tile. A real filter's second block starts a hop after its first.
 typedef struct {
-  Sequence target, factors;
-} Product;
+  Array array;
+  MlirValue start;
+  MlirValue hop, wrapped;
+  const Array *whole;
+  MlirValue ahead; // where in the whole the next tile's part begins
+} Blocks;
 
-static void write_product(Lowering *l, const Sequence *self, MlirValue index, Number value) {
-  const Product *product = self->data;
-  Number factor = sequence_read(l, &product->factors, index, lanes_of(value.re));
-  sequence_write(l, &product->target, index, number_mul(&l->b, value, factor));
+// A transform goes through memory in too many streams for the processor to foresee. So each access
+// also fetches a cache line of the next tile.
+static void fetch_ahead(Builder *b, const Blocks *blocks, MlirValue index) {
+  MlirValue start = ir_times(b, blocks->ahead, part_count(blocks->array.element));
+  ir_prefetch(b, blocks->whole->buffer, ir_add(b, start, ir_times(b, index, 2)));
 }
 
-// The elements of a sequence from its `at` on.
-static Number read_later(Lowering *l, const Sequence *self, MlirValue index, int lanes) {
-  return sequence_read(l, self->data, ir_add(&l->b, index, self->at), lanes);
-}
-
-static void deliver(Lowering *l, const Convolution *conv, const OverlapSave *plan,
-                    const Sequence *filtered, MlirValue first, MlirValue count) {
+static Number read_blocks(Lowering *l, const Sequence *self, MlirValue index, int lanes) {
+  const Blocks *blocks = self->data;
   Builder *b = &l->b;
-  Sequence parts[] = {*filtered, swapped_sequence(filtered)};
-  for (int block = 0; block < blocks_per_tile(conv); block++) {
-    MlirValue before = ir_times(b, plan->hop, block);
-    Sequence out = array_sequence(&conv->out, ir_add(b, first, before));
-    Sequence target = blocks_per_tile(conv) == 1 ? out : real_sequence(&out);
-    Sequence kept = {
-        .read = read_later, .data = &parts[block], .at = ir_sub(b, plan->size, plan->hop)};
-    sequence_copy(l, &target, &kept, ir_index(b, 0),
-                  ir_clamp(b, ir_sub(b, count, before), ir_index(b, 0), plan->hop),
-                  component_of(conv->x.element));
+  fetch_ahead(b, blocks, index);
+  MlirValue at = ir_add(b, blocks->start, index);
+  Number x = array_load(b, &blocks->array, at, NO_VALUE, lanes);
+  if (!x.im.ptr)
+    x.im = array_load(b, &blocks->array, ir_add(b, at, blocks->hop), NO_VALUE, lanes).re;
+  return x;
+}
+
+static void write_blocks(Lowering *l, const Sequence *self, MlirValue index, Number value) {
+  const Blocks *blocks = self->data;
+  Builder *b = &l->b;
+  fetch_ahead(b, blocks, index);
+  Branch is_kept = branch_begin(b, ir_compare(b, GREATER_EQUAL, index, blocks->wrapped));
+  MlirValue at = ir_add(b, blocks->start, ir_sub(b, index, blocks->wrapped));
+  if (part_count(blocks->array.element) == 1) {
+    array_store(b, &blocks->array, ir_add(b, at, blocks->hop), NO_VALUE, (Number){.re = value.im});
+    value.im = NO_VALUE;
   }
+  array_store(b, &blocks->array, at, NO_VALUE, value);
+  branch_end(b, &is_kept, NO_VALUES);
 }
 
 static MlirValue run_tile(Lowering *l, const Convolution *conv, const Shortcut *self,
-                            MlirValue first, MlirValue count) {
+                          MlirValue first, MlirValue count) {
   Builder *b = &l->b;
   const OverlapSave *plan = self->plan;
+  MlirValue zero = ir_index(b, 0);
   MlirValue wrapped = ir_sub(b, plan->size, plan->hop);
-  Window window =
-      open_window(l, &conv->x, conv->history, ir_sub(b, ir_add(b, first, conv->offset), wrapped),
-                  ir_add(b, self->tile_length, wrapped));
-  Sequence samples = array_sequence(&window.samples, window.base);
-  Sequence blocks = {.read = read_two_blocks, .data = &samples, .at = plan->hop};
-  Planes planes = planes_alloc(b, component_of(conv->x.element), plan->size, plan->response.block);
-  Sequence z = planes_sequence(&planes);
-  Sequence swapped = swapped_sequence(&z);
-  Product product = {swapped, planes_sequence(&plan->response)};
-  passes_run(l, &plan->passes, blocks_per_tile(conv) == 1 ? &samples : &blocks,
-             &(Sequence){.write = write_product, .data = &product});
-  passes_run(l, &plan->passes, &z, &z);
-  deliver(l, conv, plan, &swapped, first, count);
+  MlirValue newest = ir_add(b, first, conv->offset);
+  Window window = open_window(l, &conv->x, conv->history, ir_sub(b, newest, wrapped),
+                              ir_add(b, self->tile_length, wrapped));
+  Extents extents = one_axis(self->tile_length);
+  Array spill = array_alloc(b, conv->x.element, &extents); // takes the last, partial tile
+  MlirValue is_partial = ir_compare(b, LESS, count, self->tile_length);
 
-  // Every output depends on every sample and on every tap, so one speaks for all.
-  Number any = sequence_read(l, &z, ir_index(b, 0), 1);
-  return ir_and(b, ir_is_finite(b, any.re), ir_is_finite(b, any.im));
+  Blocks in = {window.samples, window.base, plan->hop,
+               wrapped,        &conv->x,    ir_add(b, newest, self->tile_length)};
+  Blocks out = {choose_array(b, is_partial, &spill, &conv->out),
+                ir_select(b, is_partial, zero, first),
+                plan->hop,
+                wrapped,
+                &conv->out,
+                ir_add(b, first, self->tile_length)};
+  MlirValue is_finite =
+      passes_convolve(l, &plan->passes, &(Sequence){.read = read_blocks, .data = &in},
+                      plan->response, &(Sequence){.write = write_blocks, .data = &out});
+  array_copy(b, &conv->out, first, &spill, zero, ir_select(b, is_partial, count, zero),
+             vector_bytes(l));
+  return is_finite;
 }
 
 Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv) {
@@ -196,7 +208,7 @@ Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *
                           : OPEN_PENALTY * tile_cycles(l, part, REFERENCE_SIZE) / REFERENCE_SIZE;
   MlirValue terms = ir_times(b, plan->size, (int64_t)(per_point / conv->blocking.cycles));
   Shortcut shortcut = {run_tile, plan, ir_times(b, plan->hop, blocks_per_tile(conv)),
-                       getenv("OLS") ? ir_index(b, 0) : ir_div(b, terms, taps),
+                       ir_div(b, terms, taps),
                        size ? (int64_t)(per_point * (double)size) : ESTIMATED_CYCLES};
   MlirValue longest = ir_min(b, conv->out.extents.lengths[0], shortcut.tile_length);
   make_tables(l, conv, plan, ir_compare(b, GREATER, longest, shortcut.least_count));

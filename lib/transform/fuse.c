@@ -10,42 +10,6 @@
 // The limit on copies keeps a chain of stencils from growing exponentially.
 enum { MAX_CHEAP_OPS = 12, MAX_CHEAP_READS = 3, MAX_COPIES = 4 };
 
-// The map that defines `array`, if `reader` is all that reads it.
-static MlirOperation private_source(MlirValue array, MlirOperation reader) {
-  FOR_EACH_USE (use, array)
-    if (!ancestor_in(body_of(reader, 0), mlirOpOperandGetOwner(use)).ptr)
-      return (MlirOperation){0};
-  return defined_by(array, OP_MAP);
-}
-
-// Counts the maps that would fuse into this one too: copying it would leave them with two readers,
-// and so undo their fusion.
-static void count_work(MlirOperation map, int *work, int *reads) {
-  MlirOperation *ops = ops_within(map);
-  for (ptrdiff_t i = 0; i < arrlen(ops) - 1 && *work <= MAX_CHEAP_OPS; i++) {
-    OpKind kind = op_kind(ops[i]);
-    bool repeats = kind == OP_REDUCE || kind == OP_FOR || kind == OP_WHILE;
-    if (repeats || op_kind_has(kind, TRAIT_COSTLY))
-      *work += MAX_CHEAP_OPS + 1;
-    *work += op_kind_has(kind, TRAIT_SCALAR);
-    if (kind != OP_EXTRACT)
-      continue;
-    MlirOperation source = private_source(operand(ops[i], 0), map);
-    *work += source.ptr != NULL; // which also bounds the recursion
-    *reads += source.ptr == NULL;
-    if (source.ptr)
-      count_work(source, work, reads);
-  }
-  arrfree(ops);
-}
-
-static bool is_cheap(MlirOperation map, int copies) {
-  int work = 0;
-  int reads = 0;
-  count_work(map, &work, &reads);
-  return work <= MAX_CHEAP_OPS && reads <= MAX_CHEAP_READS && copies <= MAX_COPIES;
-}
-
 // Whether `index` changes with `counter`, by sums and products.
 static bool mentions(MlirValue index, MlirValue counter, int depth) {
   if (mlirValueEqual(index, counter))
@@ -87,6 +51,45 @@ static Frequency read_frequency(MlirOperation read, MlirBlock home) {
     }
   }
   return frequency;
+}
+
+// The map that defines `array`, if `reader` is all that reads it.
+static MlirOperation private_source(MlirValue array, MlirOperation reader) {
+  FOR_EACH_USE (use, array)
+    if (!ancestor_in(body_of(reader, 0), mlirOpOperandGetOwner(use)).ptr)
+      return (MlirOperation){0};
+  return defined_by(array, OP_MAP);
+}
+
+// Counts the maps that would fuse into this one too: copying it would leave them with two readers,
+// and so undo their fusion.
+static void count_work(MlirOperation map, int *work, int *reads) {
+  MlirOperation *ops = ops_within(map);
+  for (ptrdiff_t i = 0; i < arrlen(ops) - 1 && *work <= MAX_CHEAP_OPS; i++) {
+    OpKind kind = op_kind(ops[i]);
+    bool repeats = kind == OP_REDUCE || kind == OP_FOR || kind == OP_WHILE;
+    if (repeats || op_kind_has(kind, TRAIT_COSTLY))
+      *work += MAX_CHEAP_OPS + 1;
+    *work += op_kind_has(kind, TRAIT_SCALAR);
+    if (kind != OP_EXTRACT)
+      continue;
+    MlirOperation source = private_source(operand(ops[i], 0), map);
+    if (source.ptr && rank_of(result(map, 0)) > 1 &&
+        read_frequency(ops[i], mlirOperationGetBlock(source)) != EACH_ONCE)
+      source = (MlirOperation){0}; // it is broadcast, and fuses only if that costs next to nothing
+    *work += source.ptr != NULL;   // which also bounds the recursion
+    *reads += source.ptr == NULL;
+    if (source.ptr)
+      count_work(source, work, reads);
+  }
+  arrfree(ops);
+}
+
+static bool is_cheap(MlirOperation map, int copies) {
+  int work = 0;
+  int reads = 0;
+  count_work(map, &work, &reads);
+  return work <= MAX_CHEAP_OPS && reads <= MAX_CHEAP_READS && copies <= MAX_COPIES;
 }
 
 static bool is_updated_between(MlirValue array, MlirOperation first, MlirOperation last) {
@@ -140,6 +143,33 @@ static void inline_read(MlirOperation map, MlirOperation read) {
   arrfree(operands);
 }
 
+static bool reads_in_place(MlirOperation read, MlirOperation nest) {
+  bool in_place = op_kind(nest) == OP_MAP && operand_count(read) == 1 + nest_rank(nest);
+  for (int axis = 0; in_place && axis < nest_rank(nest); axis++)
+    in_place = mlirValueEqual(operand(read, 1 + axis), argument(body_of(nest, 0), axis));
+  return in_place;
+}
+
+// Whether the map takes the bins of a transform to their own places, directly or through others.
+static bool follows_transform(MlirOperation map) {
+  FOR_EACH_OP (op, body_of(map, 0)) {
+    MlirOperation source = op_kind(op) == OP_EXTRACT && reads_in_place(op, map)
+                               ? defining_op(operand(op, 0))
+                               : (MlirOperation){0};
+    if (op_kind(source) == OP_DFT ||
+        (op_kind(source) == OP_MAP && has_one_use(result(source, 0)) && follows_transform(source)))
+      return true;
+  }
+  return false;
+}
+
+// A transform computes such a map as it stores its bins, which suits it better than a reader that
+// goes across them.
+static bool stays_with_transform(MlirOperation map, MlirOperation read) {
+  return nest_rank(map) > 1 && !reads_in_place(read, mlirOperationGetParentOperation(read)) &&
+         follows_transform(map);
+}
+
 static void fuse_map(MlirOperation map) {
   enum { MAX_READS_CONSIDERED = 64 };
   MlirOperation *reads = NULL;
@@ -156,7 +186,7 @@ static void fuse_map(MlirOperation map) {
   for (ptrdiff_t i = 0; fuses && i < arrlen(reads); i++)
     fuses = read_frequency(reads[i], mlirOperationGetBlock(map)) <=
                 (may_repeat ? REPEATEDLY : EACH_ONCE) &&
-            !crosses_an_update(map, reads[i]);
+            !crosses_an_update(map, reads[i]) && !stays_with_transform(map, reads[i]);
 
   for (ptrdiff_t i = 0; fuses && i < arrlen(reads); i++) {
     MlirOperation loop = ancestor_in(mlirOperationGetBlock(map), reads[i]);
