@@ -162,8 +162,6 @@ MlirValue ir_all_lanes(Builder *b, MlirValue flags) {
 }
 
 MlirValue ir_opaque(Builder *b, MlirValue index) {
-  if (defined_by(index, OP_CONSTANT).ptr)
-    return index;
   MlirValue x = ir_to_i64(b, index);
   return ir_to_index(
       b, build_value(b, OP_LLVM_ASSEMBLY, type_of(x), VALUES(x),

@@ -39,8 +39,7 @@ MlirValue ir_every(Builder *b, MlirValue x, int lanes, int64_t first, int64_t st
 MlirValue ir_interleave(Builder *b, MlirValue x, MlirValue y);
 MlirValue ir_all_lanes(Builder *b, MlirValue flags);
 
-// The same index, which LLVM cannot look into. Its loop passes take time that grows steeply with
-// the depth of the expressions that they find behind addresses.
+// The same index, which LLVM cannot look into.
 MlirValue ir_opaque(Builder *b, MlirValue index);
 
 MlirType pointer_type(MlirContext context);

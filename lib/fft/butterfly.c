@@ -66,15 +66,29 @@ static void odd_prime(Builder *b, Number *x, int radix) {
   }
 }
 
-static void composite(Builder *b, Number *x, int columns, int rows) {
+// Stores and loads numbers, at an address that LLVM cannot tell to be the same.
+static void set_aside(Builder *b, Number *x, int count) {
+  int lanes = lanes_of(x->re);
+  MlirValue space = ir_alloc(b, scalar_type_of(type_of(x->re)), ir_index(b, 2L * count * lanes));
+  MlirValue start = ir_opaque(b, ir_index(b, 0));
+  for (int64_t i = 0; i < 2L * count; i++)
+    ir_store(b, i % 2 ? x[i / 2].im : x[i / 2].re, space, ir_index(b, i * lanes));
+  for (int64_t i = 0; i < 2L * count; i++)
+    *(i % 2 ? &x[i / 2].im : &x[i / 2].re) = ir_load(b, space, ir_plus(b, start, i * lanes), lanes);
+}
+
+static void composite(Builder *b, Number *x, int columns, int rows, int registers, LegReader *read,
+                      const void *data) {
   int radix = columns * rows;
   bool is_coprime = common_divisor(columns, rows) == 1;
   Number grid[MAX_RADIX][MAX_RADIX / 2]; // by the bin of the first transforms, and by column
   for (int column = 0; column < columns; column++) {
     Number part[MAX_RADIX] = {0};
     for (int row = 0; row < rows; row++)
-      part[row] = x[(column * (is_coprime ? rows : 1) + row * columns) % radix];
+      part[row] = read(data, (column * (is_coprime ? rows : 1) + row * columns) % radix);
     butterfly(b, part, rows);
+    if (2 * radix >= registers && lanes_of(part->re) > 1 && column < columns - 1)
+      set_aside(b, part, rows);
     for (int bin = 0; bin < rows; bin++)
       grid[bin][column] = is_coprime ? part[bin] : rotated(b, part[bin], bin * column, radix);
   }
@@ -85,17 +99,34 @@ static void composite(Builder *b, Number *x, int columns, int rows) {
   }
 }
 
-void butterfly(Builder *b, Number *x, int radix) {
-  int part = split_of(radix);
-  if (part > 1) {
-    composite(b, x, part, radix / part);
-  } else if (radix == 2) {
+static void prime(Builder *b, Number *x, int radix) {
+  if (radix == 2) {
     Number sum = number_add(b, x[0], x[1]);
     x[1] = number_sub(b, x[0], x[1]);
     x[0] = sum;
   } else if (radix > 2) {
     odd_prime(b, x, radix);
   }
+}
+
+void butterfly_within(Builder *b, Number *x, int radix, int registers, LegReader *read,
+                      const void *data) {
+  int part = split_of(radix);
+  if (part > 1) {
+    composite(b, x, part, radix / part, registers, read, data);
+    return;
+  }
+  for (int leg = 0; leg < radix; leg++)
+    x[leg] = read(data, leg);
+  prime(b, x, radix);
+}
+
+static Number listed_leg(const void *list, int leg) {
+  return ((const Number *)list)[leg];
+}
+
+void butterfly(Builder *b, Number *x, int radix) {
+  butterfly_within(b, x, radix, INT32_MAX, listed_leg, x);
 }
 
 int butterfly_operations(int radix) {

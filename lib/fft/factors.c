@@ -11,6 +11,11 @@
 // Above this, only a prime or a first pass is worth its code.
 enum { MAX_COMPOSITE_RADIX = 16, TEMPORARY_REGISTERS = 4 };
 
+typedef struct {
+  const Target *target;
+  bool convolves;
+} Search;
+
 // Per vector of complex numbers.
 static double pass_cycles(const Target *target, int radix, bool has_twiddles) {
   int needed = 2 * radix + TEMPORARY_REGISTERS * (has_twiddles ? 2 : 1);
@@ -37,7 +42,7 @@ static int greatest_prime_factor(int64_t n) {
 
 // Tries each way to write `rest` with radices from `least` on, in rising order: the last pass has
 // no twiddles, and so should be the largest.
-static void search(const Target *target, int64_t rest, int least, Factors *trial, Factors *best) {
+static void search(Search how, int64_t rest, int least, Factors *trial, Factors *best) {
   if (rest == 1 && trial->cycles < best->cycles)
     *best = *trial;
   double before = trial->cycles;
@@ -45,17 +50,17 @@ static void search(const Target *target, int64_t rest, int least, Factors *trial
     if (rest % radix != 0 || (radix > MAX_COMPOSITE_RADIX && !is_prime(radix)))
       continue;
     trial->radices[trial->count++] = radix;
-    trial->cycles = before + pass_cycles(target, radix, radix < rest);
-    search(target, rest / radix, radix, trial, best);
+    trial->cycles = before + pass_cycles(how.target, radix, radix < rest || how.convolves);
+    search(how, rest / radix, radix, trial, best);
     trial->count--;
   }
   trial->cycles = before;
 }
 
-Factors choose_column_factors(const Target *target, int lanes, int64_t length) {
+static Factors column_factors(Search how, int lanes, int64_t length) {
   Factors best = {.cycles = INFINITY};
   if (length > 0 && greatest_prime_factor(length) <= MAX_RADIX)
-    search(target, length, 2, &(Factors){0}, &best);
+    search(how, length, 2, &(Factors){0}, &best);
   if (length == 1)
     best.radices[best.count++] = 1;
   best.lanes = lanes;
@@ -63,32 +68,44 @@ Factors choose_column_factors(const Target *target, int lanes, int64_t length) {
   return best;
 }
 
-static Factors starting_with(const Target *target, int lanes, int radix, int64_t length) {
+Factors choose_column_factors(const Target *target, int lanes, int64_t length) {
+  return column_factors((Search){target, false}, lanes, length);
+}
+
+static Factors starting_with(Search how, int lanes, int radix, int64_t length) {
   int64_t rest = length / radix;
-  Factors factors = choose_column_factors(target, lanes, rest);
+  Factors factors = column_factors(how, lanes, rest);
   for (int i = factors.count++; i > 0; i--)
     factors.radices[i] = factors.radices[i - 1];
   factors.radices[0] = radix;
 
   double columns = ceil((double)radix / lanes);
   double shuffles = 2 * log2(lanes) * lanes * columns;
-  double first = radix * pass_cycles(target, radix, true) + shuffles / 2;
+  double first = radix * pass_cycles(how.target, radix, true) + shuffles / 2;
   factors.cycles = factors.cycles * columns + first * ceil((double)rest / lanes);
   return factors;
 }
 
-Factors choose_factors(const Target *target, int most_lanes, int64_t length) {
+static Factors best_factors(Search how, int most_lanes, int64_t length) {
   Factors best = {.cycles = INFINITY};
   for (int lanes = most_lanes; lanes >= 1; lanes /= 2) {
     for (int radix = lanes; radix <= MAX_RADIX && (int64_t)radix * lanes <= length; radix++) {
       if (length % radix != 0 || (radix == 1 && length > 1))
         continue;
-      Factors factors = starting_with(target, lanes, radix, length);
+      Factors factors = starting_with(how, lanes, radix, length);
       if (factors.cycles < best.cycles)
         best = factors;
     }
   }
   return best;
+}
+
+Factors choose_factors(const Target *target, int most_lanes, int64_t length) {
+  return best_factors((Search){target, false}, most_lanes, length);
+}
+
+Factors choose_convolution_factors(const Target *target, int most_lanes, int64_t length) {
+  return best_factors((Search){target, true}, most_lanes, length);
 }
 
 int64_t cheapest_length(const Target *target, int most_lanes, int64_t least) {

@@ -16,6 +16,8 @@ typedef struct {
 // For one transform, whose first pass takes the lanes along the signal and leaves them across its
 // own bins.
 Factors choose_factors(const Target *target, int most_lanes, int64_t length);
+// The same for a convolution, whose last pass also multiplies and turns back.
+Factors choose_convolution_factors(const Target *target, int most_lanes, int64_t length);
 // For as many transforms as there are lanes.
 Factors choose_column_factors(const Target *target, int lanes, int64_t length);
 // The length that is the cheapest to transform among those from `least` on.

@@ -113,6 +113,22 @@ static int element_in(const Passes *passes, bool is_interleaved, int lane) {
   return is_interleaved ? separated_lane(passes->columns.part, passes->columns.lanes, lane) : lane;
 }
 
+typedef struct {
+  Lowering *l;
+  const Passes *passes;
+  const Sequence *in;
+  MlirValue start;
+} Legs;
+
+static Number read_leg(const void *data, int leg) {
+  const Legs *legs = data;
+  Builder *b = &legs->l->b;
+  const Columns *columns = &legs->passes->columns;
+  MlirValue index = ir_add(b, legs->start, ir_times(b, columns->length, leg));
+  Number x = sequence_read(legs->l, legs->in, index, columns->lanes);
+  return legs->passes->interleaving.in ? to_separated_order(b, x) : x;
+}
+
 static void run_first_pass(Lowering *l, const Passes *passes, const Sequence *in, MlirValue work) {
   Builder *b = &l->b;
   const Columns *columns = &passes->columns;
@@ -121,11 +137,8 @@ static void run_first_pass(Lowering *l, const Passes *passes, const Sequence *in
   loop_keep_rolled(&loop);
   MlirValue start = vector_start(b, loop.index, lanes, columns->length);
   Number x[MAX_RADIX];
-  for (int j = 0; j < passes->radix; j++) {
-    x[j] = sequence_read(l, in, ir_add(b, start, ir_times(b, columns->length, j)), lanes);
-    x[j] = passes->interleaving.in ? to_separated_order(b, x[j]) : x[j];
-  }
-  butterfly(b, x, passes->radix);
+  butterfly_within(b, x, passes->radix, l->settings.target.vector_registers, read_leg,
+                   &(Legs){l, passes, in, start});
   for (int k = 1; k < passes->radix && !is_integer_constant(columns->length, 1); k++)
     x[k] = number_mul(b, x[k], twiddle_at(b, passes, loop.index, k));
 

@@ -176,7 +176,8 @@ static void convert_function(const Converter *c) {
   Place *places = lay_out(c, &b, bounds);
   bounds_destroy(bounds);
   for (int slot = 0; slot < c->slots.slot_count; slot++)
-    places[slot].offset = ir_opaque(&b, places[slot].offset);
+    if (!defined_by(places[slot].offset, OP_CONSTANT).ptr) // LLVM would expand it at every address
+      places[slot].offset = ir_opaque(&b, places[slot].offset);
 
   for (int i = 0; i < c->interface->result_count; i++) {
     place_buffer(c->slots.outputs[i].alloc, block_add(&b, body, pointer));

@@ -28,8 +28,8 @@ static int blocks_per_tile(const Convolution *conv) {
 // Two transforms and a product. The buffer and the response should fit the nearest cache.
 static double tile_cycles(const Lowering *l, DspElement part, int64_t size) {
   int lanes = lanes_for(l, part);
-  double cycles =
-      2 * choose_factors(&l->settings.target, lanes, size).cycles + (double)size / lanes;
+  // The passes' estimate has twiddles and stores in the middle, of which half are saved.
+  double cycles = 1.75 * choose_convolution_factors(&l->settings.target, lanes, size).cycles;
   double crowding = 4.0 * (double)size * (double)dsp_element_size(part) / NEAR_CACHE_BYTES;
   return cycles * (1 + 0.15 * log2(fmax(crowding, 1)));
 }
@@ -107,7 +107,7 @@ static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan,
   DspElement part = component_of(conv->x.element);
   int64_t size = 0;
   if (constant_integer(plan->size, &size)) {
-    Factors factors = choose_factors(&l->settings.target, lanes_for(l, part), size);
+    Factors factors = choose_convolution_factors(&l->settings.target, lanes_for(l, part), size);
     plan->passes =
         passes_fixed(l, part, &factors, (Interleaving){.in = blocks_per_tile(conv) == 1});
   } else {
