@@ -15,23 +15,33 @@ def _peak_places(peaks, n) {
   return i64(places);
 }
 
-# The middle and the size of each top that has a lower sample on both sides.
-def _local_maxima(x) {
-  var middles = _blank(len(x) // 2 + 1, i64(0));
+# The middle and the size of each top that has a lower sample on both sides. Those below `floor` may
+# be left out.
+def _local_maxima(x, floor) {
+  let n = len(x);
+  let starts = flatnonzero(_generate(maximum(n - 2, 0), |i| (x[i + 1] > x[i])
+                                     & (x[i + 1] >= x[i + 2]) & (f64(x[i + 1]) >= floor)));
+  var middles = _blank(n // 2 + 1, i64(0));
   var sizes = _blank(len(middles), i64(0));
   var count = 0;
-  var start = 0;
-  var rose = false;
-  # Without a branch, which noise would make unpredictable: a top is written until it is confirmed.
-  for i in 1..len(x) {
-    middles[count] = (start + i - 1) >> 1;
-    sizes[count] = i - start;
-    count += rose & (x[i] < x[i - 1]);
-    let moves = x[i] != x[i - 1];
-    start = where(moves, i, start);
-    rose = where(moves, x[i] > x[i - 1], rose);
+  for k in 0..len(starts) {
+    let start = starts[k] + 1;
+    var end = start + 1;
+    while end < n - 1 and x[end] == x[start] { end += 1; }
+    middles[count] = (start + end - 1) >> 1;
+    sizes[count] = end - start;
+    count += x[end] < x[start];
   }
   return middles[:count], sizes[:count];
+}
+
+# The lower of some limits, if that is one number.
+def _least_limit(limits) {
+  if _kind(limits) == "tuple" and len(limits) == 2 { return _least_limit(limits.0); }
+  if (_kind(limits) == "real" or _kind(limits) == "integer") and limits.ndim == 0 {
+    return f64(limits);
+  }
+  return -inf;
 }
 
 # A limit at each peak: `none`, a number, or an array as long as the signal.
@@ -57,10 +67,27 @@ def _peaks_within(least, greatest, limits, peaks, n) {
   return least >= _limit_at(limits, -inf, peaks, n);
 }
 
-# Which peaks stay when each, from the highest, removes those nearer than `distance`. Those that
-# stay are that far apart, so at most two of them visit any other.
+# Which peaks stay when each, from the highest, removes those nearer than `distance`. Peaks on either
+# side of a wide gap do not compete, so only the crowds between such gaps need sorting.
 def _peaks_apart(peaks, heights, distance) {
   require(distance >= 1, "'distance' must be at least 1, but is {}", distance);
+  var stays = full(len(peaks), true);
+  var first = 0;
+  for end in 1..len(peaks) + 1 {
+    if end < len(peaks) and peaks[end] - peaks[end - 1] < distance { continue; }
+    if peaks[end - 1] - peaks[first] < distance {
+      let highest = end - 1 - argmax(reverse(heights[first:end]));
+      for k in first..end { stays[k] = k == highest; }
+    } else {
+      stays[first:end] = _thinned(peaks[first:end], heights[first:end], distance);
+    }
+    first = end;
+  }
+  return stays;
+}
+
+# Those that stay are `distance` apart, so at most two of them visit any other.
+def _thinned(peaks, heights, distance) {
   let n = len(peaks);
   let order = argsort(heights);
   var stays = full(n, true);
@@ -176,7 +203,7 @@ def find_peaks(x, height = none, threshold = none, distance = none, prominence =
                wlen = none, rel_height = 0.5, plateau_size = none) {
   let samples = _peak_samples(x);
   let n = len(x);
-  let middles, sizes = _local_maxima(x);
+  let middles, sizes = _local_maxima(x, _least_limit(height));
   var peaks = middles;
   if plateau_size != none { peaks = peaks[_peaks_within(sizes, sizes, plateau_size, peaks, n)]; }
   if height != none {

@@ -5,21 +5,43 @@
 # single would lose more than 0.001 of the peak.
 def lfilter(b, a, x, axis = -1, zi = none) {
   _require_array(x);
-  let numerator, denominator = _taps(array(b)), _taps(array(a));
-  require(len(numerator) > 0 and len(denominator) > 0, "'b' and 'a' must not be empty");
-  require(denominator[0] != 0, "a[0] must not be zero");
+  let numerator, denominator = _transfer(b, a);
   if zi == none and _known(len(denominator) == 1) {
     let signal, taps = _floating(x, numerator / denominator[0]);
     return _along(signal, axis, x.shape[_axis(x, axis)], signal, |lane| fir(lane, taps));
   }
-  let width = maximum(len(numerator), len(denominator));
-  let leading = _wide(denominator[0]);
   let signal = _recursed(x, numerator, denominator, zi);
-  let rows_b = _resize(_wide(numerator) / leading, width)[none];
-  let rows_a = _resize(_wide(denominator) / leading, width)[none];
+  let rows_b, rows_a = _transfer_rows(numerator, denominator);
   if zi == none { return _recurse(signal, rows_b, rows_a, axis); }
   let y, zf = _recurse_from(signal, rows_b, rows_a, axis, array(zi)[none]);
   return y, zf[0];
+}
+
+def _transfer(b, a) {
+  let numerator, denominator = _taps(array(b)), _taps(array(a));
+  require(len(numerator) > 0 and len(denominator) > 0, "'b' and 'a' must not be empty");
+  require(denominator[0] != 0, "a[0] must not be zero");
+  return numerator, denominator;
+}
+
+# A transfer function as one section. Without feedback, it has no row of a.
+def _transfer_rows(b, a) {
+  let width, leading = maximum(len(b), len(a)), _wide(a[0]);
+  if _known(len(a) == 1) { return (_wide(b) / leading)[none], none; }
+  return _resize(_wide(b) / leading, width)[none], _resize(_wide(a) / leading, width)[none];
+}
+
+# Runs sections over one lane, from a state in double precision. Without feedback, the state is
+# simply what earlier samples add to the next outputs.
+def _advance(x, rows_b, rows_a, state) {
+  if rows_a != none {
+    let b, a = _promote(rows_b, rows_a);
+    return _iir(x, b, a, state);
+  }
+  let n, order = len(x), state.shape.1;
+  var y = _conv(x, _cast(rows_b[0], x.dtype), 0, n + order);
+  y[:order] += _cast(state[0], x.dtype);
+  return _cast(y[:n], x.dtype), _generate(state.shape, |at| _wide(y[n + at.1]));
 }
 
 # x filtered by a cascade of second-order sections, each a row b0, b1, b2, 1, a1, a2. `zi` and the
@@ -67,23 +89,22 @@ def _recurse(x, rows_b, rows_a, axis) {
 }
 
 # Runs sections from a state, which has an axis for them and then those of x.
-def _recurse_from(x, rows_b, rows_a, axis, zi) {
-  let b, a = _promote(rows_b, rows_a);
+def _recurse_from(x, b, a, axis, zi) {
   let time = _axis(x, axis);
-  let shape = (len(a),) + _with(x.shape, time, a.shape.1 - 1);
+  let shape = (len(b),) + _with(x.shape, time, b.shape.1 - 1);
   require(zi.ndim == len(shape), "'zi' has the wrong number of axes for this signal");
   _require_lengths((shape.0, shape[time + 1]), (len(zi), zi.shape[time + 1]),
                    "'zi' must have length {} to suit the filter, not {}");
   let start = zeros(shape, _wide(x).dtype) + zi;
   if x.ndim == 1 {
-    let y, zf = _iir(x, b, a, start);
+    let y, zf = _advance(x, b, a, start);
     return y, _cast(zf, x.dtype);
   }
   var lanes = _lanes(x, time);
   let moved = moveaxis(start, time + 1, -1);
-  var states = _reshape(moved, (len(a), len(lanes), a.shape.1 - 1));
+  var states = _reshape(moved, (len(b), len(lanes), b.shape.1 - 1));
   for lane in 0..len(lanes) {
-    lanes[lane], states[:, lane] = _iir(lanes[lane], b, a, states[:, lane]);
+    lanes[lane], states[:, lane] = _advance(lanes[lane], b, a, states[:, lane]);
   }
   return _cast(_from_lanes(lanes, x.shape, time), x.dtype),
          _cast(moveaxis(_reshape(states, moved.shape), -1, time + 1), x.dtype);

@@ -144,10 +144,15 @@ def flatnonzero(a) {
   let flags = ravel(bool(a));
   var found = _blank(len(flags), 0);
   var count = 0;
-  # Without a branch, which noise would make unpredictable.
-  for i in 0..len(flags) {
-    found[count] = i;
-    count += flags[i];
+  # Empty stretches are skipped. Within the others there is no branch, which noise would make
+  # unpredictable.
+  for stretch in 0..(len(flags) + 31) >> 5 {
+    let first, end = 32 * stretch, minimum(32 * stretch + 32, len(flags));
+    if end - first == 32 and _sum_of(32, |i| u8(flags[first + i])) == 0 { continue; }
+    for i in first..end {
+      found[count] = i;
+      count += flags[i];
+    }
   }
   return found[:count];
 }

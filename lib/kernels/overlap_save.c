@@ -31,7 +31,7 @@ static double tile_cycles(const Lowering *l, DspElement part, int64_t size) {
   // The passes' estimate has twiddles and stores in the middle, of which half are saved.
   double cycles = 1.75 * choose_convolution_factors(&l->settings.target, lanes, size).cycles;
   double crowding = 4.0 * (double)size * (double)dsp_element_size(part) / NEAR_CACHE_BYTES;
-  return cycles * (1 + 0.15 * log2(fmax(crowding, 1)));
+  return cycles * (1 + 0.2 * log2(fmax(crowding, 1)));
 }
 
 // The best size for a known number of taps, and what an output then costs. Otherwise 0.
