@@ -148,6 +148,14 @@ static Value call(Gen *gen, const Value *arguments, int count) {
   return call_lambda(gen, arguments[0], arguments + 1, count - 1);
 }
 
+// _trusted(lambda, a, ...): the same without checks, for a loop that keeps its indices in range.
+static Value trusted(Gen *gen, const Value *arguments, int count) {
+  gen->in_element++;
+  Value value = call(gen, arguments, count);
+  gen->in_element--;
+  return value;
+}
+
 // _limits(x): the least and the greatest value of an integer's type.
 static Value limits(Gen *gen, const Value *arguments, int count) {
   (void)count;
@@ -185,6 +193,7 @@ const Builtin element_primitives[] = {
     {"_extremum", 3, 3, extremum},
     {"_map", 2, 1 + MAX_NEST_INPUTS, map},
     {"_call", 1, INT32_MAX, call},
+    {"_trusted", 1, INT32_MAX, trusted},
     {"_limits", 1, 1, limits},
     {"_widen", 1, 1, widen},
     {0},

@@ -50,7 +50,7 @@ typedef struct {
   int open_arms;
   int depth;
   int64_t steps;
-  int in_element; // above 0 in the body of a map, which the library keeps in range itself
+  int in_element; // above 0 where the library keeps in range itself, as in the body of a map
 } Gen;
 
 // context.c

@@ -59,8 +59,11 @@ def quantization(x, Q, hi, lo) {
 # Both halves are padded with zeros.
 def runLenEncoding(x) {
   _require_signal(x);
-  let samples = _floating(x);
-  let n = len(x);
+  return _trusted(|samples| _runs(samples), _floating(x));
+}
+
+def _runs(samples) {
+  let n = len(samples);
   var y = _blank(2 * n, samples);
   var run = 0;
   var start = 0;

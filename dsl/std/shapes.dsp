@@ -140,8 +140,9 @@ def _require_lengths(a, b, message) {
 }
 
 # The positions, in row-major order, of the elements that are not zero.
-def flatnonzero(a) {
-  let flags = ravel(bool(a));
+def flatnonzero(a) { return _trusted(|flags| _places_of(flags), ravel(bool(a))); }
+
+def _places_of(flags) {
   var found = _blank(len(flags), 0);
   var count = 0;
   # Empty stretches are skipped. Within the others there is no branch, which noise would make

@@ -15,13 +15,19 @@ def _overlap_add(frames, hop) {
   let outer, count, size = frames.shape[:-2], frames.shape[-2], frames.shape[-1];
   let length = where(count > 0, (count - 1) * hop + size, 0);
   let lanes = reshape(frames, (_given_size(outer).0, count, size));
-  var y = zeros((len(lanes), length), frames.dtype);
+  let y = _trusted(|all| _added_up(all, hop, length), lanes);
+  return _cast(reshape(y, outer + (length,)), frames.dtype);
+}
+
+def _added_up(lanes, hop, length) {
+  let count, size = lanes.shape[1:];
+  var y = zeros((len(lanes), length), lanes.dtype);
   for lane in 0..len(lanes) {
     for frame in 0..count {
       for i in 0..size { y[lane, frame * hop + i] += lanes[lane, frame, i]; }
     }
   }
-  return _cast(reshape(y, outer + (length,)), frames.dtype);
+  return y;
 }
 
 def _time_last(x, axis) {
@@ -127,11 +133,19 @@ def _stft_scale(window, rate, scaling) {
   return 1 / abs(sum(window));
 }
 
-def _with_boundary(x, edge, boundary) {
-  if boundary == none { return x; }
-  require(boundary == "zeros" or boundary == "even" or boundary == "odd" or boundary == "constant",
+# x with `edge` samples at both ends as `boundary` says, and then zeros up to `length`.
+def _with_boundary(x, edge, length, boundary) {
+  if boundary == none or boundary == "zeros" {
+    return _generate(_with(x.shape, -1, length), |at| _shifted_or_zero(x, at, edge));
+  }
+  require(boundary == "even" or boundary == "odd" or boundary == "constant",
           "'boundary' must be \"zeros\", \"even\", \"odd\", \"constant\" or none");
-  return _extend_ends(x, edge, boundary);
+  return _resize(_extend_ends(x, edge, boundary), length);
+}
+
+def _shifted_or_zero(x, at, shift) {
+  if at[-1] < shift { return _cast(0, x.dtype); }
+  return _padded(x, _with(at, -1, at[-1] - shift));
 }
 
 # The short-time Fourier transform: frequencies, times, and bins with frequency in the place of
@@ -148,9 +162,9 @@ def stft(x, fs = 1.0, window = "hann", nperseg = 256, noverlap = none, nfft = no
   let hop, points = _hop(size, noverlap, size // 2), _frame_points(size, nfft);
   let one_sided = _is_one_sided(x, return_onesided);
 
-  let extended = _with_boundary(signal, size // 2, boundary);
-  let n = extended.shape[-1];
-  let whole = _resize(extended, n + where(padded, (size - n) % hop, 0));
+  let edge = where(boundary == none, 0, size // 2);
+  let n = signal.shape[-1] + 2 * edge;
+  let whole = _with_boundary(signal, edge, n + where(padded, (size - n) % hop, 0), boundary);
   let bins = _frame_spectra(whole, taper, hop, points, detrend, one_sided);
   let start = where(boundary == none, size / 2, 0.0);
   return _bin_frequencies(points, rate, one_sided), (start + hop * arange(bins.shape[-2])) / rate,

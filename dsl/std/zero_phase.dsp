@@ -1,14 +1,13 @@
 # Filtering forwards and backwards, without a shift of phase.
 
-# x with `edge` more samples at both ends of its last axis: "zeros", the end held "constant", its
-# mirror image ("even"), or that upside down ("odd").
+# x with `edge` more samples at both ends of its last axis: the end held "constant", its mirror image
+# ("even"), or that upside down ("odd").
 def _extend_ends(x, edge, how) {
   return _along(x, -1, x.shape[-1] + 2 * edge, x,
                 |lane| _pad_lane(lane, edge, edge, _end_mode(how), (0, 0), how == "odd"));
 }
 
 def _end_mode(how) {
-  if how == "zeros" { return "constant"; }
   if how == "constant" { return "edge"; }
   return "reflect";
 }

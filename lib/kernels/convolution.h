@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct Shortcut Shortcut;
 
-// A shortcut mixes samples that the sum keeps apart. So it works tile by tile, and leaves to the sum
-// a tile in which a NaN or an infinity would spread.
+// A shortcut mixes samples that the sum keeps apart. So it works tile by tile, and leaves to the
+// sum a tile in which a NaN or an infinity would spread.
 struct Shortcut {
   // Computes `count` outputs from `first` on, and returns whether they are right.
   MlirValue (*run_tile)(Lowering *l, const Convolution *conv, const Shortcut *self, MlirValue first,
@@ -33,6 +33,8 @@ struct Shortcut {
 // turns out to be large.
 double overlap_save_cycles(const Lowering *l, const Convolution *conv);
 Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv);
+// How many outputs it gives at a time. Whoever cuts a signal in pieces should take a multiple.
+int64_t overlap_save_period(const Target *target, DspElement element, int64_t taps);
 
 // Three filters of half the taps at half the rate.
 double fast_fir_cycles(const Convolution *conv);

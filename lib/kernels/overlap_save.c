@@ -21,36 +21,54 @@ typedef struct {
   MlirValue response;
 } OverlapSave;
 
-static int blocks_per_tile(const Convolution *conv) {
-  return 2 / part_count(conv->x.element);
+static int blocks_per_tile(DspElement element) {
+  return 2 / part_count(element);
+}
+
+static int64_t outputs_per_tile(DspElement element, int64_t size, int64_t taps) {
+  return (size - taps + 1) / HOP_ALIGNMENT * HOP_ALIGNMENT * blocks_per_tile(element);
 }
 
 // Two transforms and a product. The buffer and the response should fit the nearest cache.
-static double tile_cycles(const Lowering *l, DspElement part, int64_t size) {
-  int lanes = lanes_for(l, part);
+static double tile_cycles(const Target *target, DspElement part, int64_t size) {
+  int lanes = target->vector_bytes / (int)dsp_element_size(part);
   // The passes' estimate has twiddles and stores in the middle, of which half are saved.
-  double cycles = 1.75 * choose_convolution_factors(&l->settings.target, lanes, size).cycles;
+  double cycles = 1.75 * choose_convolution_factors(target, lanes, size).cycles;
   double crowding = 4.0 * (double)size * (double)dsp_element_size(part) / NEAR_CACHE_BYTES;
   return cycles * (1 + 0.2 * log2(fmax(crowding, 1)));
 }
 
-// The best size for a known number of taps, and what an output then costs. Otherwise 0.
-static int64_t known_size(const Lowering *l, const Convolution *conv, double *cycles) {
-  int64_t taps = 0;
-  int64_t outputs = INT32_MAX;
+// The best size, and what an output then costs; 0 if none serves.
+static int64_t best_size(const Target *target, DspElement element, int64_t taps, int64_t outputs,
+                         double *cycles) {
   int64_t best = 0;
-  *cycles = constant_integer(conv->taps.extents.lengths[0], &taps) ? INFINITY : 0;
-  constant_integer(conv->out.extents.lengths[0], &outputs);
+  *cycles = INFINITY;
   for (int64_t size = MIN_OPEN_LENGTH; outputs > 0 && size <= MAX_OVERSIZE * taps; size *= 2) {
-    int64_t tile_length = (size - taps + 1) / HOP_ALIGNMENT * HOP_ALIGNMENT * blocks_per_tile(conv);
+    int64_t tile_length = outputs_per_tile(element, size, taps);
     if (tile_length <= 0)
       continue;
-    double each = tile_cycles(l, component_of(conv->x.element), size) *
+    double each = tile_cycles(target, component_of(element), size) *
                   ceil((double)outputs / (double)tile_length) / (double)outputs;
     best = each < *cycles ? size : best;
     *cycles = fmin(each, *cycles);
   }
   return best;
+}
+
+int64_t overlap_save_period(const Target *target, DspElement element, int64_t taps) {
+  int64_t size = best_size(target, element, taps, INT32_MAX, &(double){0});
+  return size ? outputs_per_tile(element, size, taps) : 1;
+}
+
+// 0, at no cost, for a run-time number of taps.
+static int64_t known_size(const Lowering *l, const Convolution *conv, double *cycles) {
+  int64_t taps = 0;
+  int64_t outputs = INT32_MAX;
+  constant_integer(conv->out.extents.lengths[0], &outputs);
+  *cycles = 0;
+  return constant_integer(conv->taps.extents.lengths[0], &taps)
+             ? best_size(&l->settings.target, conv->x.element, taps, outputs, cycles)
+             : 0;
 }
 
 double overlap_save_cycles(const Lowering *l, const Convolution *conv) {
@@ -61,7 +79,7 @@ double overlap_save_cycles(const Lowering *l, const Convolution *conv) {
 
 // A few times the taps, or less if that gives all the outputs.
 static MlirValue open_size(Builder *b, const Convolution *conv, MlirValue taps) {
-  MlirValue wanted = ir_over(b, conv->out.extents.lengths[0], blocks_per_tile(conv));
+  MlirValue wanted = ir_over(b, conv->out.extents.lengths[0], blocks_per_tile(conv->x.element));
   wanted = ir_min(b, wanted, ir_times(b, taps, OPEN_OVERSIZE - 1));
   return power_of_two_from(b, ir_plus(b, ir_add(b, taps, wanted), MIN_OPEN_LENGTH));
 }
@@ -98,7 +116,7 @@ static void compute_response(Lowering *l, const Convolution *conv, const Overlap
   sequence_copy(l, &scaled, &taps, zero, count, part);
   array_copy(b, &array, count, NULL, zero, ir_sub(b, plan->size, count), vector_bytes(l));
   Sequence widened = real_sequence(&padded);
-  response_compute(l, &plan->passes, blocks_per_tile(conv) == 1 ? &padded : &widened,
+  response_compute(l, &plan->passes, blocks_per_tile(conv->x.element) == 1 ? &padded : &widened,
                    plan->response);
 }
 
@@ -108,8 +126,8 @@ static void make_tables(Lowering *l, const Convolution *conv, OverlapSave *plan,
   int64_t size = 0;
   if (constant_integer(plan->size, &size)) {
     Factors factors = choose_convolution_factors(&l->settings.target, lanes_for(l, part), size);
-    plan->passes =
-        passes_fixed(l, part, &factors, (Interleaving){.in = blocks_per_tile(conv) == 1});
+    plan->passes = passes_fixed(l, part, &factors,
+                                (Interleaving){.in = blocks_per_tile(conv->x.element) == 1});
   } else {
     MlirValue planned = ir_select(b, pays, plan->size, ir_index(b, MIN_OPEN_LENGTH));
     plan->passes = passes_open(l, part, planned, plan->size, true);
@@ -204,10 +222,11 @@ Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *
   MlirValue unwrapped = ir_plus(b, ir_sub(b, plan->size, taps), 1);
   plan->hop = ir_clamp(b, ir_round_down(b, unwrapped, HOP_ALIGNMENT), ir_index(b, 1), plan->size);
 
-  double per_point = size ? tile_cycles(l, part, size) / (double)size
-                          : OPEN_PENALTY * tile_cycles(l, part, REFERENCE_SIZE) / REFERENCE_SIZE;
+  double per_point =
+      size ? tile_cycles(&l->settings.target, part, size) / (double)size
+           : OPEN_PENALTY * tile_cycles(&l->settings.target, part, REFERENCE_SIZE) / REFERENCE_SIZE;
   MlirValue terms = ir_times(b, plan->size, (int64_t)(per_point / conv->blocking.cycles));
-  Shortcut shortcut = {run_tile, plan, ir_times(b, plan->hop, blocks_per_tile(conv)),
+  Shortcut shortcut = {run_tile, plan, ir_times(b, plan->hop, blocks_per_tile(conv->x.element)),
                        ir_div(b, terms, taps),
                        size ? (int64_t)(per_point * (double)size) : ESTIMATED_CYCLES};
   MlirValue longest = ir_min(b, conv->out.extents.lengths[0], shortcut.tile_length);

@@ -8,7 +8,7 @@
 #include <math.h>
 
 // Per sample at the high rate, overlap-save costs about as much as this many taps.
-enum { FAST_CONVOLUTION_TAPS = 128 };
+enum { FAST_CONVOLUTION_TAPS = 64 };
 
 // The array that a map applies one function to, the same at every position; null for any other op.
 static MlirValue pointwise_input(MlirOperation op) {

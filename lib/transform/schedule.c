@@ -1,6 +1,9 @@
 // Margins pass backwards from the sink, and the length of a tile then follows from them.
 #include "lib/transform/schedule.h"
 
+#include "lib/backend/target.h"
+#include "lib/kernels/convolution.h"
+
 enum {
   // The step of the widest window: a few of the first size fit the first-level cache, and kernels
   // that ask for more get it up to the second.
@@ -11,6 +14,7 @@ enum {
   RECURSION_OUTPUTS = 2048,
   FILTER_OUTPUTS = 512,
   CONV_OUTPUTS_PER_TAP = 64,
+  MIN_TRANSFORMED_TAPS = 40,
   // Whatever the cache holds, no more than this fraction of the work is repeated.
   STEPS_PER_OVERLAP = 8,
 };
@@ -66,7 +70,8 @@ static MlirValue wanted_outputs(Builder *b, const Link *link) {
     return ir_index(b, 0);
   if (has_state(link->op))
     return ir_index(b, RECURSION_OUTPUTS);
-  int64_t per_tap = op_kind(link->op) == OP_CONV ? CONV_OUTPUTS_PER_TAP : 1;
+  bool is_open = known_extent(link->reads[0].taps, 0) == DYNAMIC; // and so transformed in each tile
+  int64_t per_tap = op_kind(link->op) == OP_CONV && is_open ? CONV_OUTPUTS_PER_TAP : 1;
   return ir_max(b, ir_times(b, tap_count(b, link), per_tap), ir_index(b, FILTER_OUTPUTS));
 }
 
@@ -78,12 +83,30 @@ static MlirValue needed_outputs(Builder *b, const Link *link, const Slide *slide
   return ir_times(b, repeated, STEPS_PER_OVERLAP);
 }
 
-// A multiple of a power of two, so that kernels get whole blocks of vectors.
+// The periods that the longest of the chain's fast convolutions takes at a time; 0 if it has none.
+static int64_t transformed_periods(const Chain *chain) {
+  int64_t most = 0;
+  for (ptrdiff_t i = 0; i < arrlen(chain->links); i++) {
+    const Link *link = &chain->links[i];
+    int64_t taps = op_kind(link->op) == OP_CONV ? known_extent(link->reads[0].taps, 0) : 0;
+    DspElement element = element_of(result(link->op, 0));
+    if (taps < MIN_TRANSFORMED_TAPS || !is_floating(element))
+      continue;
+    Target target = target_or_host(settings_of(link->op).target);
+    int64_t outputs = overlap_save_period(&target, element, taps);
+    if (outputs % link->pace == 0 && outputs / link->pace > most)
+      most = outputs / link->pace;
+  }
+  return most;
+}
+
+// A multiple of those, or else of a power of two, so that kernels get whole blocks.
 static MlirValue periods_per_tile(Builder *b, const Chain *chain, const Slide *slides) {
   int64_t bytes = bytes_per_period(chain);
   int64_t grain = 1;
   while (2 * grain * bytes <= SMALL_STEP_BYTES)
     grain *= 2;
+  grain = transformed_periods(chain) ? transformed_periods(chain) : grain;
   MlirValue most = ir_index(b, LARGE_STEP_BYTES / bytes);
   MlirValue periods = ir_index(b, grain);
   for (ptrdiff_t i = 0; i < arrlen(chain->links); i++) {
