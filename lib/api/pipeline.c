@@ -9,8 +9,10 @@ static void report_bad_pipeline(MlirStringRef message, void *compiler) {
   refuse(compiler, "%.*s", (int)message.length, message.data);
 }
 
-bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes) {
+static bool run_passes(DspoptCompiler *compiler, MlirOperation module, const char *passes,
+                       bool verifies_each) {
   MlirPassManager manager = mlirPassManagerCreate(compiler->context);
+  mlirPassManagerEnableVerifier(manager, verifies_each);
   const char *pipeline = arena_format(&compiler->arena, "%s(%s)", op_kind_name(OP_MODULE), passes);
   bool done = mlirLogicalResultIsSuccess(
                   mlirParsePassPipeline(mlirPassManagerGetAsOpPassManager(manager),
@@ -18,6 +20,10 @@ bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *pa
               mlirLogicalResultIsSuccess(mlirPassManagerRunOnOp(manager, module));
   mlirPassManagerDestroy(manager);
   return done;
+}
+
+bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes) {
+  return run_passes(compiler, module, passes, true);
 }
 
 // Stock CSE would merge equal transforms too, and --disable=dft-fusion would do nothing.
@@ -50,12 +56,13 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
   return run_pipeline(compiler, module, pipelines[compiler->settings.level]);
 }
 
-// Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory.
+// Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory. The IR is
+// at its largest here, so it is converted in one walk and verified once.
 bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {
-  return run_pipeline(
-      compiler, module,
-      "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,convert-math-to-funcs,"
-      "convert-vector-to-llvm,"
-      "convert-math-to-llvm,convert-arith-to-llvm,finalize-memref-to-llvm,"
-      "convert-func-to-llvm,convert-cf-to-llvm,convert-ub-to-llvm,reconcile-unrealized-casts");
+  return run_passes(compiler, module,
+                    "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,"
+                    "convert-math-to-funcs,convert-to-llvm{allow-pattern-rollback=false},"
+                    "reconcile-unrealized-casts",
+                    false) &&
+         mlirOperationVerify(module);
 }
