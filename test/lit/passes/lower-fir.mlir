@@ -37,7 +37,8 @@ module attributes {dsp.settings = {vector_bytes = 64, vector_registers = 32, fma
 // CHECK-LABEL: @complex_stays_interleaved
 // CHECK: vector.fma {{.*}} : vector<8xf32>
 // CHECK: vector.shuffle
-module attributes {dsp.settings = {vector_bytes = 32, vector_registers = 16, fma}} {
+module attributes {dsp.settings = {vector_bytes = 32, vector_registers = 16, fma,
+                                   disabled = ["fast-convolution"]}} {
   func.func @complex_stays_interleaved(%x: tensor<?xcomplex<f32>>, %h: tensor<31xcomplex<f32>>) {
     %c0 = arith.constant 0 : index
     %n = tensor.dim %x, %c0 : tensor<?xcomplex<f32>>
@@ -54,7 +55,8 @@ module attributes {dsp.settings = {vector_bytes = 32, vector_registers = 16, fma
 // CHECK-LABEL: @folded_without_fma
 // CHECK:      %[[PAIR:.*]] = arith.subf {{.*}} : vector<4xf32>
 // CHECK-NEXT: vector.fma %{{.*}}, %[[PAIR]],
-module attributes {dsp.settings = {vector_bytes = 16, vector_registers = 16}} {
+module attributes {dsp.settings = {vector_bytes = 16, vector_registers = 16,
+                                   disabled = ["fast-convolution", "fast-fir"]}} {
   func.func @folded_without_fma(%x: tensor<?xf32>, %h: tensor<31xf32>) {
     %c0 = arith.constant 0 : index
     %n = tensor.dim %x, %c0 : tensor<?xf32>

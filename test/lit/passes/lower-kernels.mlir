@@ -1,10 +1,10 @@
-// LMS and the series for sine run on vectors, and a transform is a call whose status is checked.
+// LMS and the series for sine run on vectors, and FFTW's transform is a checked call.
 // RUN: %mlir-opt %s --pass-pipeline='builtin.module(dsp-lower)' \
 // RUN:   | FileCheck %s
 
 !signal = tensor<?xf32>
 
-module attributes {dsp.settings = {vector_bytes = 32, vector_registers = 16, fma}} {
+module attributes {dsp.settings = {vector_bytes = 32, vector_registers = 16, fma, fft = 2}} {
   // CHECK-LABEL: @lms
   // CHECK: arith.mulf {{.*}} : vector<8xf32>
   func.func @lms(%x: !signal, %d: !signal, %w: tensor<32xf32>, %mu: f32, %g: f32) -> !signal {
