@@ -31,13 +31,14 @@ static void return_call(const ForkStub *stub, LLVMValueRef callee, LLVMValueRef 
 
 // A DspTask.
 static LLVMValueRef define_task(const ForkStub *stub) {
-  LLVMTypeRef type =
-      LLVMFunctionType(stub->status, (LLVMTypeRef[]){stub->pointer, stub->count}, 2, false);
+  LLVMTypeRef parameters[] = {stub->pointer, stub->count, stub->count};
+  LLVMTypeRef type = LLVMFunctionType(stub->status, parameters, COUNT_OF(parameters), false);
   LLVMValueRef task = LLVMAddFunction(stub->native->module, "dsp.task", type);
   begin_body(stub, task);
   LLVMValueRef *arguments = NULL;
   arrput(arguments, LLVMGetParam(task, 1));
-  for (unsigned i = 0; i < LLVMCountParams(stub->fork); i++) {
+  arrput(arguments, LLVMGetParam(task, 2));
+  for (unsigned i = FORK_SHARES; i < LLVMCountParams(stub->fork); i++) {
     LLVMValueRef field =
         LLVMBuildStructGEP2(stub->builder, stub->packed, LLVMGetParam(task, 0), i, "");
     arrput(arguments,
@@ -50,11 +51,12 @@ static LLVMValueRef define_task(const ForkStub *stub) {
 
 static LLVMValueRef declare_fork_join(const ForkStub *stub) {
   static const char name[] = "dsp_fork_join";
-  LLVMTypeRef parameters[] = {stub->pointer, stub->pointer, stub->count};
+  LLVMTypeRef parameters[] = {stub->pointer, stub->pointer, stub->count, stub->count};
   LLVMValueRef known = LLVMGetNamedFunction(stub->native->module, name);
   return known ? known
-               : LLVMAddFunction(stub->native->module, name,
-                                 LLVMFunctionType(stub->status, parameters, 3, false));
+               : LLVMAddFunction(
+                     stub->native->module, name,
+                     LLVMFunctionType(stub->status, parameters, COUNT_OF(parameters), false));
 }
 
 static void define_fork(ForkStub *stub) {
@@ -70,14 +72,15 @@ static void define_fork(ForkStub *stub) {
     LLVMBuildStore(stub->builder, LLVMGetParam(stub->fork, i),
                    LLVMBuildStructGEP2(stub->builder, stub->packed, shared, i, ""));
   return_call(stub, declare_fork_join(stub),
-              (LLVMValueRef[]){task, shared, LLVMGetParam(stub->fork, 0)});
+              (LLVMValueRef[]){task, shared, LLVMGetParam(stub->fork, FORK_WORKERS),
+                               LLVMGetParam(stub->fork, FORK_SHARES)});
 }
 
 static void define_plain_call(const ForkStub *stub) {
   LLVMValueRef *arguments =
       ARENA_NEW(stub->native->arena, LLVMValueRef, LLVMCountParams(stub->part));
-  arguments[PART_WORKER] = LLVMConstNull(stub->count);
-  LLVMGetParams(stub->fork, arguments + PART_WORKERS);
+  LLVMGetParams(stub->fork, arguments + PART_SHARES - FORK_SHARES);
+  arguments[PART_WORKER] = arguments[PART_SHARE] = LLVMConstNull(stub->count);
   begin_body(stub, stub->fork);
   return_call(stub, stub->part, arguments);
 }

@@ -11,19 +11,21 @@
 
 // Starting and joining a thread takes some 30 microseconds, about a quarter of this.
 static const double least_cycles_per_worker = 400e3;
+// Workers end up to a share apart, but each share starts with cold caches.
+static const double least_cycles_per_share = 100e3;
+enum { MAX_SHARES_PER_WORKER = 16 };
 
 static MlirValue turns_of(Builder *b, MlirOperation loop) {
   return count_turns(b, operand(loop, 0), operand(loop, 1), operand(loop, 2));
 }
 
-static MlirValue choose_workers(MlirOperation loop, int threads) {
-  Builder b = builder_before(loop);
-  MlirValue cycles = estimate_cycles(&b, loop);
-  MlirValue worth = ir_mul(&b, cycles, ir_like(&b, cycles, 1 / least_cycles_per_worker));
-  MlirValue most = ir_cast(&b, OP_FPTOSI, ir_min(&b, worth, ir_like(&b, worth, threads)),
-                           element_type(b.context, DSP_I64));
-  MlirValue workers = ir_min(&b, ir_to_index(&b, most), turns_of(&b, loop));
-  return ir_max(&b, workers, ir_index(&b, 1));
+// How many pieces of `least_cycles` or more the loop makes, from 1 to `most`.
+static MlirValue count_pieces(Builder *b, MlirOperation loop, MlirValue cycles, double least_cycles,
+                              int most) {
+  MlirValue worth = ir_mul(b, cycles, ir_like(b, cycles, 1 / least_cycles));
+  MlirValue pieces = ir_cast(b, OP_FPTOSI, ir_min(b, worth, ir_like(b, worth, most)),
+                             element_type(b->context, DSP_I64));
+  return ir_max(b, ir_min(b, ir_to_index(b, pieces), turns_of(b, loop)), ir_index(b, 1));
 }
 
 static bool is_parallel(MlirOperation op) {
@@ -32,19 +34,26 @@ static bool is_parallel(MlirOperation op) {
 }
 
 static void try_to_fork(MlirOperation loop, int threads, Fork **forks) {
-  MlirValue workers = choose_workers(loop, threads > 1 ? threads : 2);
+  Builder b = builder_before(loop);
+  MlirValue cycles = estimate_cycles(&b, loop);
+  MlirValue workers =
+      count_pieces(&b, loop, cycles, least_cycles_per_worker, threads > 1 ? threads : 2);
   if (is_integer_constant(workers, 1)) {
     if (threads > 1)
       remark_missed(loop, THREADS, "this loop has too little work to pay for a thread");
     return;
   }
-  Builder b = builder_before(loop);
-  if (threads > 1)
+  MlirValue one = ir_index(&b, 1);
+  MlirBlock part = block_like(&b, VALUES(one, one, one));
+  Fork fork = {loop, one, one, argument(part, PART_WORKER), argument(part, PART_SHARE)};
+  if (threads > 1) {
     remark(loop, THREADS, "up to %d threads share this loop when it has enough work", threads);
-  else
-    workers = ir_index(&b, 1);
-  MlirBlock part = block_like(&b, VALUES(workers, workers));
-  arrput(*forks, ((Fork){loop, workers, argument(part, PART_WORKER)}));
+    MlirValue shares =
+        count_pieces(&b, loop, cycles, least_cycles_per_share, threads * MAX_SHARES_PER_WORKER);
+    fork.workers = workers;
+    fork.shares = ir_select(&b, ir_compare(&b, EQUAL, workers, one), one, shares);
+  }
+  arrput(*forks, fork);
 }
 
 Fork *choose_forks(MlirOperation function) {
@@ -74,13 +83,13 @@ const Fork *fork_around(const Fork *forks, MlirOperation op) {
   return NULL;
 }
 
-// Worker w of n takes the turns from turns * w / n up to the first of the next worker.
+// Share s of n has the turns from turns * s / n up to the first of the next share.
 static void narrow_to_share(Builder *b, MlirOperation loop) {
   MlirValue turns = turns_of(b, loop);
   MlirValue ends[2];
   for (int i = 0; i < 2; i++) {
-    MlirValue worker = ir_plus(b, argument(b->block, PART_WORKER), i);
-    MlirValue turn = ir_div(b, ir_mul(b, turns, worker), argument(b->block, PART_WORKERS));
+    MlirValue share = ir_plus(b, argument(b->block, PART_SHARE), i);
+    MlirValue turn = ir_div(b, ir_mul(b, turns, share), argument(b->block, PART_SHARES));
     ends[i] = ir_add(b, operand(loop, 0), ir_mul(b, turn, operand(loop, 2)));
   }
   mlirOperationSetOperand(loop, 0, ends[0]);
@@ -183,7 +192,8 @@ static void outline(MlirOperation function, const Fork *fork, const char *name) 
 
   Builder module = builder_at_end(mlirOperationGetBlock(function), caller.location);
   MlirValue *arguments = close_over(ir_function(&module, part_of_fork(name), b.block));
-  arrins(arguments, 0, fork->workers);
+  arrins(arguments, FORK_WORKERS, fork->workers);
+  arrins(arguments, FORK_SHARES, fork->shares);
   dsp_call(&caller, name, (MlirType){0}, values_of(arguments));
   arrfree(arguments);
 }

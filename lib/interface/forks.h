@@ -2,9 +2,15 @@
 // gives each worker its own copy of the buffers that are allocated inside, and at last outlines
 // them.
 //
-// A loop becomes a function, its "part": i32 PART(worker, workers, captured values...), which runs
-// one worker's contiguous range of the turns and returns 0 or the code of a check. In its place
-// stands a call of FORK_PREFIX PART(workers, captured values...), which the backend defines.
+// The turns are cut into contiguous shares, several for each worker, so that one that is slow or
+// starts late can take fewer. A loop becomes a function, its "part", which runs one share with one
+// worker's buffers, and returns 0 or the code of a check:
+//
+//   i32 PART(worker, share, shares, captured values...)
+//
+// In its place stands a call of this function, which the backend defines:
+//
+//   i32 FORK_PREFIX PART(workers, shares, captured values...)
 //
 // How LLVM orders and fuses arithmetic depends on the code around it. A request for one thread
 // therefore outlines the same loops as one for many, and gives the same bits.
@@ -16,13 +22,14 @@
 #define PART_PREFIX "part."
 #define FORK_PREFIX "fork."
 
-// The first arguments of a part.
-enum { PART_WORKER, PART_WORKERS, PART_CAPTURES };
+// The first arguments of a part, and of a fork.
+enum { PART_WORKER, PART_SHARE, PART_SHARES, PART_CAPTURES };
+enum { FORK_WORKERS, FORK_SHARES };
 
 typedef struct {
   MlirOperation loop;
-  MlirValue workers; // how many this run of the loop gets; defined before it
-  MlirValue worker;  // which of them this is; for use inside it
+  MlirValue workers, shares; // how many this run of the loop gets; defined before it
+  MlirValue worker, share;   // which of them this is; for use inside it
 } Fork;
 
 // The outermost parallel loops that may be worth threads, as an stb_ds array.

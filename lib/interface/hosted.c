@@ -95,7 +95,7 @@ static void leave_details(Builder *b, MlirOperation check, MlirValue call, const
   }
   if (fork)
     dsp_call(b, "dsp_offer_details", (MlirType){0},
-             VALUES(call, fork->worker, details[0], details[1], details[2], details[3]));
+             VALUES(call, fork->share, details[0], details[1], details[2], details[3]));
 }
 
 // A check that fails leaves its details in the call first.

@@ -22,9 +22,9 @@ typedef struct DspHeap {
   Block **slots;
   size_t slot_count;
   Block *kept;
-  pthread_mutex_t lock;  // guards the rest, and the call's details, from the workers of a fork
-  size_t budget;         // bytes that may still be reserved
-  int64_t failed_worker; // the one whose details the call has
+  pthread_mutex_t lock; // guards the rest, and the call's details, from the workers of a fork
+  size_t budget;        // bytes that may still be reserved
+  int64_t failed_share; // the one whose details the call has
 } DspHeap;
 
 // The kernel may promise more memory than exists, and kill the process that then uses it.
@@ -95,15 +95,15 @@ int32_t dsp_prepare_workers(DspCall *call, int64_t slot_count) {
   DspHeap *heap = heap_of(call);
   if (!heap || !find_slot(heap, (size_t)slot_count))
     return 1;
-  heap->failed_worker = INT64_MAX;
+  heap->failed_share = INT64_MAX;
   return 0;
 }
 
-void dsp_offer_details(DspCall *call, int64_t worker, double a, double b, double c, double d) {
+void dsp_offer_details(DspCall *call, int64_t share, double a, double b, double c, double d) {
   DspHeap *heap = call->heap;
   pthread_mutex_lock(&heap->lock);
-  if (worker < heap->failed_worker) {
-    heap->failed_worker = worker;
+  if (share < heap->failed_share) {
+    heap->failed_share = share;
     memcpy(call->details, (double[DSP_MAX_DETAILS]){a, b, c, d}, sizeof call->details);
   }
   pthread_mutex_unlock(&heap->lock);

@@ -81,23 +81,19 @@ static bool keep_result(Run *run, int32_t index, int32_t channel) {
   return true;
 }
 
-// A DspTask. It stops at a failure, whose details then stay in the worker's call.
-static int32_t run_channels(const void *shared, int64_t worker) {
+// A DspTask. The details of a failure stay in the call of the worker, which stops there.
+static int32_t run_channel(const void *shared, int64_t worker, int64_t index) {
   const Run *run = shared;
   const DspSignature *signature = &run->program->signature;
   DspCall *call = &run->calls[worker];
-  for (int64_t index = worker; index < run->job->channel_count; index += run->workers) {
-    Channel *channel = &run->channels[index];
-    for (int32_t i = 0; i < signature->result_count; i++)
-      channel->returned[i] = signature->results[i].value;
-    channel->call = call;
-    channel->code = run->program->entry(call, channel->arguments, channel->returned);
-    if (channel->code != 0)
-      return channel->code;
-    for (int32_t i = 0; i < signature->result_count; i++)
-      dsp_heap_keep(call, channel->returned[i].data);
-  }
-  return 0;
+  Channel *channel = &run->channels[index];
+  for (int32_t i = 0; i < signature->result_count; i++)
+    channel->returned[i] = signature->results[i].value;
+  channel->call = call;
+  channel->code = run->program->entry(call, channel->arguments, channel->returned);
+  for (int32_t i = 0; channel->code == 0 && i < signature->result_count; i++)
+    dsp_heap_keep(call, channel->returned[i].data);
+  return channel->code;
 }
 
 static bool collect_channel(Run *run, int32_t channel) {
@@ -116,7 +112,7 @@ static DspStatus run_and_deliver(Run *run) {
     if (!set_arguments(run, channel))
       return DSP_BAD_INPUT;
   }
-  dsp_fork_join(run_channels, run, run->workers);
+  dsp_fork_join(run_channel, run, run->workers, run->job->channel_count);
   for (int32_t channel = 0; channel < run->job->channel_count; channel++) {
     if (!collect_channel(run, channel))
       return DSP_BAD_INPUT;

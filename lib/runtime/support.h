@@ -13,14 +13,15 @@ void *dsp_reserve(DspCall *call, int64_t slot, int64_t count, int64_t size);
 // Lets the workers of a fork reserve slots below `slot_count` at once, each its own. Returns 0, or
 // 1 when the memory cannot be had.
 int32_t dsp_prepare_workers(DspCall *call, int64_t slot_count);
-// Sets the details of the call, unless an earlier worker of the fork has.
-void dsp_offer_details(DspCall *call, int64_t worker, double a, double b, double c, double d);
+// Sets the details of the call, unless an earlier share of the fork has.
+void dsp_offer_details(DspCall *call, int64_t share, double a, double b, double c, double d);
 
-typedef int32_t DspTask(const void *shared, int64_t worker);
+typedef int32_t DspTask(const void *shared, int64_t worker, int64_t share);
 
-// Runs the task for each of `workers` >= 1, at once as far as threads can be had. Returns the first
-// of their results that is not 0, or 0.
-int32_t dsp_fork_join(DspTask *task, const void *shared, int64_t workers);
+// Runs the task for each share. `workers` >= 1 claim them in order, at once as far as threads can
+// be had. Returns 0, or the result of the earliest share that fails with another. Shares after
+// that one may be left out, and its worker runs no more.
+int32_t dsp_fork_join(DspTask *task, const void *shared, int64_t workers, int64_t shares);
 
 // Writes an array to standard output: a line for a scalar or a vector, otherwise a line per row.
 void dsp_print(int32_t element, int32_t rank, const int64_t *shape, const void *data);

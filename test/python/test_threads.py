@@ -131,6 +131,14 @@ def test_first_failing_check_is_reported(dsp, at, first):
     outcome.assert_error(f"index {first} is out of range for length 200000", line=4)
 
 
+@pytest.mark.parametrize("first", [0, 37, 99, 150])
+def test_earliest_of_many_failing_shares_is_reported(dsp, first):
+    rows = np.arange(200)
+    inputs = {"x": noise((200, 5000)), "at": np.where(rows < first, 0, 5000 + rows)}
+    outcome = dsp.run(PICKS, inputs, "--threads=3", results=0, status=1)
+    outcome.assert_error(f"index {5000 + first} is out of range for length 5000", line=4)
+
+
 def test_failing_check_in_an_object(dsp):
     dsp.build(PICKS, "unit.o", "--threads=4")
     link_caller(dsp, """

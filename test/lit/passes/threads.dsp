@@ -1,4 +1,4 @@
-# A parallel loop becomes a function that runs one worker's share, with that worker's buffers.
+# A parallel loop becomes a function that runs one share of its turns, with one worker's buffers.
 # DEFINE: %{threads} = sed 's/^module {/module attributes {dsp.settings = {threads = 4}} {/'
 # DEFINE: %{passes} = dsp-lower,canonicalize,dsp-lower-affine
 
@@ -15,7 +15,7 @@
 # CHECK: remark: [threads] up to 4 threads
 # HEAP: dsp.call "dsp_prepare_workers"
 # CHECK: dsp.call "fork.part.main.0"
-# CHECK: func.func @part.main.0(%[[WORKER:arg0]]: index, %arg1: index, {{.*}}!llvm.ptr {llvm.noalias}
+# CHECK: func.func @part.main.0(%[[WORKER:arg0]]: index, %arg1: index, %arg2: index, {{.*}}!llvm.ptr {llvm.noalias}
 # CHECK: scf.for
 # WORK: arith.muli %{{.*}}, %[[WORKER]] :
 # HEAP: arith.addi %[[WORKER]]
