@@ -4,8 +4,9 @@
 #include "lib/lower/transpose.h"
 
 enum {
-  MAX_SIDE = 8,     // of a block, whose vectors must fit the registers twice over
-  BAND_BLOCKS = 16, // side by side, so that the cache lines of the source are used up while cached
+  MAX_SIDE = 8,      // of a block
+  BAND = 256,        // columns: long runs to write, while a line of each in the source stays cached
+  BYTES_AHEAD = 128, // two cache lines
 };
 
 // The matrix that the map transposes, or null.
@@ -37,24 +38,63 @@ static Number interleaved(Builder *b, const Number *vectors, int count, int step
                   even.im.ptr ? ir_interleave(b, even.im, odd.im) : NO_VALUE};
 }
 
-static void transpose_block(Builder *b, const Array *out, const Array *source, MlirValue row,
-                            MlirValue column, int height, int width) {
-  Number columns[MAX_SIDE] = {0};
-  for (int j = 0; j < width; j++) {
-    MlirValue position = array_position(b, source, (MlirValue[]){ir_plus(b, column, j), row});
-    columns[j] = array_load(b, source, position, NO_VALUE, height);
+typedef struct {
+  const Array *out, *source;
+  MlirValue row, column; // of its corner in the result
+  int height, width;
+} Block;
+
+static MlirValue column_position(Builder *b, const Block *block, int j) {
+  return array_position(b, block->source, (MlirValue[]){ir_plus(b, block->column, j), block->row});
+}
+
+static MlirValue row_position(Builder *b, const Block *block, int i) {
+  return array_position(b, block->out, (MlirValue[]){ir_plus(b, block->row, i), block->column});
+}
+
+// A band reads more rows of the source at once than a processor can foresee.
+static void fetch_ahead(Builder *b, const Block *block) {
+  DspElement element = block->source->element;
+  int64_t ahead = BYTES_AHEAD / (int64_t)dsp_element_size(component_of(element));
+  for (int j = 0; j < block->width; j++) {
+    MlirValue place = ir_times(b, column_position(b, block, j), part_count(element));
+    ir_prefetch(b, block->source->buffer, ir_plus(b, place, ahead));
   }
+}
+
+// The numbers move whole, which saves separating and joining their parts.
+static void transpose_complex_square(Builder *b, const Block *block) {
+  MlirValue vectors[MAX_SIDE] = {0};
+  for (int j = 0; j < block->width; j++)
+    vectors[j] = ir_load(b, block->source->buffer, ir_times(b, column_position(b, block, j), 2),
+                         2 * block->height);
+  transpose_pairs(b, vectors);
+  for (int i = 0; i < block->height; i++)
+    ir_store(b, vectors[i], block->out->buffer, ir_times(b, row_position(b, block, i), 2));
+}
+
+static void transpose_block(Builder *b, const Block *block) {
+  const Array *out = block->out;
+  int height = block->height;
+  int width = block->width;
+  if (width == height)
+    fetch_ahead(b, block);
+  if (width == height && part_count(out->element) == 2) {
+    transpose_complex_square(b, block);
+    return;
+  }
+  Number columns[MAX_SIDE] = {0};
+  for (int j = 0; j < width; j++)
+    columns[j] = array_load(b, block->source, column_position(b, block, j), NO_VALUE, height);
   if (width == height)
     transpose_lanes(b, columns);
   Number narrow = width == height ? (Number){0} : interleaved(b, columns, width, 1);
   // Rows as narrow as the block follow each other in memory.
   int together = narrow.re.ptr && is_integer_constant(out->extents.lengths[1], width) ? height : 1;
-  for (int i = 0; i < height; i += together) {
-    MlirValue position = array_position(b, out, (MlirValue[]){ir_plus(b, row, i), column});
-    array_store(b, out, position, NO_VALUE,
+  for (int i = 0; i < height; i += together)
+    array_store(b, out, row_position(b, block, i), NO_VALUE,
                 narrow.re.ptr ? number_every(b, narrow, together * width, i * width, 1)
                               : columns[i]);
-  }
 }
 
 Extents transpose_by_blocks(Lowering *l, const NestPlan *plan, const Array *out) {
@@ -72,15 +112,14 @@ Extents transpose_by_blocks(Lowering *l, const NestPlan *plan, const Array *out)
 
   Extents done = {2, {ir_round_down(b, lengths[0], height), ir_round_down(b, lengths[1], width)}};
   MlirValue zero = ir_index(b, 0);
-  int64_t band = (int64_t)BAND_BLOCKS * width;
-  Loop bands = loop_begin(b, zero, done.lengths[1], band, NO_VALUES);
+  Loop bands = loop_begin(b, zero, done.lengths[1], BAND, NO_VALUES);
   loop_mark_parallel(&bands, ESTIMATED_CYCLES);
-  MlirValue end = ir_min(b, ir_plus(b, bands.index, band), done.lengths[1]);
+  MlirValue end = ir_min(b, ir_plus(b, bands.index, BAND), done.lengths[1]);
   Loop rows = loop_begin(b, zero, done.lengths[0], height, NO_VALUES);
   Loop columns = loop_begin(b, bands.index, end, width, NO_VALUES);
   loop_keep_rolled(&rows);
   loop_keep_rolled(&columns);
-  transpose_block(b, out, array_of(l, source), rows.index, columns.index, height, width);
+  transpose_block(b, &(Block){out, array_of(l, source), rows.index, columns.index, height, width});
   loop_end(b, &columns, NO_VALUES);
   loop_end(b, &rows, NO_VALUES);
   loop_end(b, &bands, NO_VALUES);

@@ -34,14 +34,29 @@ static void transpose_blocks(Builder *b, Number *rows, int unit, int span) {
   }
 }
 
-void transpose_lanes(Builder *b, Number *rows) {
+// Of units of `unit` lanes, in rows[0], rows[unit], ...
+static void transpose_units(Builder *b, Number *rows, int unit) {
   int lanes = lanes_of(rows[0].re);
   int segment = SEGMENT_BYTES / (int)dsp_element_size(element_of(rows[0].re));
   segment = segment < lanes ? segment : lanes;
   for (int first = 0; first < lanes; first += segment)
-    transpose_blocks(b, rows + first, 1, segment);
-  for (int first = 0; first < segment; first++)
+    transpose_blocks(b, rows + first, unit, segment);
+  for (int first = 0; first < segment; first += unit)
     transpose_blocks(b, rows + first, segment, lanes);
+}
+
+void transpose_lanes(Builder *b, Number *rows) {
+  transpose_units(b, rows, 1);
+}
+
+void transpose_pairs(Builder *b, MlirValue *rows) {
+  ptrdiff_t count = lanes_of(rows[0]) / 2;
+  Number spread[MAX_LANES] = {0};
+  for (ptrdiff_t i = 0; i < count; i++)
+    spread[2 * i].re = rows[i];
+  transpose_units(b, spread, 2);
+  for (ptrdiff_t i = 0; i < count; i++)
+    rows[i] = spread[2 * i].re;
 }
 
 int separated_lane(DspElement part, int lanes, int lane) {

@@ -6,6 +6,8 @@
 
 // Transposes a square in place. There are as many rows as each has lanes, which is a power of two.
 void transpose_lanes(Builder *b, Number *rows);
+// The same for pairs of lanes, such as complex numbers as they lie in memory, in half as many rows.
+void transpose_pairs(Builder *b, MlirValue *rows);
 
 // Separating the parts of complex numbers is cheapest if they may come out in another order. This
 // is which of the numbers a lane then holds.

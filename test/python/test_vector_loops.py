@@ -78,6 +78,17 @@ def test_columns(dsp, element):
                 levels=["-O2"])
 
 
+@pytest.mark.parametrize("element, flags", [
+    ("cf32", ()), ("cf32", ("--cpu=x86-64",)), ("cf64", ("--cpu=x86-64",)),
+    ("f32", ("--threads=3",)), ("cf64", ("--threads=3",)),
+])
+def test_transpose_around_bands(dsp, element, flags):
+    inputs = signals("x", element, [(255, 9), (256, 16), (257, 7), (264, 17), (1543, 521)])
+    program = f"def main(x: {element}[,]) {{ return x.T; }}"
+    for given, (y,) in zip(inputs, dsp.run_each(program, inputs, *flags)):
+        np.testing.assert_array_equal(y, given["x"].T)
+
+
 def adapt(x, desired, step, taps):
     padded = np.concatenate([np.zeros(taps - 1), x])
     weights, y = np.zeros(taps), np.zeros_like(x)
