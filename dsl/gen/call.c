@@ -272,7 +272,7 @@ static Value unknown_function(Gen *gen, const char *name) {
     suggestion_consider(&suggestion, builtin->name);
   for (int i = 0; i < DSP_ELEMENT_COUNT; i++)
     suggestion_consider(&suggestion, element_name((DspElement)i));
-  return fail(gen, "unknown function '%s'%s", name, suggestion_text(gen->arena, &suggestion));
+  return fail(gen, "unknown function '%s'%s", name, advice_on_name(gen, &suggestion));
 }
 
 static Value gen_argument(Gen *gen, const Decl *callee, int place, const Expr *item) {

@@ -40,10 +40,11 @@ static Value gen_name(Gen *gen, const Expr *expr) {
   for (TokenKind word = TOKEN_AND; word <= TOKEN_XOR; word++)
     if (word == TOKEN_TRUE || word == TOKEN_FALSE || word == TOKEN_NONE)
       suggestion_consider(&suggestion, token_spelling(word));
-  if (!suggestion.nearest && program_find(gen->program, source, CALLABLES, name))
+  const char *advice = advice_on_name(gen, &suggestion);
+  if (!*advice && program_find(gen->program, source, CALLABLES, name))
     return fail(gen, "unknown name '%s'; the function of that name is called as %s(...)", name,
                 name);
-  return fail(gen, "unknown name '%s'%s", name, suggestion_text(gen->arena, &suggestion));
+  return fail(gen, "unknown name '%s'%s", name, advice);
 }
 
 static Value *gen_items(Gen *gen, const Expr *expr) {

@@ -91,6 +91,8 @@ bool check_size(Gen *gen, const Extents *extents);
 
 // types.c
 
+// How a message about an unknown name ends: with our name for a type of numpy, or the suggestion.
+const char *advice_on_name(Gen *gen, const Suggestion *suggestion);
 bool find_type(Gen *gen, const TypeExpr *type, DspElement *element, Decl **structure);
 // Makes a value fit a declared type, and binds the lengths that the type names.
 Value conform(Gen *gen, Value value, const TypeExpr *type, const char *what);

@@ -1,6 +1,25 @@
 // Declared types: fitting a value to one, and the zero that a variable of one starts as.
 #include "dsl/gen/gen.h"
 
+#include <string.h>
+
+const char *advice_on_name(Gen *gen, const Suggestion *suggestion) {
+  static const struct {
+    const char *name;
+    DspElement element;
+  } types[] = {{"int", DSP_I64},      {"int8", DSP_I8},        {"int16", DSP_I16},
+               {"int32", DSP_I32},    {"int64", DSP_I64},      {"uint8", DSP_U8},
+               {"uint16", DSP_U16},   {"uint32", DSP_U32},     {"uint64", DSP_U64},
+               {"float", DSP_F64},    {"float32", DSP_F32},    {"float64", DSP_F64},
+               {"complex", DSP_CF64}, {"complex64", DSP_CF32}, {"complex128", DSP_CF64}};
+  for (int i = 0; i < COUNT_OF(types); i++)
+    if (strcmp(suggestion->unknown, types[i].name) == 0)
+      return arena_format(
+          gen->arena, "; that type is called %s%s", element_name(types[i].element),
+          is_floating(types[i].element) ? "" : ", and converting to it rounds unless you trunc()");
+  return suggestion_text(gen->arena, suggestion);
+}
+
 bool find_type(Gen *gen, const TypeExpr *type, DspElement *element, Decl **structure) {
   *structure = NULL;
   if (element_named(type->name.text, element))
@@ -21,7 +40,7 @@ bool find_type(Gen *gen, const TypeExpr *type, DspElement *element, Decl **struc
   for (ptrdiff_t i = 0; i < arrlen(gen->program->own); i++)
     if (gen->program->own[i]->kind == DECL_STRUCT)
       suggestion_consider(&suggestion, gen->program->own[i]->name.text);
-  fail(gen, "unknown type '%s'%s", type->name.text, suggestion_text(gen->arena, &suggestion));
+  fail(gen, "unknown type '%s'%s", type->name.text, advice_on_name(gen, &suggestion));
   return false;
 }
 

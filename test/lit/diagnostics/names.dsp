@@ -25,6 +25,10 @@ def main(signal: f32[]) {
   print(_reverse(signal));
   # CHECK: :[[@LINE+1]]:10: error: unknown type 'f33'; did you mean 'f32'?
   var a: f33;
+  # CHECK: :[[@LINE+1]]:9: error: unknown function 'int'; that type is called i64, and converting to it rounds unless you trunc()
+  print(int(2.5));
+  # CHECK: :[[@LINE+1]]:18: error: unknown name 'complex'; that type is called cf64
+  print(zeros(3, complex));
   # CHECK: :[[@LINE+1]]:10: error: unknown type 'Bnad'; did you mean 'Band'?
   var b: Bnad;
   let band = Band(1, 2);
