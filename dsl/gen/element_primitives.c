@@ -68,6 +68,21 @@ static Value checked_count(Gen *gen, const Value *arguments, int count) {
   return index.ptr ? length_value(gen, index) : ERROR_VALUE;
 }
 
+// _whole_count(n, name): the same, also of a float that proves whole at run time, such as a rate.
+static Value whole_count(Gen *gen, const Value *arguments, int count) {
+  const char *name = arguments[1].text;
+  Value n = to_scalar(gen, arguments[0], name);
+  if (is_number(n) && category_of(n.element) == DSP_REAL) {
+    MlirValue real = convert(gen, n, DSP_F64).ir;
+    n = convert(gen, n, DSP_I64);
+    MlirValue is_whole = ir_compare(&gen->b, EQUAL, convert(gen, n, DSP_F64).ir, real);
+    const char *message = arena_format(gen->arena, "%s must be a whole number, but is {}", name);
+    if (!gen_check(gen, is_whole, message, VALUES(real)))
+      return ERROR_VALUE;
+  }
+  return checked_count(gen, (Value[]){n, arguments[1]}, count);
+}
+
 static Value math_rule(Gen *gen, const Value *scalars, int count, const void *data) {
   OpKind op = *(const OpKind *)data;
   Builder *b = &gen->b;
@@ -188,6 +203,7 @@ const Builtin element_primitives[] = {
     {"_cast", 2, 2, cast},
     {"_scalar", 2, 2, scalar},
     {"_count", 2, 2, checked_count},
+    {"_whole_count", 2, 2, whole_count},
     {"_math", 2, 3, math},
     {"_select", 3, 3, select_elements},
     {"_extremum", 3, 3, extremum},

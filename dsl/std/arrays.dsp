@@ -139,6 +139,12 @@ def max(a, b = none, axis = none, keepdims = false) {
   return _kept(_extreme("max", a, b, axis), a, axis, keepdims);
 }
 
+# `min`, with the axis in second place.
+def amin(a, axis = none, keepdims = false) { return min(a, axis = axis, keepdims = keepdims); }
+
+# `max`, with the axis in second place.
+def amax(a, axis = none, keepdims = false) { return max(a, axis = axis, keepdims = keepdims); }
+
 def _extreme(which, a, b, axis) {
   if b != none {
     require(axis == none, "'axis' does not go with a second argument");

@@ -4,19 +4,6 @@
 # and a one-element array serves as a scalar. Where the original was wrong or undefined, they are
 # not. `_classic_NAME` is what NAME means in a classic program.
 
-def _toward_zero(x) {
-  if _is_whole(x) { return i64(x); }
-  return i64(trunc(x));
-}
-
-def _truncated(n, name) {
-  let scalar = _scalar(n, name);
-  require(not isnan(scalar), "a count or an index must be a number, not NaN");
-  return _toward_zero(scalar);
-}
-
-def _truncated_count(n, name) { return _count(_truncated(n, name), name); }
-
 def _truncated_index(x, i) {
   let index = _truncated(i, "the index");
   require(0 <= index < len(x), "index {} is out of range for a length of {}", index, len(x));

@@ -29,12 +29,15 @@ def correlation_lags(in1_len, in2_len, mode = "full") {
   return arange(n) + (1 - m + (n + m - 1) // 2 - n // 2);
 }
 
-# The same as `convolve`: the compiler chooses the algorithm. Unlike scipy, it has no `axes`, and
-# integers stay integers.
-def fftconvolve(in1, in2, mode = "full") { return convolve(in1, in2, mode); }
+# `convolve` in floats, also of integers: the compiler chooses the algorithm. Unlike scipy, it has
+# no `axes`.
+def fftconvolve(in1, in2, mode = "full") {
+  let x, h = _floating(in1, in2);
+  return convolve(x, h, mode);
+}
 
 # The same as `fftconvolve`.
-def oaconvolve(in1, in2, mode = "full") { return convolve(in1, in2, mode); }
+def oaconvolve(in1, in2, mode = "full") { return fftconvolve(in1, in2, mode); }
 
 def _matrices(in1, in2) {
   _require_array(in1);

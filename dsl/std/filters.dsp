@@ -13,7 +13,7 @@ def delay(x, k) {
 }
 
 def _factor(k) {
-  let factor = _count(k, "the factor");
+  let factor = _whole_count(k, "the factor");
   require(factor > 0, "the factor must be at least 1");
   return factor;
 }

@@ -84,3 +84,22 @@ def cheb2ord(wp, ws, gpass, gstop, analog = false, fs = none) {
 def ellipord(wp, ws, gpass, gstop, analog = false, fs = none) {
   return _order_and_cutoff("ellip", wp, ws, gpass, gstop, analog, fs);
 }
+
+def _band_types(wp) {
+  if _known(array(wp).size == 1) { return "lowpass", "highpass"; }
+  return "bandstop", "bandpass";
+}
+
+# The filter of the least order that meets a specification as in `buttord`. `ftype` is "butter",
+# "cheby1", "cheby2" or "ellip", and the rest is as in `butter`.
+def iirdesign(wp, ws, gpass, gstop, analog = false, ftype = "ellip", output = "ba", fs = none) {
+  require(ftype == "butter" or ftype == "cheby1" or ftype == "cheby2" or ftype == "ellip",
+          "'ftype' must be \"butter\", \"cheby1\", \"cheby2\" or \"ellip\"");
+  let order, Wn = _order_and_cutoff(ftype, wp, ws, gpass, gstop, analog, fs);
+  let prototype = _named_prototype(ftype, order, gpass, gstop);
+  let passing_zero, stopping_zero = _band_types(wp);
+  if _outer_edges(wp).0 < _outer_edges(ws).0 {
+    return _from_prototype(prototype, Wn, passing_zero, analog, output, fs);
+  }
+  return _from_prototype(prototype, Wn, stopping_zero, analog, output, fs);
+}

@@ -7,6 +7,19 @@ def _integer(n, name) {
   return where(value < 0, -1, 1) * _count(abs(value), name);
 }
 
+def _toward_zero(x) {
+  if _is_whole(x) { return i64(x); }
+  return i64(trunc(x));
+}
+
+def _truncated(n, name) {
+  let scalar = _scalar(n, name);
+  require(not isnan(scalar), "a count or an index must be a number, not NaN");
+  return _toward_zero(scalar);
+}
+
+def _truncated_count(n, name) { return _count(_truncated(n, name), name); }
+
 def _integers(a, b) {
   let x, y = _promote(a, b);
   require(_kind(x) == "integer", "the operands must be integers");

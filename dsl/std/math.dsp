@@ -170,6 +170,18 @@ def isinf(x) { return abs(x) == inf; }
 # Whether x is neither infinite nor a NaN.
 def isfinite(x) { return abs(x) < inf; }
 
+# Whether neither is zero.
+def logical_and(x1, x2) { return bool(x1) & bool(x2); }
+
+# Whether either is not zero.
+def logical_or(x1, x2) { return bool(x1) | bool(x2); }
+
+# Whether just one is not zero.
+def logical_xor(x1, x2) { return bool(x1) != bool(x2); }
+
+# Whether x is zero.
+def logical_not(x) { return not bool(x); }
+
 # Whether a is within atol + rtol * abs(b) of b. An infinity is close only to itself.
 def isclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false) {
   let x, y = _floating(a, b);

@@ -137,7 +137,7 @@ def periodogram(x, fs = 1.0, window = "boxcar", nfft = none, detrend = "constant
   }
   let signal = _time_last(x, axis);
   let n = signal.shape[-1];
-  let size = minimum(n, _count(_given_or(nfft, n), "'nfft'"));
+  let size = minimum(n, _truncated_count(_given_or(nfft, n), "'nfft'"));
   let frequencies, times, power = spectrogram(_resize(signal, size), fs, window, maximum(size, 1), 0,
                                               nfft, detrend, return_onesided, scaling);
   return frequencies, moveaxis(sum(power, -1), -1, axis);

@@ -1,6 +1,6 @@
 # Analog low-pass prototypes, as zeros, poles and gain, with their edge at 1 radian per second.
 
-def _filter_order(N) { return _count(N, "the order"); }
+def _filter_order(N) { return _whole_count(N, "the order"); }
 
 def _no_roots() { return _generate(0, |i| 0j); }
 

@@ -70,7 +70,7 @@ def resample(x, num, t = none, axis = 0, window = none, domain = "time") {
 }
 
 def _rate_factor(k, name) {
-  let factor = _count(k, name);
+  let factor = _whole_count(k, name);
   require(1 <= factor <= 2^31, "a factor must be between 1 and 2^31, but is {}", factor);
   return factor;
 }

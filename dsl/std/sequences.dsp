@@ -89,6 +89,40 @@ def diff(a, n = 1, axis = -1, prepend = none, append = none) {
   return _transpose(_differences(x, order), axis, 0);
 }
 
+def _slopes(y, step) {
+  let last = len(y) - 1;
+  return _generate(len(y), |i| (y[minimum(i + 1, last)] - y[maximum(i - 1, 0)])
+                               * (where(0 < i < last, 0.5, 1.0) / step));
+}
+
+# The slope at each sample along an axis: from its two neighbours, and at an end from the one.
+# Unlike numpy, the spacing of the samples is one number, `axis` is needed if there are several, and
+# there is no `edge_order`.
+def gradient(f, spacing = 1.0, axis = none) {
+  _require_array(f);
+  require(axis != none or f.ndim == 1, "an array with {} axes needs an 'axis'", f.ndim);
+  let y, along = _floating(f), _given_or(axis, 0);
+  let n, step = y.shape[_axis(y, along)], _weak(_scalar(spacing, "the spacing"));
+  require(n > 1, "a slope needs at least two samples");
+  return _along(y, along, n, y, |lane| _slopes(lane, step));
+}
+
+def _sample_spacing(x, dx, axis) {
+  if x == none { return _scalar(dx, "'dx'"); }
+  _require_array(x);
+  if x.ndim == 1 { return diff(x); }
+  return moveaxis(diff(x, axis = axis), axis, -1);
+}
+
+# The area under the straight lines between the samples along an axis, which lie at the places x, or
+# else `dx` apart.
+def trapz(y, x = none, dx = 1.0, axis = -1) {
+  let lanes = _time_last(y, axis);
+  let steps = maximum(lanes.shape[-1] - 1, 0);
+  let heights = _stretch(lanes, 0, steps) + _stretch(lanes, 1, steps);
+  return sum(heights * _sample_spacing(x, dx, axis), -1) / 2;
+}
+
 # How many periods to take from a step, so that at most half of one is left.
 def _turns(step, discont, period) {
   let turns = copysign(ceil(abs(step) / period - 0.5), step);

@@ -48,7 +48,7 @@ def _is_listed(window) {
 
 def _frame_size(nperseg, otherwise) {
   if nperseg == none { return otherwise; }
-  let size = _count(nperseg, "'nperseg'");
+  let size = _truncated_count(nperseg, "'nperseg'");
   require(size > 0, "'nperseg' must be at least 1");
   return size;
 }
@@ -72,7 +72,7 @@ def _frame_window(window, nperseg, n) {
 # A size of 0, here and below, comes from an empty signal and gives empty results.
 def _hop(size, noverlap, otherwise) {
   if noverlap == none { return maximum(size - otherwise, 1); }
-  let overlap = _count(noverlap, "'noverlap'");
+  let overlap = _truncated_count(noverlap, "'noverlap'");
   require(overlap < size or size == 0,
           "'noverlap' must be less than the {} samples of a segment, but is {}", size, overlap);
   return maximum(size - overlap, 1);
@@ -80,7 +80,7 @@ def _hop(size, noverlap, otherwise) {
 
 def _frame_points(size, nfft) {
   if nfft == none { return size; }
-  let points = _count(nfft, "'nfft'");
+  let points = _truncated_count(nfft, "'nfft'");
   require(points >= size, "'nfft' must be at least the {} samples of a segment, but is {}", size,
           points);
   return where(size == 0, 0, points);

@@ -6,6 +6,12 @@ def deg2rad(x) { return x * (pi / 180); }
 # Radians as degrees.
 def rad2deg(x) { return x * (180 / pi); }
 
+# The same as `deg2rad`.
+def radians(x) { return deg2rad(x); }
+
+# The same as `rad2deg`.
+def degrees(x) { return rad2deg(x); }
+
 # The sine of an angle in radians.
 def sin(x) {
   if _is_complex(x) {

@@ -31,6 +31,11 @@ def test_signals(dsp):
     dsp.compare(cases, pairs(["cf32"], lengths))
 
 
+def test_fftconvolve_of_integers_does_not_wrap(dsp):
+    dsp.compare({"fftconvolve(x, h)": lambda x, h: signal.fftconvolve(x, h).astype(np.float32)},
+                pairs(["i16"], [(101, 9)]))
+
+
 def test_finds_the_delay_of_speech(dsp):
     dsp.compare({"correlation_lags(len(x), len(h))[argmax(correlate(x, h))]": 1234},
                 {"x": speech()[20000:28000], "h": speech()[21234:25000]})

@@ -94,6 +94,13 @@ def test_least_band_stop(dsp, family):
     np.testing.assert_allclose(edges, expected_edges, atol=2e-5)  # Where scipy's search stops.
 
 
+def test_designs_from_a_specification(dsp):
+    check(dsp, ["iirdesign(0.2, 0.3, 1, 40)", 'iirdesign(0.3, 0.2, 1, 30, ftype = "cheby2")',
+                'iirdesign([20, 40], [10, 45], 1, 30, ftype = "cheby1", output = "sos", fs = 100)',
+                'iirdesign(0.25, edge, 3, 20, ftype = "butter", output = "sos")'],
+          [{"edge": 0.1}, {"edge": 0.4}], levels=["-O0"])
+
+
 def test_designs_are_weak(dsp):
     x = np.ones(1, np.float32)
     dsp.compare({

@@ -132,3 +132,10 @@ def test_sine_and_cosine_reach_their_peaks_exactly(dsp, element):
     dsp.compare({"cos(x)": peaks, "sin(y)": peaks},
                 {"x": (turns * np.pi).astype(peaks.dtype),
                  "y": ((turns + 0.5) * np.pi).astype(peaks.dtype)}, ulps=0)
+
+
+def test_other_names_of_numpy(dsp):
+    calls = ["logical_and(x > 0, y)", "logical_or(x > 0, y > 0)", "logical_xor(x, y > 0)",
+             "logical_not(floor(x))", "radians(x)", "degrees(x)", "amin(x)", "amax(x, 0)"]
+    dsp.compare({call: eval(f"lambda x, y: {call}", vars(np)) for call in calls},
+                signals("x y", "f32", [(3, 9)]))

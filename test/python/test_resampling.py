@@ -118,3 +118,9 @@ def test_builds_without_a_heap(dsp):
         def main(x: f32[], up: i64, down: i64) {
           return resample_poly(x, up, down), resample(x, up), decimate(x, down);
         }""", "rates.o")
+
+
+def test_factors_may_be_whole_floats(dsp):
+    assert_as_in_scipy(dsp, ["resample_poly(x, 300, fs)"], [{"x": noise(101), "fs": 200.0}])
+    assert_refused(dsp, "resample_poly(x, 300, fs)", {"x": noise(101), "fs": 200.5},
+                   "'down' must be a whole number, but is 200.5")

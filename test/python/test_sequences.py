@@ -76,6 +76,17 @@ def test_products_and_norms(dsp):
     ], [{"x": noise((3, 37), "cf32"), "y": noise((3, 37), "cf32", 1)}])
 
 
+def test_slopes_and_areas(dsp):
+    dsp.compare({
+        "gradient(x[0])": lambda x: np.gradient(x[0]),
+        "gradient(x, 0.1, axis = 0)": lambda x: np.gradient(x, 0.1, axis=0),
+        "trapz(x, dx = 0.5, axis = 0)": lambda x: np.trapz(x, dx=0.5, axis=0),
+        "trapz(x[0], x[1])": lambda x: np.trapz(x[0], x[1]),
+        "trapz(x, x * x, axis = 0)": lambda x: np.trapz(x, x * x, axis=0),
+        "trapz(x[0, :0])": lambda x: np.trapz(x[0, :0]),
+    }, signals("x", "f32", [(2, 2), (5, 101)]))
+
+
 def test_interpolation(dsp):
     inputs = [{"x": np.r_[noise(101), np.linspace(-4, 4, 999), xp, np.nan], "xp": xp,
                "fp": noise(len(xp), seed=1)} for xp in (np.sort(noise(n)) for n in NONEMPTY[1:])]

@@ -115,3 +115,8 @@ def test_builds_without_a_heap(dsp):
         def main(x: f32[], size: i64) {
           return istft(stft(x, nperseg = size).2).1, welch(x, nperseg = size, average = "median").1;
         }""", "spectra.o")
+
+
+def test_lengths_of_segments_lose_their_fraction(dsp):
+    assert_as_in_scipy(dsp, ["welch(x, fs, nperseg=fs / 3, noverlap=0.1 * fs, nfft=fs / 2)"],
+                       [{"x": noise(1009), "fs": 125.0}])
