@@ -146,7 +146,7 @@ def next_fast_len(target, real = false) {
     }
     if wheel < usable { odd *= primes[wheel]; }
   }
-  return best;
+  return clip(best, least, 2 * least); # as it is already; an object needs the bound
 }
 
 # The analytic signal of N points: x, with its Hilbert transform as the imaginary part.

@@ -177,5 +177,5 @@ def test_errors(dsp, call, message):
 def test_builds_without_a_heap(dsp):
     dsp.build("""
         def main(x: f32[], m: f32[,], n: i64) {
-          return dct(x, n = n), hilbert(x, n), fftshift(fft2(m)), rfftfreq(n);
+          return dct(x, n = n), hilbert(x, n), fftshift(fft2(m)), rfftfreq(next_fast_len(n));
         }""", "transforms.o")
