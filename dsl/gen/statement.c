@@ -13,11 +13,23 @@ static Value strengthened(Gen *gen, Value value) {
   return value;
 }
 
-static bool has_items(Gen *gen, Value value, int count) {
+// The values of a tuple, or the elements of a list of that fixed length. NULL after an error.
+// `origin` may be NULL.
+static const Value *unpack(Gen *gen, Value value, int count, const Expr *origin) {
   if (value.kind == VALUE_TUPLE && value.count == count)
-    return true;
-  fail_expected(gen, arena_format(gen->arena, "%d values", count), value);
-  return false;
+    return value.items;
+  if (is_number(value) && rank_of(value.ir) == 1 && length_of(value.ir, 0) == count) {
+    Value *items = ARENA_NEW(gen->arena, Value, count);
+    for (int i = 0; i < count; i++)
+      items[i] = with_ir(value, ir_extract(&gen->b, value.ir, (MlirValue[]){ir_index(&gen->b, i)}));
+    return items;
+  }
+  if (is_number(value) && origin && origin->kind == EXPR_CALL)
+    fail(gen, "expected %d values, but '%s' has just one result here, %s", count,
+         origin->token.text, describe(gen->arena, value));
+  else
+    fail_expected(gen, arena_format(gen->arena, "%d values", count), value);
+  return NULL;
 }
 
 static void define(Gen *gen, const Expr *name, Value value) {
@@ -33,9 +45,9 @@ static void gen_declaration(Gen *gen, const Stmt *stmt) {
   Value value = stmt->value ? gen_expr(gen, stmt->value) : zero_of(gen, stmt->type);
   gen_at(gen, target->token.position);
   if (target->kind == EXPR_TUPLE) {
-    bool matches = has_items(gen, value, target->count);
+    const Value *items = unpack(gen, value, target->count, stmt->value);
     for (int i = 0; i < target->count; i++)
-      define(gen, target->items[i], matches ? value.items[i] : ERROR_VALUE);
+      define(gen, target->items[i], items ? items[i] : ERROR_VALUE);
     return;
   }
   if (stmt->type && stmt->value)
@@ -107,9 +119,9 @@ static void assign_field(Gen *gen, const Expr *target, Value value) {
 // A variable keeps its old value after an error, so that what follows is still checked.
 static void assign(Gen *gen, const Expr *target, Value value) {
   if (target->kind == EXPR_TUPLE) {
-    if (has_items(gen, value, target->count))
-      for (int i = 0; i < target->count; i++)
-        assign(gen, target->items[i], value.items[i]);
+    const Value *items = unpack(gen, value, target->count, NULL);
+    for (int i = 0; items && i < target->count; i++)
+      assign(gen, target->items[i], items[i]);
   } else if (target->kind == EXPR_FIELD) {
     assign_field(gen, target, value);
   } else if (target->kind == EXPR_INDEX) {

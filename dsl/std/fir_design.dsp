@@ -46,6 +46,8 @@ def _passes_zero(pass_zero, edge_count) {
 
 def _require_cutoff(lowest, highest, nyquist) {
   require(lowest > 0, "the cutoff must be above 0, but is {}", lowest);
+  require(highest < 1 or not _known(nyquist == 1),
+          "the cutoff {} must be below the Nyquist frequency 1; for hertz, pass fs = ...", highest);
   require(highest < nyquist, "the cutoff {} must be below the Nyquist frequency {}", highest,
           nyquist);
 }

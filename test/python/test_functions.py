@@ -58,6 +58,17 @@ def test_several_results(dsp):
     """)
 
 
+def test_a_list_of_fixed_length_unpacks(dsp):
+    dsp.compare({"spread(x)": lambda x: x * (x[0] - x[1]) * 2}, signals("x", "f32", [5]),
+                definitions="""
+        def spread(x) {
+          let low, high = [2, 10] / 4;
+          var a, b = [x[0], x[1]];
+          a, b = [b, a];
+          return x * (b - a) * (high - low);
+        }""")
+
+
 def test_named_lengths(dsp):
     dsp.compare({
         "n": lambda x: len(x),

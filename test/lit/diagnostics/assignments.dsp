@@ -39,6 +39,8 @@ def main(x: f32[], m: f32[2, 2], z: cf64) {
   f32 = 1;
   # CHECK: :[[@LINE+1]]:7: error: expected 2 values, found f32[]
   let a, b = x;
+  # CHECK: :[[@LINE+1]]:7: error: expected 2 values, but 'find_peaks' has just one result here, i64[]
+  let peaks, _ = find_peaks(x);
   # CHECK: :[[@LINE+1]]:7: error: 'c' would have no value: the function returns nothing
   let c = nothing();
 }

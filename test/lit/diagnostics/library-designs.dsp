@@ -8,6 +8,8 @@ def main() {
   firwin(11, 0);
   # CHECK: :[[@LINE+1]]:3: error: firwin: the cutoff 4000 must be below the Nyquist frequency 4000
   firwin(11, 4000, fs = 8000);
+  # CHECK: :[[@LINE+1]]:3: error: butter: the cutoff 3000 must be below the Nyquist frequency 1; for hertz, pass fs = ...
+  butter(4, 3000);
   # CHECK: :[[@LINE+1]]:3: error: firwin: a filter that passes the Nyquist frequency, such as a high-pass, needs an odd number of taps: an even number like 10 forces a zero there
   firwin(10, 0.5, pass_zero = false);
   # CHECK: :[[@LINE+1]]:3: error: firwin: there must be at least one cutoff
