@@ -106,6 +106,17 @@ static void scatter_rows(Lowering *l, const Batch *batch) {
   loop_end(b, &stretches.loop, NO_VALUES);
 }
 
+// The bins of a real signal that are their own mirror images are real.
+static void make_ends_real(Builder *b, const Batch *batch, MlirValue bins) {
+  int ends = batch->points % 2 ? 1 : 2;
+  for (int end = 0; end < ends; end++) {
+    MlirValue place = ir_index(b, end * batch->points / 2);
+    MlirValue value = oriented(batch, column_load(b, &batch->columns, bins, place)).re;
+    column_store(b, &batch->columns, bins, place,
+                 oriented(batch, (Number){value, ir_like(b, value, 0)}));
+  }
+}
+
 static void keep_bin(Lowering *l, const void *data, MlirValue column, MlirValue bin, Number value) {
   (void)column;
   const Batch *batch = data;
@@ -127,7 +138,11 @@ void transform_in_batches(Lowering *l, const Transform *transform) {
   batch.samples = columns_alloc(b, &batch.columns, ir_plus(b, transform->points, 1), 1);
   batch.bins = columns_alloc(b, &batch.columns, transform->points, 1);
   gather_rows(l, &batch);
+  if (transform->kind == IRFFT)
+    make_ends_real(b, &batch, batch.samples);
   columns_transform(l, &batch.columns, batch.samples, 1, keep_bin, &batch);
+  if (transform->kind == RFFT)
+    make_ends_real(b, &batch, batch.bins);
   scatter_rows(l, &batch);
   loop_end(b, &batches, NO_VALUES);
 }

@@ -52,6 +52,24 @@ static void tangle(Lowering *l, const Plan *plan, const Sequence *z, const Seque
   sequence_write(l, z, ir_index(b, 0), (Number){ir_add(b, first, last), ir_sub(b, first, last)});
 }
 
+static MlirValue is_even(Builder *b, MlirValue x) {
+  return ir_compare(b, EQUAL, ir_round_down(b, x, 2), x);
+}
+
+static void write_real(Lowering *l, const Sequence *bins, MlirValue k, MlirValue value) {
+  sequence_write(l, bins, k, (Number){value, ir_like(&l->b, value, 0)});
+}
+
+// A bin that is its own mirror image is real: the first, and at an even length the middle one.
+static void make_ends_real(Lowering *l, const Plan *plan, const Sequence *bins) {
+  Builder *b = &l->b;
+  MlirValue points = plan->transform->points;
+  MlirValue zero = ir_index(b, 0);
+  MlirValue ends[] = {zero, ir_select(b, is_even(b, points), ir_over(b, points, 2), zero)};
+  for (int i = 0; i < COUNT_OF(ends); i++)
+    write_real(l, bins, ends[i], sequence_read(l, bins, ends[i], 1).re);
+}
+
 // The whole spectrum of a real signal, from its first half.
 static void complete(Lowering *l, const Plan *plan, const Sequence *whole, const Sequence *bins) {
   Builder *b = &l->b;
@@ -66,8 +84,7 @@ static void complete(Lowering *l, const Plan *plan, const Sequence *whole, const
                    number_reversed(b, number_conj(b, bin)));
     sequence_write(l, whole, k, bin);
   }
-  MlirValue first = sequence_read(l, whole, ir_index(b, 0), 1).re;
-  sequence_write(l, whole, ir_index(b, 0), (Number){first, ir_like(b, first, 0)});
+  make_ends_real(l, plan, whole);
 }
 
 // Builds the arms of a branch, or only the one that is taken:
@@ -120,8 +137,10 @@ static void real_forward(Lowering *l, const Plan *plan, const Sequence *in, cons
     if (arms.holds) {
       sequence_write(l, &z, fft->length, first);
       untangle(l, plan, out, &z);
+      // That may leave the last bin an imaginary part of -0, and so an angle of -pi.
+      write_real(l, out, fft->length, ir_sub(b, first.re, first.im));
     } else {
-      sequence_write(l, &z, zero, (Number){first.re, ir_like(b, first.re, 0)});
+      make_ends_real(l, plan, &z);
       sequence_copy(l, out, &z, zero, fft->wanted, fft->part);
     }
   }
@@ -162,12 +181,11 @@ static void complex_forward(Lowering *l, const Fft *fft, const Sequence *in, con
 static MlirValue pays_to_pair(Lowering *l, const Transform *transform) {
   Builder *b = &l->b;
   MlirValue points = transform->points;
-  MlirValue is_even = ir_compare(b, EQUAL, ir_round_down(b, points, 2), points);
   if (defined_by(points, OP_CONSTANT).ptr)
-    return is_even;
+    return is_even(b, points);
   int radix = open_radix(l, transform->part);
   MlirValue rest = ir_sub(b, points, ir_round_down(b, points, 2 * (int64_t)radix));
-  return ir_and(b, is_even, ir_compare(b, NOT_EQUAL, rest, ir_index(b, radix)));
+  return ir_and(b, is_even(b, points), ir_compare(b, NOT_EQUAL, rest, ir_index(b, radix)));
 }
 
 static Plan plan_transform(Lowering *l, const Transform *transform) {

@@ -1,4 +1,4 @@
-"""Our own transform: each way of planning it, its accuracy beside FFTW's, and what fuses into it."""
+"""Our own transform: each way to plan it, its accuracy beside FFTW's, and what fuses into it."""
 
 import numpy as np
 import pytest
@@ -101,6 +101,21 @@ def test_an_object_needs_only_libm(dsp, length):
     dsp.build(f"def main(x: f32[{length}]) {{ return rfft(x); }}", "spectrum.o")
     needed = set(dsp.execute("nm", "-u", "spectrum.o").printed)
     assert needed <= {"U", "memcpy", "memmove", "memset"}
+
+
+# Rows in lanes; pairs of samples; run-time lengths that are paired, and that are not.
+@pytest.mark.parametrize("points, lengths", [("30", [30]), ("256", [256]), ("n", [6, 256, 1000])])
+def test_first_and_middle_bins_are_real(dsp, points, lengths):
+    def with_meaningless_parts(n):
+        z = noise((11, n // 2 + 1), "cf32")
+        z.imag[:, [0, -1]] = np.nan
+        return z
+
+    dsp.compare({f"angle(rfft(x, {points}))[:, [0, -1]]":
+                 lambda x: like(x, np.angle(fft.rfft(x))[:, [0, -1]]),
+                 f"irfft(z, {points})": lambda z: fft.irfft(np.nan_to_num(z))},
+                [{"x": noise((11, n), "f32"), "z": with_meaningless_parts(n), "n": n}
+                 for n in lengths], flags=[NATIVE], levels=["-O2"])
 
 
 @pytest.mark.parametrize("call", [
