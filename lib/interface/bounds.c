@@ -392,6 +392,12 @@ static Range range_of_argument(Bounds *scope, MlirValue value) {
   return UNBOUNDED;
 }
 
+// The only calls that give a float are those of the C library's mathematics.
+static bool is_arithmetic(MlirOperation op) {
+  return is_stock_arithmetic(op) ||
+         (op_kind(op) == OP_CALL && mlirTypeIsAFloat(type_of(result(op, 0))));
+}
+
 static Range derive(Bounds *scope, MlirValue value) {
   MlirOperation op = defining_op(value);
   if (lanes_of(value) > 1 || is_buffer(value))
@@ -412,7 +418,7 @@ static Range derive(Bounds *scope, MlirValue value) {
     Range taken = range_of(scope, yielded(body_of(op, 0), index));
     return choose(&scope->b, condition, taken, range_of(scope, yielded(body_of(op, 1), index)));
   }
-  return is_stock_arithmetic(op) ? range_of_arithmetic(scope, value) : UNBOUNDED;
+  return is_arithmetic(op) ? range_of_arithmetic(scope, value) : UNBOUNDED;
 }
 
 Range range_of(Bounds *bounds, MlirValue value) {

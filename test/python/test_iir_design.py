@@ -148,3 +148,10 @@ def test_designs_need_no_heap(dsp, flags):
 ])
 def test_errors(dsp, call, message):
     dsp.run(f"def main() {{ return {call}; }}", None, "-O0", status=1).assert_error(message)
+
+
+def test_an_order_from_an_open_rate_needs_no_heap(dsp):
+    dsp.build("""
+        def main(x: f32[], fs: f64) {
+          return sosfilt(iirdesign(100, 150, 1, 40, output = "sos", fs = fs), x);
+        }""", "design.o")
