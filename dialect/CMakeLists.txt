@@ -1,21 +1,24 @@
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 
-function(dsp_tablegen output action)
+function(dsp_tablegen source output action)
   add_custom_command(
     OUTPUT ${generated}/${output}
     COMMAND ${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen ${action} -I${LLVM_INCLUDE_DIR}
-            ${CMAKE_CURRENT_SOURCE_DIR}/dsp/Dsp.td -o ${generated}/${output}
-    DEPENDS dsp/Dsp.td)
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${generated}/${output}
+    DEPENDS ${source})
   target_sources(dsp_dialect PRIVATE ${generated}/${output})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.cpp)
 add_library(dsp_dialect STATIC ${sources})
-dsp_tablegen(DspDialect.h.inc -gen-dialect-decls)
-dsp_tablegen(DspDialect.cpp.inc -gen-dialect-defs)
-dsp_tablegen(DspOps.h.inc -gen-op-decls)
-dsp_tablegen(DspOps.cpp.inc -gen-op-defs)
+foreach(name Dsp Stream)
+  string(TOLOWER ${name} folder)
+  dsp_tablegen(${folder}/${name}.td ${name}Dialect.h.inc -gen-dialect-decls)
+  dsp_tablegen(${folder}/${name}.td ${name}Dialect.cpp.inc -gen-dialect-defs)
+  dsp_tablegen(${folder}/${name}.td ${name}Ops.h.inc -gen-op-decls)
+  dsp_tablegen(${folder}/${name}.td ${name}Ops.cpp.inc -gen-op-defs)
+endforeach()
 target_include_directories(dsp_dialect SYSTEM PRIVATE ${generated})
 set_target_properties(dsp_dialect PROPERTIES C_VISIBILITY_PRESET hidden)
 

@@ -13,7 +13,8 @@ static LinearTerm trace_extent(MlirValue array, int axis) {
     switch (op_kind(op)) {
     case OP_MAP: length = operand(op, nest_input_count(op) + axis); break;
     case OP_RESHAPE: length = operand(op, 1 + axis); break;
-    case OP_OFFSETS: length = operand(op, 0); break;
+    case OP_OFFSETS:
+    case OP_TAKES: length = operand(op, 0); break;
     case OP_CONV: length = conv_of(op).length; break;
     case OP_UPFIRDN: length = upfirdn_of(op).length; break;
     case OP_DFT: length = axis == rank_of(array) - 1 ? operand(op, 2) : NO_VALUE; break;

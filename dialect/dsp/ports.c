@@ -4,10 +4,16 @@
 #include "dialect/support/containers.h"
 
 static const char *const tensor_lists[] = {"arg_attrs", "res_attrs"};
-static const char *const lowered_lists[] = {"dsp.parameters", "dsp.results"};
+static const char *const typed_lists[] = {"dsp.parameters", "dsp.results", "stream.input",
+                                          "stream.output"};
+
+bool has_ports(MlirOperation function, PortSide side) {
+  MlirAttribute list = attribute_of(function, typed_lists[side]);
+  return list.ptr && mlirAttributeIsAArray(list);
+}
 
 bool is_lowered(MlirOperation function) {
-  return attribute_of(function, lowered_lists[PARAMETERS]).ptr;
+  return has_ports(function, PARAMETERS);
 }
 
 static Port read_port(MlirType type, MlirAttribute entries) {
@@ -27,11 +33,13 @@ static Port read_port(MlirType type, MlirAttribute entries) {
 
 Port *ports_of(MlirOperation function, PortSide side) {
   Port *ports = NULL;
-  if (is_lowered(function)) {
-    MlirAttribute list = attribute_of(function, lowered_lists[side]);
-    for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(list); i++) {
+  if (side >= INPUT || is_lowered(function)) {
+    MlirAttribute list = attribute_of(function, typed_lists[side]);
+    for (intptr_t i = 0; has_ports(function, side) && i < mlirArrayAttrGetNumElements(list); i++) {
       MlirAttribute entries = mlirArrayAttrGetElement(list, i);
-      arrput(ports, read_port(mlirTypeAttrGetValue(entry_of(entries, "dsp.type")), entries));
+      MlirAttribute type = entry_of(entries, "dsp.type");
+      if (type.ptr && mlirAttributeIsAType(type) && is_supported_type(mlirTypeAttrGetValue(type)))
+        arrput(ports, read_port(mlirTypeAttrGetValue(type), entries));
     }
     return ports;
   }
@@ -70,8 +78,8 @@ void ports_attach(MlirOperation function, PortSide side, const Port *ports) {
                 write_ports(mlirOperationGetContext(function), ports, false));
 }
 
-void ports_attach_lowered(MlirOperation function, PortSide side, const Port *ports) {
-  set_attribute(function, lowered_lists[side],
+void ports_attach_typed(MlirOperation function, PortSide side, const Port *ports) {
+  set_attribute(function, typed_lists[side],
                 write_ports(mlirOperationGetContext(function), ports, true));
 }
 

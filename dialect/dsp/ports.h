@@ -12,14 +12,18 @@ typedef struct {
   MlirAttribute fallback; // a dense attribute, of one element for a scalar; may be null
 } Port;
 
-typedef enum { PARAMETERS, RESULTS } PortSide;
+// The last two are the components of a stream's items.
+typedef enum { PARAMETERS, RESULTS, INPUT, OUTPUT } PortSide;
 
 // As an stb_ds array. Of a lowered function, these are the ports that it had before.
 Port *ports_of(MlirOperation function, PortSide side);
 // Describes a function on tensors, which has an argument or a result per port.
 void ports_attach(MlirOperation function, PortSide side, const Port *ports);
-// Describes a lowered function, where an array is a buffer followed by its run-time lengths.
-void ports_attach_lowered(MlirOperation function, PortSide side, const Port *ports);
+// Describes a lowered function, where an array is a buffer followed by its run-time lengths; or
+// the items of any stream.
+void ports_attach_typed(MlirOperation function, PortSide side, const Port *ports);
+// Whether a function is described as lowered, or as a stream, on that side.
+bool has_ports(MlirOperation function, PortSide side);
 bool is_lowered(MlirOperation function);
 
 // The number of lengths that a shape leaves to run time.

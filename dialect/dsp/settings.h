@@ -25,6 +25,9 @@
   X(OSCILLATOR, "oscillator", true)                                                                \
   X(BLOCK_RECURSION, "block-recursion", true)                                                      \
   X(TILE_FUSION, "tile-fusion", true)                                                              \
+  X(STREAM_FUSION, "stream-fusion", false)                                                         \
+  X(COALESCE, "coalesce", false)                                                                   \
+  X(LOOKUP_TABLE, "lookup-table", false)                                                           \
   X(THREADS, "threads", false)                                                                     \
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
   X(WIDEN, "widen", false)                                                                         \

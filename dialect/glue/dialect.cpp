@@ -1,4 +1,4 @@
-// The generated dsp dialect, and the hooks through which it calls C.
+// The generated dialects, and the hooks through which they call C.
 #include "dialect/glue/shims.h"
 
 #include <mlir/Bytecode/BytecodeOpInterface.h>
@@ -14,6 +14,9 @@
 #include <DspDialect.h.inc>
 #define GET_OP_CLASSES
 #include <DspOps.h.inc>
+#include <StreamDialect.h.inc>
+#define GET_OP_CLASSES
+#include <StreamOps.h.inc>
 
 using namespace mlir;
 
@@ -21,6 +24,10 @@ namespace {
 
 LogicalResult verifyInC(Operation *op) {
   return success(dsp_verify(wrap(op)));
+}
+
+LogicalResult verifyStreamInC(Operation *op) {
+  return success(stream_verify(wrap(op)));
 }
 
 struct AlwaysInline : DialectInlinerInterface {
@@ -38,6 +45,16 @@ struct AlwaysInline : DialectInlinerInterface {
 #include <DspDialect.cpp.inc>
 #define GET_OP_CLASSES
 #include <DspOps.cpp.inc>
+#include <StreamDialect.cpp.inc>
+#define GET_OP_CLASSES
+#include <StreamOps.cpp.inc>
+
+void stream::StreamDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include <StreamOps.cpp.inc>
+      >();
+}
 
 void dsp::DspDialect::initialize() {
   addOperations<
@@ -52,3 +69,4 @@ void dsp::DspDialect::getCanonicalizationPatterns(RewritePatternSet &results) co
 }
 
 MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Dsp, dsp, dsp::DspDialect)
+MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Stream, stream, stream::StreamDialect)

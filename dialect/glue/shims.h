@@ -13,9 +13,11 @@ extern "C" {
 #endif
 
 MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Dsp, dsp);
+MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Stream, stream);
 
 // Written in C.
 bool dsp_verify(MlirOperation op);
+bool stream_verify(MlirOperation op);
 void dsp_add_theorems(MlirRewritePatternSet patterns, MlirContext context);
 
 // Makes a pass known by its name to every pipeline parser in the process.

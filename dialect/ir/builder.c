@@ -71,6 +71,15 @@ MlirOperation build_op(Builder *b, OpSpec spec) {
   return build_insert(b, mlirOperationCreate(&state));
 }
 
+MlirOperation build_like(Builder *b, OpSpec spec, Values examples) {
+  MlirType *types = types_of(examples);
+  spec.results = types;
+  spec.result_count = examples.count;
+  MlirOperation op = build_op(b, spec);
+  arrfree(types);
+  return op;
+}
+
 MlirValue build_value(Builder *b, OpKind kind, MlirType type, Values operands,
                       Attributes attributes) {
   return result(build_op(b, (OpSpec){.kind = kind,
@@ -103,6 +112,13 @@ MlirValue block_add(Builder *b, MlirBlock block, MlirType type) {
 void append_values(MlirValue **stb_array, Values values) {
   for (intptr_t i = 0; i < values.count; i++)
     arrput(*stb_array, values.at[i]);
+}
+
+MlirType *types_of(Values values) {
+  MlirType *types = NULL;
+  for (intptr_t i = 0; i < values.count; i++)
+    arrput(types, type_of(values.at[i]));
+  return types;
 }
 
 void value_map_put(ValueMap *map, MlirValue from, MlirValue to) {

@@ -37,6 +37,8 @@ typedef struct {
 } OpSpec;
 
 MlirOperation build_op(Builder *b, OpSpec spec);
+// The same with a result of the type of each example.
+MlirOperation build_like(Builder *b, OpSpec spec, Values examples);
 MlirValue build_value(Builder *b, OpKind kind, MlirType type, Values operands,
                       Attributes attributes);
 void build_effect(Builder *b, OpKind kind, Values operands, Attributes attributes);
@@ -53,6 +55,8 @@ static inline Values values_of(const MlirValue *stb_array) {
   return (Values){stb_array, arrlen(stb_array)};
 }
 void append_values(MlirValue **stb_array, Values values);
+// An stb_ds array.
+MlirType *types_of(Values values);
 
 // Maps the values of some IR to those of a copy. Starts as all zeros.
 typedef struct {

@@ -6,23 +6,6 @@
 
 #include <mlir-c/Dialect/Func.h>
 
-static MlirType *types_of(Values values) {
-  MlirType *types = NULL;
-  for (intptr_t i = 0; i < values.count; i++)
-    arrput(types, type_of(values.at[i]));
-  return types;
-}
-
-// Builds an operation with a result of the type of each example.
-static MlirOperation build_like(Builder *b, OpSpec spec, Values examples) {
-  MlirType *types = types_of(examples);
-  spec.results = types;
-  spec.result_count = examples.count;
-  MlirOperation op = build_op(b, spec);
-  arrfree(types);
-  return op;
-}
-
 void ir_yield(Builder *b, Values values) {
   bool is_affine = op_kind(mlirBlockGetParentOperation(b->block)) == OP_AFFINE_FOR;
   build_effect(b, is_affine ? OP_AFFINE_YIELD : OP_SCF_YIELD, values, NO_ATTRIBUTES);

@@ -12,6 +12,7 @@ enum {
   TRAIT_RELAXED = 1 << 2,               // takes fast-math flags
   TRAIT_COSTLY = 1 << 3,                // takes far longer than a load
   TRAIT_LIBM = 1 << 4,                  // is accurate only as a call of the C library
+  TRAIT_STREAM = 1 << 5,                // belongs to the stream dialect
 };
 
 #define TRAIT_FLOAT (TRAIT_SCALAR | TRAIT_RELAXED)
@@ -66,7 +67,9 @@ enum {
   X(XORI, "arith.xori", TRAIT_SCALAR)                                                              \
   X(MODULE, "builtin.module", 0)                                                                   \
   X(UNREALIZED_CAST, "builtin.unrealized_conversion_cast", TRAIT_PURE)                             \
+  X(BRANCH, "cf.br", 0)                                                                            \
   X(COND_BRANCH, "cf.cond_br", 0)                                                                  \
+  X(SWITCH, "cf.switch", 0)                                                                        \
   X(COMPLEX_ABS, "complex.abs", TRAIT_SLOW)                                                        \
   X(COMPLEX_ADD, "complex.add", TRAIT_SCALAR)                                                      \
   X(COMPLEX_CONJ, "complex.conj", TRAIT_SCALAR)                                                    \
@@ -106,6 +109,7 @@ enum {
   X(LLVM_OFFSET, "llvm.getelementptr", TRAIT_PURE)                                                 \
   X(LLVM_ASSEMBLY, "llvm.inline_asm", TRAIT_PURE)                                                  \
   X(LLVM_INSERT, "llvm.insertvalue", TRAIT_PURE)                                                   \
+  X(LLVM_POINTER, "llvm.inttoptr", TRAIT_PURE)                                                     \
   X(LLVM_LOAD, "llvm.load", 0)                                                                     \
   X(LLVM_POISON, "llvm.mlir.poison", TRAIT_PURE)                                                   \
   X(LLVM_ADDRESS, "llvm.ptrtoint", TRAIT_PURE)                                                     \
@@ -151,6 +155,22 @@ enum {
   X(IF, "scf.if", 0)                                                                               \
   X(WHILE, "scf.while", 0)                                                                         \
   X(SCF_YIELD, "scf.yield", 0)                                                                     \
+  X(AVAILABLE, "stream.available", TRAIT_STREAM)                                                   \
+  X(CAUSAL, "stream.causal", TRAIT_STREAM)                                                         \
+  X(EMIT, "stream.emit", TRAIT_STREAM)                                                             \
+  X(EMITS, "stream.emits", TRAIT_STREAM)                                                           \
+  X(FRAME, "stream.frame", TRAIT_STREAM)                                                           \
+  X(GUARD, "stream.guard", TRAIT_STREAM)                                                           \
+  X(JUMP, "stream.jump", TRAIT_STREAM)                                                             \
+  X(KEEP, "stream.keep", TRAIT_STREAM)                                                             \
+  X(MARK, "stream.mark", TRAIT_STREAM)                                                             \
+  X(PIPE, "stream.pipe", TRAIT_STREAM)                                                             \
+  X(RECALL, "stream.recall", TRAIT_STREAM)                                                         \
+  X(REPEAT, "stream.repeat", TRAIT_STREAM)                                                         \
+  X(TAKE, "stream.take", TRAIT_STREAM)                                                             \
+  X(TAKES, "stream.takes", TRAIT_STREAM)                                                           \
+  X(WANTED, "stream.wanted", TRAIT_STREAM)                                                         \
+  X(STREAM_YIELD, "stream.yield", TRAIT_STREAM)                                                    \
   X(TENSOR_CAST, "tensor.cast", TRAIT_PURE)                                                        \
   X(DIM, "tensor.dim", TRAIT_PURE)                                                                 \
   X(EXTRACT, "tensor.extract", TRAIT_PURE)                                                         \

@@ -23,10 +23,11 @@ static MlirContext create_context(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   mlirRegisterAllDialects(registry);
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__dsp__(), registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__stream__(), registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, false);
   mlirDialectRegistryDestroy(registry);
   mlirRegisterAllLLVMTranslations(context);
-  const char *const built_by_the_front_end[] = {"dsp", "func", "scf"};
+  const char *const built_by_the_front_end[] = {"dsp", "func", "scf", "stream"};
   for (int i = 0; i < COUNT_OF(built_by_the_front_end); i++)
     mlirContextGetOrLoadDialect(context, string_ref(built_by_the_front_end[i]));
   return context;

@@ -311,7 +311,7 @@ static void lower_function(Lowering *l, MlirOperation old) {
   lower_return(l, mlirBlockGetTerminator(body), ports[RESULTS]);
   function_update_type(function);
   for (PortSide side = PARAMETERS; side <= RESULTS; side++) {
-    ports_attach_lowered(function, side, ports[side]);
+    ports_attach_typed(function, side, ports[side]);
     arrfree(ports[side]);
   }
   erase_dead_ops(function, true);

@@ -1,0 +1,23 @@
+#include "dialect/stream/function.h"
+
+#include "dialect/support/containers.h"
+
+static const char *const fact_names[] = {
+    [BOUND_OUTPUTS] = "stream.bound_outputs", [BOUND_INPUTS] = "stream.bound_inputs",
+    [BOUND_EXTRA] = "stream.bound_extra",     [RATE_OUTPUTS] = "stream.rate_outputs",
+    [RATE_INPUTS] = "stream.rate_inputs",     [LATENCY] = "stream.latency",
+    [FRAME_SIZE] = "stream.frame_size"};
+
+bool is_stream(MlirOperation function) {
+  return has_ports(function, INPUT);
+}
+
+int64_t stream_fact(MlirOperation function, StreamFact fact) {
+  return integer_or(attribute_of(function, fact_names[fact]), ABSENT);
+}
+
+void set_stream_fact(MlirOperation function, StreamFact fact, int64_t value) {
+  set_attribute(function, fact_names[fact],
+                value == ABSENT ? NO_ATTRIBUTE
+                                : integer_attribute(mlirOperationGetContext(function), value));
+}

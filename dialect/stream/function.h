@@ -1,0 +1,27 @@
+// What the attributes of a function that is a stream say. They survive lowering.
+#ifndef DSP_STREAM_FUNCTION_H
+#define DSP_STREAM_FUNCTION_H
+
+#include "dialect/dsp/ports.h"
+
+// Its items are the ports of the sides INPUT and OUTPUT.
+bool is_stream(MlirOperation function);
+
+// Facts about a whole stream. Each is an integer, or ABSENT.
+typedef enum {
+  // Any n items give at most ceil(n * BOUND_OUTPUTS / BOUND_INPUTS) + BOUND_EXTRA.
+  BOUND_OUTPUTS,
+  BOUND_INPUTS,
+  BOUND_EXTRA,
+  // In the long run RATE_INPUTS items give RATE_OUTPUTS, and output i comes no later than with
+  // input i * RATE_INPUTS / RATE_OUTPUTS + LATENCY.
+  RATE_OUTPUTS,
+  RATE_INPUTS,
+  LATENCY,
+  FRAME_SIZE, // in bytes, once it is lowered
+} StreamFact;
+
+int64_t stream_fact(MlirOperation function, StreamFact fact);
+void set_stream_fact(MlirOperation function, StreamFact fact, int64_t value);
+
+#endif
