@@ -18,7 +18,9 @@ typedef enum {
   RATE_OUTPUTS,
   RATE_INPUTS,
   LATENCY,
-  FRAME_SIZE, // in bytes, once it is lowered
+  TIME_IS_FIRST, // of a function of whole signals: 1 if time is axis 0 of all that it takes and
+                 // gives
+  FRAME_SIZE,    // in bytes, once it is lowered
 } StreamFact;
 
 int64_t stream_fact(MlirOperation function, StreamFact fact);
