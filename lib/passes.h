@@ -14,6 +14,7 @@
   X(pass_polyphase, "dsp-polyphase", "Skip the terms that a change of rate discards")              \
   X(pass_demand, "dsp-demand", "Compute only the elements that are used")                          \
   X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
+  X(pass_unfold, "stream-unfold", "Turn repeats into endless loops")                               \
   X(pass_block_recursions, "dsp-block-recursions", "Tabulate recursions over blocks of samples")   \
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
   X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
@@ -22,7 +23,8 @@
   X(pass_lower_affine, "dsp-lower-affine", "Run lower-affine, keeping the hints on loops")         \
   X(pass_c_interface, "dsp-c-interface", "Give functions the C interface, with a work area")       \
   X(pass_hosted_interface, "dsp-hosted-interface", "Give functions the runtime's interface")       \
-  X(pass_lower_effects, "dsp-lower-effects", "Turn checks into returns, and calls into C calls")
+  X(pass_lower_effects, "dsp-lower-effects", "Turn checks into returns, and calls into C calls")   \
+  X(pass_resume, "stream-resume", "Turn a lowered stream into a state machine")
 
 #define X(function, name, description) bool function(MlirOperation module);
 PASSES(X)

@@ -154,6 +154,29 @@ MlirOperation branch_end(Builder *b, Branch *branch, Values else_results) {
                                 : ir_if(b, branch->condition, last, (MlirBlock){0});
 }
 
+While while_begin(Builder *b, Values carried) {
+  While loop = {.test = block_like(b, carried)};
+  append_values(&loop.initial, carried);
+  loop.outside = builder_enter(b, loop.test);
+  return loop;
+}
+
+void while_do(Builder *b, While *loop, MlirValue condition) {
+  MlirValue *passed = arguments_of(loop->test);
+  ir_condition(b, condition, values_of(passed));
+  builder_enter(b, block_like(b, values_of(passed)));
+  arrfree(passed);
+}
+
+MlirOperation while_end(Builder *b, While *loop, Values next) {
+  ir_yield(b, next);
+  MlirBlock body = b->block;
+  *b = loop->outside;
+  MlirOperation op = ir_while(b, values_of(loop->initial), loop->test, body);
+  arrfree(loop->initial);
+  return op;
+}
+
 void ir_return(Builder *b, Values values) {
   build_effect(b, OP_RETURN, values, NO_ATTRIBUTES);
 }
@@ -238,13 +261,4 @@ MlirValue ir_call_external(Builder *b, const char *name, MlirType type, Values a
                                             .result_count = count,
                                             .attributes = ATTRIBUTES({"callee", callee})});
   return count ? result(call, 0) : NO_VALUE;
-}
-
-void ir_cond_branch(Builder *b, MlirValue condition, MlirBlock if_true, MlirBlock if_false) {
-  MlirOperationState state =
-      mlirOperationStateGet(string_ref(op_kind_name(OP_COND_BRANCH)), b->location);
-  mlirOperationStateAddOperands(&state, 1, &condition);
-  mlirOperationStateAddSuccessors(&state, 2, (MlirBlock[]){if_true, if_false});
-  Attribute segments = operand_segments(b, 3, (int32_t[]){1, 0, 0});
-  set_attribute(build_insert(b, mlirOperationCreate(&state)), segments.name, segments.value);
 }

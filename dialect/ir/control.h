@@ -58,6 +58,18 @@ void branch_else(Builder *b, Branch *branch, Values then_results);
 // Without a branch_else, there is no other arm and there are no results.
 MlirOperation branch_end(Builder *b, Branch *branch, Values else_results);
 
+// An scf.while. The arguments of the builder's block are the carried values, in the test and then
+// in the body.
+typedef struct {
+  MlirValue *initial; // stb_ds array
+  MlirBlock test;
+  Builder outside;
+} While;
+
+While while_begin(Builder *b, Values carried);
+void while_do(Builder *b, While *loop, MlirValue condition);
+MlirOperation while_end(Builder *b, While *loop, Values next);
+
 // The same from finished blocks, for callers that learn what is carried only by filling them.
 void ir_yield(Builder *b, Values values);
 void ir_condition(Builder *b, MlirValue condition, Values values);
@@ -77,7 +89,5 @@ void function_rename(MlirOperation function, const char *name);
 MlirOperation *functions_of(MlirOperation module);
 // Calls a function that is defined elsewhere, and declares it if need be. `type` may be null.
 MlirValue ir_call_external(Builder *b, const char *name, MlirType type, Values arguments);
-// Ends the current block of an unstructured function.
-void ir_cond_branch(Builder *b, MlirValue condition, MlirBlock if_true, MlirBlock if_false);
 
 #endif

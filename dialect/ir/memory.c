@@ -193,9 +193,29 @@ void ir_pointer_store(Builder *b, MlirValue value, MlirValue pointer, size_t off
   build_effect(b, OP_LLVM_STORE, VALUES(value, place), NO_ATTRIBUTES);
 }
 
+MlirValue ir_load_value(Builder *b, MlirType type, MlirValue pointer, size_t offset) {
+  return mlirTypeIsAIndex(type)
+             ? ir_to_index(b,
+                           ir_pointer_load(b, element_type(b->context, DSP_I64), pointer, offset))
+             : ir_pointer_load(b, type, pointer, offset);
+}
+
+void ir_store_value(Builder *b, MlirValue value, MlirValue pointer, size_t offset) {
+  ir_pointer_store(b, mlirTypeIsAIndex(type_of(value)) ? ir_to_i64(b, value) : value, pointer,
+                   offset);
+}
+
+MlirValue ir_address_of(Builder *b, MlirValue pointer) {
+  return build_value(b, OP_LLVM_ADDRESS, element_type(b->context, DSP_I64), VALUES(pointer),
+                     NO_ATTRIBUTES);
+}
+
+MlirValue ir_pointer_at(Builder *b, MlirValue address) {
+  return build_value(b, OP_LLVM_POINTER, pointer_type(b->context), VALUES(address), NO_ATTRIBUTES);
+}
+
 MlirValue ir_is_null(Builder *b, MlirValue pointer) {
-  MlirValue address = build_value(b, OP_LLVM_ADDRESS, element_type(b->context, DSP_I64),
-                                  VALUES(pointer), NO_ATTRIBUTES);
+  MlirValue address = ir_address_of(b, pointer);
   return ir_compare(b, EQUAL, address, ir_like(b, address, 0));
 }
 

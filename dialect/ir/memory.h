@@ -46,6 +46,12 @@ MlirType pointer_type(MlirContext context);
 MlirValue ir_pointer_offset(Builder *b, MlirValue pointer, MlirValue bytes);
 MlirValue ir_pointer_load(Builder *b, MlirType type, MlirValue pointer, size_t offset);
 void ir_pointer_store(Builder *b, MlirValue value, MlirValue pointer, size_t offset);
+// The same two, for an index as well.
+MlirValue ir_load_value(Builder *b, MlirType type, MlirValue pointer, size_t offset);
+void ir_store_value(Builder *b, MlirValue value, MlirValue pointer, size_t offset);
+// To and from an i64.
+MlirValue ir_address_of(Builder *b, MlirValue pointer);
+MlirValue ir_pointer_at(Builder *b, MlirValue address);
 MlirValue ir_is_null(Builder *b, MlirValue pointer);
 // Both leave a cast that cancels when buffers are converted to the LLVM dialect.
 MlirValue ir_pointer_to_buffer(Builder *b, MlirValue pointer, MlirType type);

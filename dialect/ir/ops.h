@@ -69,7 +69,6 @@ enum {
   X(UNREALIZED_CAST, "builtin.unrealized_conversion_cast", TRAIT_PURE)                             \
   X(BRANCH, "cf.br", 0)                                                                            \
   X(COND_BRANCH, "cf.cond_br", 0)                                                                  \
-  X(SWITCH, "cf.switch", 0)                                                                        \
   X(COMPLEX_ABS, "complex.abs", TRAIT_SLOW)                                                        \
   X(COMPLEX_ADD, "complex.add", TRAIT_SCALAR)                                                      \
   X(COMPLEX_CONJ, "complex.conj", TRAIT_SCALAR)                                                    \

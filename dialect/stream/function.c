@@ -21,3 +21,13 @@ void set_stream_fact(MlirOperation function, StreamFact fact, int64_t value) {
                 value == ABSENT ? NO_ATTRIBUTE
                                 : integer_attribute(mlirOperationGetContext(function), value));
 }
+
+void copy_stream_description(MlirOperation to, MlirOperation from) {
+  for (PortSide side = INPUT; side <= OUTPUT; side++) {
+    Port *ports = ports_of(from, side);
+    ports_attach_typed(to, side, ports);
+    arrfree(ports);
+  }
+  for (int fact = 0; fact < COUNT_OF(fact_names); fact++)
+    set_stream_fact(to, (StreamFact)fact, stream_fact(from, (StreamFact)fact));
+}

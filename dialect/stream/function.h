@@ -25,5 +25,7 @@ typedef enum {
 
 int64_t stream_fact(MlirOperation function, StreamFact fact);
 void set_stream_fact(MlirOperation function, StreamFact fact, int64_t value);
+// The ports of the items, and all facts.
+void copy_stream_description(MlirOperation to, MlirOperation from);
 
 #endif

@@ -35,6 +35,24 @@ MlirType item_type(MlirType items) {
   return array_type(scalar_type_of(items), &one);
 }
 
+bool is_take(MlirOperation op) {
+  return op_kind(op) == OP_TAKE || op_kind(op) == OP_TAKES;
+}
+
+bool is_emit(MlirOperation op) {
+  return op_kind(op) == OP_EMIT || op_kind(op) == OP_EMITS;
+}
+
+MlirType *item_of(MlirOperation op) {
+  MlirValue *components = is_take(op) ? results_of(op) : operands_of(op);
+  MlirType *item = types_of(values_of(components));
+  for (ptrdiff_t i = 0; i < arrlen(item); i++)
+    if (op_kind(op) == OP_TAKES || op_kind(op) == OP_EMITS)
+      item[i] = item_type(item[i]);
+  arrfree(components);
+  return item;
+}
+
 MlirOperation stream_take(Builder *b, Types item) {
   return build_op(b, (OpSpec){.kind = OP_TAKE, .results = item.at, .result_count = item.count});
 }

@@ -21,6 +21,12 @@ bool holds_stream_op(MlirOperation op);
 MlirType items_type(MlirType item, int64_t count);
 MlirType item_type(MlirType items);
 
+// Each of the one item or of many.
+bool is_take(MlirOperation op);
+bool is_emit(MlirOperation op);
+// The type of each component of one item that such an operation moves, as an stb_ds array.
+NEVER_NULL MlirType *item_of(MlirOperation op);
+
 // `item` has the type of each component of one item.
 MlirOperation stream_take(Builder *b, Types item);
 MlirOperation stream_takes(Builder *b, MlirValue count, Types item, bool is_ready);

@@ -53,16 +53,19 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
       "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse,func.func(affine-scalrep),canonicalize",
       "dsp-block-recursions,dsp-expand,dsp-fuse,dsp-tile,dsp-lower,canonicalize,cse",
   };
-  return run_pipeline(compiler, module, pipelines[compiler->settings.level]);
+  return run_pipeline(
+      compiler, module,
+      arena_format(&compiler->arena, "stream-unfold,%s", pipelines[compiler->settings.level]));
 }
 
 // Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory. The IR is
 // at its largest here, so it is converted in one walk and verified once.
 bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {
-  return run_passes(compiler, module,
-                    "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,"
-                    "convert-math-to-funcs,convert-to-llvm{allow-pattern-rollback=false},"
-                    "reconcile-unrealized-casts",
-                    false) &&
+  return run_passes(
+             compiler, module,
+             "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,stream-resume,"
+             "convert-math-to-funcs,convert-to-llvm{allow-pattern-rollback=false},"
+             "reconcile-unrealized-casts",
+             false) &&
          mlirOperationVerify(module);
 }

@@ -325,7 +325,7 @@ static MlirOperation replay_while(Bounds *replay, Values initial) {
     again = range_of(replay, countdown);
     keep_history(replay);
   }
-  if (is_exact(again) && !replay->is_stale) {
+  if (is_exact(again) && !replay->is_stale && !is_integer_constant(condition, 1)) {
     MlirValue *passed = arguments_of(blocks[0]);
     ir_condition(&replay->b, again.low, values_of(passed));
     arrfree(passed);

@@ -3,6 +3,7 @@
 
 #include "dialect/dsp/ops.h"
 #include "dialect/dsp/remarks.h"
+#include "dialect/ir/blocks.h"
 #include "dialect/ir/control.h"
 #include "dialect/ir/memory.h"
 #include "lib/interface/forks.h"
@@ -15,16 +16,9 @@ static const char table_name[] = "dsp.checks";
 // holds.
 static Builder leave_unless(MlirOperation op, MlirValue condition) {
   Builder b = builder_before(op);
-  MlirBlock block = b.block;
-  MlirRegion region = mlirBlockGetParentRegion(block);
-  MlirBlock rest = block_like(&b, NO_VALUES);
+  MlirBlock rest = split_after(op);
   MlirBlock failure = block_like(&b, NO_VALUES);
-  mlirRegionInsertOwnedBlockAfter(region, block, rest);
-  mlirRegionAppendOwnedBlock(region, failure);
-  for (MlirOperation moved; (moved = mlirOperationGetNextInBlock(op)).ptr;) {
-    mlirOperationRemoveFromParent(moved);
-    mlirBlockAppendOwnedOperation(rest, moved);
-  }
+  mlirRegionAppendOwnedBlock(mlirBlockGetParentRegion(rest), failure);
   ir_cond_branch(&b, condition, rest, failure);
   mlirOperationDestroy(op);
   builder_enter(&b, failure);

@@ -11,6 +11,7 @@ enum { MAX_STACK_BUFFER = 4096, MAX_STACK_BYTES = 32768 };
 typedef struct {
   MlirOperation alloc;
   intptr_t start, end; // places in the order of ops_within
+  bool persists;       // in a stream: it outlives a pause, or another stage reads it
 } Lifetime;
 
 Extents output_extents(Builder *b, const Output *output) {
@@ -81,8 +82,10 @@ static Lifetime lifetime_of(MlirOperation alloc, IndexMap *places) {
         anchor = parent;
     }
   }
-  Lifetime lifetime = {alloc, first_place(places, anchor), index_map_get(places, anchor.ptr)};
+  Lifetime lifetime = {alloc, first_place(places, anchor), index_map_get(places, anchor.ptr),
+                       false};
   for (ptrdiff_t i = 0; i < arrlen(users); i++) {
+    lifetime.persists |= op_kind(users[i]) == OP_UNREALIZED_CAST;
     intptr_t end = index_map_get(places, ancestor_in(mlirOperationGetBlock(anchor), users[i]).ptr);
     lifetime.end = end > lifetime.end ? end : lifetime.end;
   }
@@ -143,48 +146,73 @@ static bool is_output(const Slots *slots, MlirOperation alloc) {
   return false;
 }
 
-static void use_stack(MlirOperation function, const Slots *slots) {
+// Other stages run during a pause, so a buffer that persists shares its slot with none.
+static Lifetime *lifetimes_in(MlirOperation function, const Slots *slots) {
   MlirOperation *ops = ops_within(function);
-  int64_t used = 0;
+  IndexMap *places = NULL;
+  intptr_t *pauses_before = NULL;
+  arrput(pauses_before, 0);
   for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    if (op_kind(ops[i]) != OP_ALLOC || operand_count(ops[i]) > 0 || is_output(slots, ops[i]))
+    index_map_put(&places, ops[i].ptr, i);
+    arrput(pauses_before, pauses_before[i] + (op_kind(ops[i]) == OP_MARK));
+  }
+  Lifetime *lifetimes = NULL;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) != OP_ALLOC || is_output(slots, ops[i]))
       continue;
-    int64_t bytes = length_of(result(ops[i], 0), 0) * (int64_t)alloc_element_size(ops[i]);
-    if (bytes > MAX_STACK_BUFFER || used + bytes > MAX_STACK_BYTES)
-      continue;
-    used += bytes + BUFFER_ALIGNMENT;
-    const Fork *fork = fork_around(slots->forks, ops[i]);
-    Builder b =
-        builder_before(mlirBlockGetFirstOperation(body_of(fork ? fork->loop : function, 0)));
-    replace_op(ops[i], VALUES(ir_alloca(&b, type_of(result(ops[i], 0)))));
+    Lifetime lifetime = lifetime_of(ops[i], places);
+    if (lifetime.persists || pauses_before[lifetime.end + 1] > pauses_before[lifetime.start])
+      lifetime = (Lifetime){ops[i], 0, arrlen(ops), true};
+    arrput(lifetimes, lifetime);
   }
   arrfree(ops);
+  arrfree(pauses_before);
+  index_map_free(&places);
+  return lifetimes;
+}
+
+// Returns whether the buffer has moved there.
+static bool use_stack(MlirOperation function, const Slots *slots, const Lifetime *lifetime,
+                      int64_t *used) {
+  MlirOperation alloc = lifetime->alloc;
+  if (lifetime->persists || operand_count(alloc) > 0)
+    return false;
+  int64_t bytes = length_of(result(alloc, 0), 0) * (int64_t)alloc_element_size(alloc);
+  if (bytes > MAX_STACK_BUFFER || *used + bytes > MAX_STACK_BYTES)
+    return false;
+  *used += bytes + BUFFER_ALIGNMENT;
+  const Fork *fork = fork_around(slots->forks, alloc);
+  Builder b = builder_before(mlirBlockGetFirstOperation(body_of(fork ? fork->loop : function, 0)));
+  replace_op(alloc, VALUES(ir_alloca(&b, type_of(result(alloc, 0)))));
+  return true;
+}
+
+static bool has_affine_loop(MlirOperation function) {
+  MlirOperation *ops = ops_within(function);
+  bool found = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    found |= op_kind(ops[i]) == OP_AFFINE_FOR;
+  arrfree(ops);
+  return found;
 }
 
 bool assign_slots(MlirOperation function, Slots *slots) {
   *slots = (Slots){0};
-  bool is_ready = is_lowered(function) && find_outputs(function, slots);
-  if (is_ready) {
-    slots->forks = choose_forks(function);
-    use_stack(function, slots);
-  }
-  MlirOperation *ops = ops_within(function);
-  IndexMap *places = NULL;
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    index_map_put(&places, ops[i].ptr, i);
-    is_ready &= op_kind(ops[i]) != OP_AFFINE_FOR;
-  }
-  Lifetime *lifetimes = NULL;
-  for (ptrdiff_t i = 0; is_ready && i < arrlen(ops); i++)
-    if (op_kind(ops[i]) == OP_ALLOC && !is_output(slots, ops[i]))
-      arrput(lifetimes, lifetime_of(ops[i], places));
-  share_slots(lifetimes, slots);
-  if (!is_ready)
+  if (!is_lowered(function) || has_affine_loop(function) || !find_outputs(function, slots)) {
     error_at(function, "an interface needs a function as dsp-lower and lower-affine leave it");
+    return false;
+  }
+  slots->forks = choose_forks(function);
+  Lifetime *lifetimes = lifetimes_in(function, slots);
+  Lifetime *others = NULL;
+  int64_t stack_bytes = 0;
+  for (ptrdiff_t i = 0; i < arrlen(lifetimes); i++)
+    if (!use_stack(function, slots, &lifetimes[i], &stack_bytes))
+      arrput(others, lifetimes[i]);
+  share_slots(others, slots);
   arrfree(lifetimes);
-  arrfree(ops);
-  index_map_free(&places);
-  return is_ready;
+  arrfree(others);
+  return true;
 }
 
 void slots_free(Slots *slots) {

@@ -3,9 +3,12 @@
 
 #include "dialect/dsp/ports.h"
 #include "dialect/ir/liveness.h"
+#include "dialect/stream/function.h"
 #include "lib/backend/target.h"
 #include "lib/kernels/kernels.h"
 #include "lib/passes.h"
+#include "lib/stream/agreement.h"
+#include "lib/stream/lowering.h"
 
 void bind(Lowering *l, MlirValue old, Lowered lowered) {
   index_map_put(&l->places, old.ptr, arrlen(l->lowered));
@@ -202,7 +205,17 @@ static Lowerer *lowerer_of(MlirOperation op) {
                                                  [OP_DIM] = lower_dim,
                                                  [OP_EXTRACT] = lower_extract,
                                                  [OP_INSERT] = lower_insert,
-                                                 [OP_FROM_ELEMENTS] = lower_from_elements};
+                                                 [OP_FROM_ELEMENTS] = lower_from_elements,
+                                                 [OP_TAKE] = lower_take,
+                                                 [OP_TAKES] = lower_takes,
+                                                 [OP_EMIT] = lower_emit,
+                                                 [OP_EMITS] = lower_emits,
+                                                 [OP_AVAILABLE] = lower_available,
+                                                 [OP_WANTED] = lower_wanted,
+                                                 [OP_PIPE] = lower_pipe,
+                                                 [OP_GUARD] = lower_guard,
+                                                 [OP_KEEP] = lower_keep,
+                                                 [OP_RECALL] = lower_recall};
   OpKind kind = op_kind(op);
   if (!has_supported_types(op))
     return NULL;
@@ -250,7 +263,7 @@ static bool can_lower(MlirOperation function) {
                mlirIdentifierStr(mlirOperationGetName(ops[i])).data);
   }
   arrfree(ops);
-  return can;
+  return can && items_agree(function);
 }
 
 static void lower_parameter(Lowering *l, MlirValue old) {
@@ -305,7 +318,11 @@ static void lower_function(Lowering *l, MlirOperation old) {
   for (intptr_t i = 0; i < argument_count(body); i++)
     lower_parameter(l, argument(body, i));
   fuse_with_transforms(l, old);
+  if (is_stream(old))
+    begin_stream(l, old);
   lower_block(l, body);
+  if (is_stream(old))
+    end_stream(l, old, function);
 
   Port *ports[] = {ports_of(old, PARAMETERS), ports_of(old, RESULTS)};
   lower_return(l, mlirBlockGetTerminator(body), ports[RESULTS]);
@@ -318,6 +335,7 @@ static void lower_function(Lowering *l, MlirOperation old) {
 }
 
 bool pass_lower(MlirOperation module) {
+  pass_unfold(module);
   pass_expand(module);
   Lowering l = {.settings = settings_of(module), .module = module, .lanes = 1};
   l.settings.target = target_or_host(l.settings.target);

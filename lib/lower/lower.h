@@ -20,6 +20,7 @@ typedef struct {
 } Lowered;
 
 typedef struct Oscillators Oscillators;
+typedef struct Streams Streams;
 
 typedef struct {
   Builder b;
@@ -34,6 +35,7 @@ typedef struct {
   int lanes;                // of the vector loop being built; otherwise 1
   MlirValue lane;           // while that loop falls back to one lane at a time, which
   Oscillators *oscillators; // of that loop, if its sines run by rotation
+  Streams *streams;         // if the function is a stream
   int constant_count;
 } Lowering;
 

@@ -13,8 +13,9 @@ typedef enum {
   DSP_DRAINED,     // its input has ended, and every stage has finished
 } DspPause;
 
-// The head of a frame, which starts as zeros; the rest may hold anything. Counts are in items. The
-// step is not called again after the last two pauses, nor after an error.
+// The head of a frame, which is aligned to 64 bytes and starts as zeros; the rest may hold
+// anything. Counts are in items. The step is not called again after the last two pauses, nor after
+// an error.
 typedef struct {
   int64_t resume;
   int64_t pause; // a DspPause
