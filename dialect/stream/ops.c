@@ -223,3 +223,18 @@ void set_table_wish(MlirOperation loop, TableWish wish) {
                     ? NO_ATTRIBUTE
                     : mlirBoolAttrGet(mlirOperationGetContext(loop), wish == TABLE_FORCED));
 }
+
+bool takes_input(MlirOperation op) {
+  if (is_take(op) || op_kind(op) == OP_AVAILABLE || op_kind(op) == OP_CAUSAL)
+    return true;
+  // A consumer takes from its producer.
+  intptr_t regions = op_kind(op) == OP_PIPE ? CONSUMER : mlirOperationGetNumRegions(op);
+  for (intptr_t i = 0; i < regions; i++) {
+    MlirBlock block = body_of(op, i);
+    for (MlirOperation inner = block.ptr ? mlirBlockGetFirstOperation(block) : (MlirOperation){0};
+         inner.ptr; inner = mlirOperationGetNextInBlock(inner))
+      if (takes_input(inner))
+        return true;
+  }
+  return false;
+}

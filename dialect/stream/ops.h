@@ -16,6 +16,8 @@ typedef struct {
 bool is_stream_op(MlirOperation op);
 // Whether `op` is an operation of this dialect, or holds one.
 bool holds_stream_op(MlirOperation op);
+// Whether a function or an operation may take from the channel around it.
+bool takes_input(MlirOperation op);
 
 // The type of `count` items, which may be DYNAMIC, and the other way round.
 MlirType items_type(MlirType item, int64_t count);

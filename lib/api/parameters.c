@@ -3,6 +3,7 @@
 
 #include "dialect/dsp/arrays.h"
 #include "dialect/ir/control.h"
+#include "dialect/stream/function.h"
 #include "lib/transform/rate.h"
 
 #include <string.h>
@@ -42,10 +43,12 @@ static DspPort *describe_ports(Arena *arena, MlirOperation function, PortSide si
 }
 
 DspSignature describe_signature(DspoptCompiler *compiler, MlirOperation function) {
-  DspSignature signature;
+  DspSignature signature = {.kind = DSP_FUNCTION};
   signature.parameters =
       describe_ports(&compiler->arena, function, PARAMETERS, &signature.parameter_count);
   signature.results = describe_ports(&compiler->arena, function, RESULTS, &signature.result_count);
+  if (is_stream(function))
+    describe_items(&compiler->arena, function, &signature);
   return signature;
 }
 
@@ -84,6 +87,8 @@ bool dspopt_fix(DspoptCompiler *compiler, const char *parameter, const DspArray 
   const DspPort *port = find_parameter(compiler, parameter);
   if (!port)
     return false;
+  if (port->is_streamed)
+    return refuse(compiler, "'%s' is the stream's input, and cannot be fixed", parameter);
   bool suits = strcmp(port->name, parameter) == 0 && value->element == port->value.element &&
                value->rank == port->value.rank;
   Shape shape = {1, {1}};

@@ -15,14 +15,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const char hosted_entry[] = "dsp_entry";
-
 typedef struct {
   DspoptCompiler *compiler;
   const char *c_name; // NULL for the runtime's interface
   bool has_runtime;   // it is run in this process, or is an executable
   MlirOperation module;
   DspProgram program;
+  DspSection *sections; // the program's
+  const char **entries; // the name of the function, or of each section
   CInterface interface;
   Native native;
 } Build;
@@ -72,7 +72,12 @@ static bool begin(Build *build) {
   if (settings.fft == FFT_AUTO && !build->has_runtime)
     settings.fft = FFT_NATIVE;
   settings_attach(build->module, &settings);
-  return run_to_mlir(compiler, build->module);
+  if (!run_to_mlir(compiler, build->module))
+    return false;
+  // Only now are a stream's rates known.
+  if (build->program.signature.kind == DSP_STREAM)
+    build->program.signature = describe_signature(compiler, function_of(build));
+  return true;
 }
 
 static void describe_checks(Build *build) {
@@ -89,19 +94,35 @@ static void describe_checks(Build *build) {
   arrfree(lowered);
 }
 
+static void name_entries(Build *build) {
+  Arena *arena = &build->compiler->arena;
+  MlirOperation *sections = sections_of(build->module);
+  build->entries = ARENA_NEW(arena, const char *, arrlen(sections) + 1);
+  build->entries[0] = build->c_name ? build->c_name : "dsp_entry";
+  function_rename(function_of(build), build->entries[0]);
+  for (ptrdiff_t i = 1; i < arrlen(sections); i++) {
+    build->entries[i] = arena_format(arena, "%s.%td", build->entries[0], i);
+    function_rename(sections[i], build->entries[i]);
+  }
+  arrfree(sections);
+}
+
 // From DSPOPT_MLIR_AFFINE to DSPOPT_MLIR_LLVM.
 static bool add_interface(Build *build) {
   DspoptCompiler *compiler = build->compiler;
-  function_rename(function_of(build), build->c_name ? build->c_name : hosted_entry);
+  name_entries(build);
   bool done =
       run_pipeline(compiler, build->module,
                    build->c_name ? "dsp-lower-affine" : "dsp-lower-affine,dsp-hosted-interface") &&
       (!build->c_name ||
        build_c_interface(&compiler->arena, function_of(build), &build->interface)) &&
       run_to_llvm_dialect(compiler, build->module);
-  if (done)
-    describe_checks(build);
-  return done;
+  if (!done)
+    return false;
+  describe_checks(build);
+  build->program.sections = build->sections =
+      describe_sections(&compiler->arena, build->module, &build->program.section_count);
+  return true;
 }
 
 static bool translate(Build *build) {
@@ -170,16 +191,24 @@ bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   return finish(&build, true);
 }
 
+static bool load_code(Build *build) {
+  Native *native = &build->native;
+  LLVMOrcLLJITRef jit = NULL;
+  bool is_loaded = native_load(native, &jit);
+  if (jit)
+    arrput(build->compiler->jits, jit);
+  if (is_loaded && build->program.section_count == 0)
+    build->program.entry = (DspEntry *)native_find(native, jit, build->entries[0]);
+  for (int32_t i = 0; !native->problem && i < build->program.section_count; i++)
+    build->sections[i].step = (DspStep *)native_find(native, jit, build->entries[i]);
+  return !native->problem;
+}
+
 const DspProgram *dspopt_jit(DspoptCompiler *compiler) {
   Build build = new_build(compiler, true);
-  LLVMOrcLLJITRef jit = NULL;
-  if (can_run(&build) && advance_to(&build, DSPOPT_LLVM))
-    build.program.entry = native_load(&build.native, hosted_entry, &jit);
-  if (jit)
-    arrput(compiler->jits, jit);
-  return finish(&build, build.program.entry)
-             ? arena_copy(&compiler->arena, &build.program, sizeof build.program)
-             : NULL;
+  bool done = can_run(&build) && advance_to(&build, DSPOPT_LLVM) && load_code(&build);
+  return finish(&build, done) ? arena_copy(&compiler->arena, &build.program, sizeof build.program)
+                              : NULL;
 }
 
 static void *find_symbol(const char *library, const char *name) {
@@ -279,7 +308,7 @@ bool dspopt_build(DspoptCompiler *compiler, const char *path) {
     return finish(&build, false);
   Libraries libraries = libraries_of(&build.native);
   if (!build.c_name)
-    native_define_program(&build.native, &build.program, hosted_entry);
+    native_define_program(&build.native, &build.program, build.entries);
   else if (!add_support(&build, libraries))
     return finish(&build, false);
   Bytes header = build.c_name ? make_header(&build) : (Bytes){0};

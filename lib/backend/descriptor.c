@@ -76,7 +76,22 @@ static LLVMValueRef define_checks(const Native *native, const DspCheck *checks, 
   return define(native, checks, count * sizeof *checks, pointers);
 }
 
-void native_define_program(const Native *native, const DspProgram *program, const char *entry) {
+static LLVMValueRef define_sections(const Native *native, const DspSection *sections, size_t count,
+                                    const char *const *steps) {
+  Pointer *pointers = NULL;
+  for (size_t i = 0; i < count; i++) {
+    size_t base = i * sizeof *sections;
+    size_t components = (size_t)sections[i].input_count + (size_t)sections[i].output_count;
+    arrput(pointers, ((Pointer){base + offsetof(DspSection, step),
+                                LLVMGetNamedFunction(native->module, steps[i])}));
+    arrput(pointers, to_data(native, base + offsetof(DspSection, item_sizes),
+                             sections[i].item_sizes, components * sizeof(int64_t)));
+  }
+  return define(native, sections, count * sizeof *sections, pointers);
+}
+
+void native_define_program(const Native *native, const DspProgram *program,
+                           const char *const *entries) {
   const DspSignature *signature = &program->signature;
   size_t parameters = (size_t)signature->parameter_count;
   Pointer fields[] = {
@@ -84,9 +99,12 @@ void native_define_program(const Native *native, const DspProgram *program, cons
        define_ports(native, signature->parameters, parameters, parameters)},
       {offsetof(DspProgram, signature.results),
        define_ports(native, signature->results, (size_t)signature->result_count, parameters)},
-      {offsetof(DspProgram, entry), LLVMGetNamedFunction(native->module, entry)},
+      {offsetof(DspProgram, entry),
+       program->section_count ? NULL : LLVMGetNamedFunction(native->module, entries[0])},
       {offsetof(DspProgram, checks),
-       define_checks(native, program->checks, (size_t)program->check_count)}};
+       define_checks(native, program->checks, (size_t)program->check_count)},
+      {offsetof(DspProgram, sections),
+       define_sections(native, program->sections, (size_t)program->section_count, entries)}};
   Pointer *pointers = NULL;
   for (int i = 0; i < COUNT_OF(fields); i++)
     arrput(pointers, fields[i]);

@@ -183,14 +183,16 @@ static LLVMErrorRef define_support(LLVMOrcLLJITRef jit) {
 }
 
 // The JIT only links: it loads the same object that `build` would write.
-DspEntry *native_load(Native *native, const char *entry, LLVMOrcLLJITRef *jit) {
+bool native_load(Native *native, LLVMOrcLLJITRef *jit) {
   if (!succeeded(native, LLVMOrcCreateLLJIT(jit, NULL)) || !succeeded(native, define_support(*jit)))
-    return NULL;
+    return false;
   LLVMMemoryBufferRef object = native_emit(native, LLVMObjectFile);
+  return object && succeeded(native, LLVMOrcLLJITAddObjectFile(
+                                         *jit, LLVMOrcLLJITGetMainJITDylib(*jit), object));
+}
+
+NativeFunction *native_find(Native *native, LLVMOrcLLJITRef jit, const char *name) {
   LLVMOrcExecutorAddress address = 0;
-  bool found = object &&
-               succeeded(native, LLVMOrcLLJITAddObjectFile(*jit, LLVMOrcLLJITGetMainJITDylib(*jit),
-                                                           object)) &&
-               succeeded(native, LLVMOrcLLJITLookup(*jit, &address, entry));
-  return found ? (DspEntry *)address : NULL; // NOLINT(performance-no-int-to-ptr)
+  bool found = succeeded(native, LLVMOrcLLJITLookup(jit, &address, name));
+  return found ? (NativeFunction *)address : NULL; // NOLINT(performance-no-int-to-ptr)
 }

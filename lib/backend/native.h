@@ -30,12 +30,16 @@ bool native_link_support(Native *native);
 void native_define_destroy(const Native *native, const char *name);
 // Gives the declared forks their bodies. This follows optimisation, which must not depend on them.
 void native_define_forks(const Native *native, bool uses_threads);
-// Defines `dsp_program`, whose entry is the function of this name.
-void native_define_program(const Native *native, const DspProgram *program, const char *entry);
+// Defines `dsp_program`. `entries` names its function, or the step of each section.
+void native_define_program(const Native *native, const DspProgram *program,
+                           const char *const *entries);
 
 bool native_optimize(Native *native, int level);
 LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type);
-// Loads the module into `*jit`, which the caller disposes of, and finds a function in it.
-DspEntry *native_load(Native *native, const char *entry, LLVMOrcLLJITRef *jit);
+// Loads the module into `*jit`, which the caller disposes of.
+bool native_load(Native *native, LLVMOrcLLJITRef *jit);
+// A function of a loaded module, to be cast to its own type.
+typedef void NativeFunction(void);
+NativeFunction *native_find(Native *native, LLVMOrcLLJITRef jit, const char *name);
 
 #endif

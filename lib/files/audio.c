@@ -54,6 +54,13 @@ static int integer_bits(int format) {
   }
 }
 
+// The bytes of a sample; compression only makes them fewer.
+static size_t stored_size(int format) {
+  if (integer_bits(format) > 0)
+    return ((size_t)integer_bits(format) + CHAR_BIT - 1) / CHAR_BIT;
+  return (format & SF_FORMAT_SUBMASK) == SF_FORMAT_DOUBLE ? sizeof(double) : sizeof(float);
+}
+
 // libsndfile scales integers to [-1, 1) itself when it is asked for floats.
 static DspPart part_to_read(int format, DspElement wanted) {
   if (dsp_element_info(wanted)->category <= DSP_INTEGER && integer_bits(format) > 0)
@@ -79,6 +86,9 @@ static bool start_reading(DspFile *file) {
   file->layout.rank = audio->info.channels > 1 ? 2 : 1;
   file->layout.shape[0] = DSP_DYNAMIC; // the header's count may be wrong, or absent
   file->layout.shape[1] = audio->info.channels;
+  file->stored_size = stored_size(audio->info.format);
+  if (__builtin_mul_overflow(audio->info.frames, audio->info.channels, &file->sample_count))
+    file->sample_count = dsp_file_bytes_left(file); // a guess, for want of a count
   return true;
 }
 
@@ -193,7 +203,7 @@ static sf_count_t output_tell(void *context) {
 }
 
 static sf_count_t output_write(const void *bytes, sf_count_t size, void *context) {
-  const DspFile *file = context;
+  DspFile *file = context;
   Audio *audio = file->state;
   audio->has_failed = audio->has_failed || !dsp_file_write_bytes(file, bytes, (size_t)size);
   return audio->has_failed ? 0 : size;
@@ -234,7 +244,7 @@ static bool start_writing(DspFile *file) {
   if (has_floats && (audio->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_WAV)
     sf_command(audio->sound, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
   // FLAC's header is written with the first sample, which may never come.
-  if (file->format->container == SF_FORMAT_FLAC && dsp_array_count(&file->layout) == 0)
+  if (file->format->container == SF_FORMAT_FLAC && dsp_array_count(&file->layout) <= 0)
     sf_command(audio->sound, SFC_UPDATE_HEADER_NOW, NULL, 0);
   return check_written(file);
 }

@@ -2,7 +2,10 @@
 #include "lib/files/bytes.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,12 +25,14 @@ int64_t dsp_file_read_bytes(const DspFile *file, void *bytes, size_t size) {
   return (int64_t)done;
 }
 
-bool dsp_file_write_bytes(const DspFile *file, const void *bytes, size_t size) {
+bool dsp_file_write_bytes(DspFile *file, const void *bytes, size_t size) {
   size_t done = 0;
-  while (done < size) {
+  while (done < size && !file->is_abandoned) {
     ssize_t count = write(file->descriptor, (const char *)bytes + done, size - done);
     if (count >= 0)
       done += (size_t)count;
+    else if (errno == EPIPE)
+      file->is_abandoned = true;
     else if (errno != EINTR)
       return DSP_FAILURE(file->subject, "cannot write: %s", strerror(errno));
   }
@@ -43,4 +48,25 @@ int64_t dsp_file_bytes_left(const DspFile *file) {
   if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode))
     return DSP_DYNAMIC;
   return status.st_size - lseek(file->descriptor, 0, SEEK_CUR);
+}
+
+int64_t dsp_file_await_samples(const DspFile *file) {
+  struct pollfd readable = {.fd = file->descriptor, .events = POLLIN};
+  int bytes = 0;
+  if (dsp_file_bytes_left(file) != DSP_DYNAMIC || poll(&readable, 1, -1) < 0 ||
+      (readable.revents & POLLHUP) || ioctl(file->descriptor, FIONREAD, &bytes) != 0)
+    return INT64_MAX;
+  return bytes / (int64_t)file->stored_size;
+}
+
+bool dsp_file_can_rewind(const DspFile *file) {
+  return lseek(file->descriptor, 0, SEEK_CUR) == 0 &&
+         !(fcntl(file->descriptor, F_GETFL) & O_APPEND);
+}
+
+int dsp_descriptor_copy(int descriptor, const DspSubject *subject) {
+  int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0)
+    DSP_REPORT_ERROR(subject, "cannot open: %s", strerror(errno));
+  return copy;
 }

@@ -44,6 +44,19 @@ const DspFormat *dsp_format_of(const char *path) {
   return NULL;
 }
 
+DspFormat dsp_bare_format(DspElement element) {
+  DspFormat format = {.codec = &dsp_raw_codec, .encoding = dsp_encoding_of(element)};
+  // A byte that is read as a bit must be checked.
+  if (format.encoding.part == DSP_PART_BIT)
+    format.encoding.part = DSP_PART_U8;
+  return format;
+}
+
+bool dsp_path_is_standard(const char *path) {
+  return path[0] == '-' &&
+         (path[1] == '\0' || (strrchr(path, '.') == path + 1 && dsp_format_of(path)));
+}
+
 DspEndings dsp_format_endings(void) {
   DspEndings endings = {""};
   for (int i = 0; i < FORMAT_COUNT; i++) {

@@ -1,6 +1,6 @@
 // File formats. A codec only moves samples, a block at a time and in the file's own encoding;
-// conversion, channels and memory are left to load.c and save.c. A new format is a codec and a row
-// in the table of format.c.
+// conversion, channels and memory are left to reader.c and writer.c. A new format is a codec and a
+// row in the table of format.c.
 #ifndef DSP_FILES_FORMAT_H
 #define DSP_FILES_FORMAT_H
 
@@ -14,20 +14,25 @@ typedef struct {
   const DspFormat *format;
   const DspSubject *subject;
   int descriptor;
-  // The element is the program's. In reading, the first length may be DSP_DYNAMIC.
+  // The element is the program's. The first length may be DSP_DYNAMIC.
   DspArray layout;
   DspEncoding encoding; // of the samples that the codec gives or takes
   double rate;          // in Hz; 0 if unknown
   bool is_column_major; // only if the file is known to hold all that `layout` declares
+  int64_t sample_count; // in reading, what a regular file declares; in writing, those so far
+  size_t stored_size;   // in reading, the most bytes that a sample takes in the file
+  bool is_abandoned;    // it is a pipe whose reader has gone; what is written is dropped
   void *state;          // the codec's own
 } DspFile;
 
 // Every function reports its own failure.
 typedef struct {
-  // Sets the shape, the encoding and the rate.
+  // Sets the shape, the encoding, the rate, the count and the size of the samples.
   bool (*start_reading)(DspFile *file);
   // Returns how many samples it read, which is less than `count` only at the end, or -1.
   int64_t (*read)(DspFile *file, void *samples, int64_t count);
+  // Makes this sample the next to be read. Needed only for column-major files.
+  bool (*seek)(DspFile *file, int64_t sample);
   // Whether a result of this type can be written. Its lengths may be DSP_DYNAMIC.
   bool (*accepts)(const DspFormat *format, const DspArray *type, const DspSubject *subject);
   // Takes the layout and the rate, and sets the encoding.
@@ -52,6 +57,12 @@ extern const DspCodec dsp_raw_codec;
 
 // The format that a path's ending names, in any letter case, or NULL.
 const DspFormat *dsp_format_of(const char *path);
+
+// Elements as they lie in memory, for what has no ending: a device, or "-".
+DspFormat dsp_bare_format(DspElement element);
+
+// Whether the path stands for standard input or output: "-", alone or with a known ending.
+bool dsp_path_is_standard(const char *path);
 
 // All known endings, separated by spaces, for messages.
 typedef struct {

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char magic[] = "\x93NUMPY";
 
@@ -17,8 +18,15 @@ enum {
   MAGIC_SIZE = sizeof magic - 1,
   VERSION_1_PREFIX = MAGIC_SIZE + 4, // two bytes of version and two of length
   HEADER_ALIGNMENT = 64,
+  MAX_DIGITS = 19, // of a length
   MAX_HEADER = 10000, // numpy's own limit; only record types come near it
 };
+
+typedef struct {
+  int64_t position; // of the next sample to be read
+  bool lacks_length; // the header must be written when the length is known
+  FILE *spool;       // holds the samples until then, if the file cannot rewind
+} Npy;
 
 typedef struct {
   char kind;
@@ -145,28 +153,37 @@ static bool check_size(const DspFile *file) {
   return dsp_array_count(&file->layout) * size <= available || fail_truncated(file);
 }
 
-// The state is the number of elements that are yet to be read.
+static Npy *create_state(DspFile *file) {
+  file->state = calloc(1, sizeof(Npy));
+  if (!file->state)
+    DSP_REPORT_ERROR(file->subject, "out of memory");
+  return file->state;
+}
+
 static bool start_reading(DspFile *file) {
   char header[MAX_HEADER + 1];
   if (!read_header(file, header) || !parse_type(file, find_value(header, "descr")) ||
       !parse_shape(file, find_value(header, "shape")) ||
       !parse_order(file, find_value(header, "fortran_order")) || !check_size(file))
     return false;
-  int64_t *left = malloc(sizeof *left);
-  if (!left)
-    return DSP_NO_MEMORY(file->subject);
-  *left = dsp_array_count(&file->layout);
-  file->state = left;
-  return true;
+  file->sample_count = dsp_array_count(&file->layout);
+  file->stored_size = dsp_encoding_size(file->encoding);
+  return create_state(file);
 }
 
 static int64_t read_samples(DspFile *file, void *samples, int64_t count) {
-  int64_t *left = file->state;
-  if (count > *left)
-    count = *left;
-  *left -= count;
-  return read_exactly(file, samples, (size_t)count * dsp_encoding_size(file->encoding)) ? count
-                                                                                        : -1;
+  Npy *npy = file->state;
+  count = dsp_least(count, file->sample_count - npy->position);
+  npy->position += count;
+  return read_exactly(file, samples, (size_t)count * file->stored_size) ? count : -1;
+}
+
+static bool seek(DspFile *file, int64_t sample) {
+  Npy *npy = file->state;
+  int64_t distance = (sample - npy->position) * (int64_t)file->stored_size;
+  npy->position = sample;
+  return lseek(file->descriptor, distance, SEEK_CUR) >= 0 ||
+         DSP_FAILURE(file->subject, "cannot read: %s", strerror(errno));
 }
 
 static bool accepts(const DspFormat *format, const DspArray *type, const DspSubject *subject) {
@@ -186,10 +203,9 @@ static char kind_of(DspElement element) {
   }
 }
 
-static bool start_writing(DspFile *file) {
+// Its size does not depend on the first length.
+static bool write_header(DspFile *file) {
   const DspArray *layout = &file->layout;
-  file->encoding = dsp_encoding_of(layout->element);
-
   char header[MAX_HEADER];
   char *text = header + VERSION_1_PREFIX;
   char *end = text + sprintf(text, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
@@ -198,7 +214,8 @@ static bool start_writing(DspFile *file) {
   for (int32_t axis = 0; axis < layout->rank; axis++)
     end += sprintf(end, "%" PRId64 ",", layout->shape[axis]);
   end = stpcpy(end, ")}");
-  while ((end + 1 - header) % HEADER_ALIGNMENT != 0)
+  int spare = MAX_DIGITS - snprintf(NULL, 0, "%" PRId64, layout->rank ? layout->shape[0] : 0);
+  while (spare-- > 0 || (end + 1 - header) % HEADER_ALIGNMENT != 0)
     *end++ = ' ';
   *end++ = '\n';
 
@@ -209,16 +226,71 @@ static bool start_writing(DspFile *file) {
   return dsp_file_write_bytes(file, header, VERSION_1_PREFIX + length);
 }
 
+static bool fail_spool(const DspFile *file) {
+  return DSP_FAILURE(file->subject, "cannot hold the samples in a temporary file: %s",
+                     strerror(errno));
+}
+
+static bool start_writing(DspFile *file) {
+  file->encoding = dsp_encoding_of(file->layout.element);
+  Npy *npy = create_state(file);
+  if (!npy)
+    return false;
+  bool lacks_length = file->layout.rank > 0 && file->layout.shape[0] == DSP_DYNAMIC;
+  if (lacks_length && !dsp_file_can_rewind(file)) {
+    npy->spool = tmpfile();
+    npy->lacks_length = npy->spool || fail_spool(file);
+    return npy->spool;
+  }
+  npy->lacks_length = lacks_length;
+  return write_header(file);
+}
+
+static bool write_samples(DspFile *file, const void *samples, int64_t count) {
+  const Npy *npy = file->state;
+  if (!npy->spool)
+    return dsp_file_write_samples(file, samples, count);
+  return fwrite(samples, dsp_encoding_size(file->encoding), (size_t)count, npy->spool) ==
+             (size_t)count ||
+         fail_spool(file);
+}
+
+static bool empty_spool(DspFile *file, FILE *spool) {
+  bool ok = fseek(spool, 0, SEEK_SET) == 0 || fail_spool(file);
+  while (ok && !feof(spool)) {
+    char bytes[BUFSIZ];
+    size_t size = fread(bytes, 1, sizeof bytes, spool);
+    ok = ferror(spool) ? fail_spool(file) : dsp_file_write_bytes(file, bytes, size);
+  }
+  return ok;
+}
+
+static bool complete_header(DspFile *file, FILE *spool) {
+  int64_t row = dsp_row_size(&file->layout);
+  file->layout.shape[0] = row > 0 ? file->sample_count / row : 0;
+  if (spool)
+    return write_header(file) && empty_spool(file, spool);
+  lseek(file->descriptor, 0, SEEK_SET);
+  bool ok = write_header(file);
+  lseek(file->descriptor, 0, SEEK_END);
+  return ok;
+}
+
 static bool finish(DspFile *file) {
-  free(file->state);
-  return true;
+  Npy *npy = file->state;
+  bool ok = !npy || !npy->lacks_length || complete_header(file, npy->spool);
+  if (npy && npy->spool)
+    fclose(npy->spool);
+  free(npy);
+  return ok;
 }
 
 const DspCodec dsp_npy_codec = {
     .start_reading = start_reading,
     .read = read_samples,
+    .seek = seek,
     .accepts = accepts,
     .start_writing = start_writing,
-    .write = dsp_file_write_samples,
+    .write = write_samples,
     .finish = finish,
 };

@@ -6,6 +6,8 @@ static bool start_reading(DspFile *file) {
   file->encoding = file->format->encoding;
   file->layout.rank = 1;
   file->layout.shape[0] = DSP_DYNAMIC;
+  file->stored_size = dsp_encoding_size(file->encoding);
+  file->sample_count = dsp_file_bytes_left(file) / (int64_t)file->stored_size;
   return true;
 }
 

@@ -89,7 +89,7 @@ bool dsp_signal_interleave(const DspSignal *signal, DspFrameVisitor *visit, void
   int64_t total = dsp_array_count(&signal->channel);
   bool ok = true;
   for (int64_t first = 0; ok && first < total; first += step) {
-    int64_t frames = total - first < step ? total - first : step;
+    int64_t frames = dsp_least(total - first, step);
     ok = visit(context, gather_frames(signal, first, frames, block), frames);
   }
   free(block);
@@ -101,6 +101,17 @@ int64_t dsp_array_count(const DspArray *array) {
   for (int32_t axis = 0; axis < array->rank; axis++)
     count *= array->shape[axis];
   return count;
+}
+
+int64_t dsp_row_size(const DspArray *array) {
+  int64_t size = 1;
+  for (int32_t axis = 1; axis < array->rank; axis++)
+    size *= array->shape[axis] == DSP_DYNAMIC ? 0 : array->shape[axis];
+  return size;
+}
+
+int64_t dsp_row_bytes(const DspArray *array) {
+  return dsp_row_size(array) * (int64_t)dsp_element_size(array->element);
 }
 
 bool dsp_array_fit(DspArray *array, const DspArray *type, const DspSubject *subject) {

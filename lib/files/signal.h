@@ -40,6 +40,14 @@ void dsp_copy_strided(void *target, size_t target_stride, const void *source, si
 
 int64_t dsp_array_count(const DspArray *array);
 
+// The elements under one index of the first axis, or 0 unless their number is fixed.
+int64_t dsp_row_size(const DspArray *array);
+int64_t dsp_row_bytes(const DspArray *array);
+
+static inline int64_t dsp_least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
 // Checks the shape of `array` against a parameter's type. One element becomes a scalar if need be.
 bool dsp_array_fit(DspArray *array, const DspArray *type, const DspSubject *subject);
 

@@ -1,6 +1,8 @@
 // Replaces files by renaming a temporary in the same directory, which is atomic.
 #include "lib/files/staging.h"
 
+#include "lib/files/bytes.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,7 +17,8 @@ enum { MAX_LINKS = 40 }; // as in Linux
 
 bool dsp_path_is_device(const char *path) {
   struct stat status;
-  return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+  return dsp_path_is_standard(path) ||
+         (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 // The path of `name` as seen from the directory that holds `path`, or NULL.
@@ -80,6 +83,8 @@ static int open_replacement(DspStagedFile *file, const char *path) {
 }
 
 int dsp_staged_open(DspStagedFile *file, const DspSubject *subject) {
+  if (dsp_path_is_standard(subject->path))
+    return dsp_descriptor_copy(STDOUT_FILENO, subject);
   int descriptor = dsp_path_is_device(subject->path) ? open(subject->path, O_WRONLY | O_CLOEXEC)
                                                      : open_replacement(file, subject->path);
   if (descriptor < 0)

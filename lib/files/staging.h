@@ -13,7 +13,7 @@ typedef struct {
   char *temporary; // NULL once committed, or when the target is written directly
 } DspStagedFile;
 
-// Whether the path names a device or a pipe.
+// Whether the path names a device, a pipe or standard output.
 bool dsp_path_is_device(const char *path);
 
 // Opens a file to take the place of `subject->path`. Returns a descriptor for the caller to close,

@@ -7,25 +7,30 @@ add_library(dsp_runtime STATIC
   executable.c
   fft.c
   heap.c
+  inputs.c
   job.c
   literal.c
   main.c
   outputs.c
   parameters.c
+  pipeline.c
   print.c
   run.c
+  sink.c
+  stream.c
   threads.c
   ../files/audio.c
   ../files/bytes.c
+  ../files/columns.c
   ../files/encoding.c
   ../files/format.c
-  ../files/load.c
   ../files/npy.c
   ../files/raw.c
+  ../files/reader.c
   ../files/report.c
-  ../files/save.c
   ../files/signal.c
   ../files/staging.c
+  ../files/writer.c
 )
 set_target_properties(dsp_runtime PROPERTIES
   POSITION_INDEPENDENT_CODE ON

@@ -9,7 +9,9 @@
 static void print_parameter(const DspPort *port) {
   const DspArray *value = &port->value;
   printf("  %s: %s", port->name, dsp_array_type(value).text);
-  if (value->data && value->rank == 0) {
+  if (port->is_streamed) {
+    puts(" (streamed)");
+  } else if (value->data && value->rank == 0) {
     printf(" = ");
     dsp_print((int32_t)value->element, 0, value->shape, value->data);
   } else {
@@ -22,6 +24,7 @@ static void print_help(const char *tool, const DspSignature *signature) {
          "  NAME=VALUE  a number, a list such as [1,2], a file, or FILE:CHANNEL\n"
          "  -o FILE     once per result; without it, results are printed\n"
          "  --rate HZ   the sample rate of audio outputs\n\n"
+         "The FILE - is standard input or output, raw or with an ending as in -.wav\n"
          "Formats: %s\n",
          tool, dsp_format_endings().text);
   if (signature->parameter_count > 0)

@@ -30,8 +30,19 @@ DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature);
 // that the outputs suit the results. `signature` outlives the job.
 DspStatus dsp_job_prepare(DspJob *job, const DspSignature *signature);
 
-// The value of a parameter after binding or preparing. NULL if it has none, or one per channel.
+// The value of a parameter after binding or preparing. NULL if it has none, or one per channel, or
+// is in a file that preparing has left unread because it may be streamed.
 const DspArray *dsp_job_value(const DspJob *job, int parameter);
+
+// Whether a prepared job reads a pipe, or so much that whole arrays would take a lot of memory.
+bool dsp_job_is_long(const DspJob *job);
+
+// Whether a function that is streamed should take this parameter a block at a time, as opposed to
+// one that is short beside the others, such as a filter's taps.
+bool dsp_job_is_signal(const DspJob *job, int parameter);
+
+// Why streaming a function would not give what it gives on whole arrays, or NULL.
+const char *dsp_job_streaming_obstacle(const DspJob *job);
 
 // Runs a prepared job. `program` takes the prepared parameters, or some of them, matched by name.
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program);

@@ -1,11 +1,14 @@
 // The inside of a job, shared by the files that implement job.h: job.c takes the arguments,
-// parameters.c gives the parameters their values, run.c calls the program, and outputs.c delivers
-// the results.
+// parameters.c gives the parameters their values, inputs.c decides when files are read, run.c calls
+// a function, stream.c drives a stream, and outputs.c delivers the results.
 #ifndef DSP_RUNTIME_JOB_STATE_H
 #define DSP_RUNTIME_JOB_STATE_H
 
-#include "lib/files/signal.h"
+#include "lib/files/reader.h"
+#include "lib/files/writer.h"
 #include "lib/runtime/job.h"
+
+#include <signal.h>
 
 // Strings that the command line owns.
 typedef struct {
@@ -22,12 +25,16 @@ struct DspJob {
   // The rest is set by binding.
   const DspSignature *signature;
   DspSignal *values;     // one for each parameter
+  DspReader **readers; // one for each parameter; NULL unless its file is yet to be read
   int32_t channel_count; // how many times the program runs
   double input_rate;     // of the files that have one, or 0
 };
 
 // The VALUE that the command line gives to a name, or NULL.
 const char *dsp_job_assigned_text(const DspJob *job, const char *name);
+
+// The index of the parameter of this name, or -1.
+int32_t dsp_job_find_parameter(const DspJob *job, const char *name);
 
 // The value of the parameter of this name, which may still be unset; NULL if there is none.
 DspSignal *dsp_job_find_value(const DspJob *job, const char *name);
@@ -37,17 +44,52 @@ double dsp_job_scalar(const DspJob *job, const char *name);
 
 void dsp_job_release_values(DspJob *job);
 
+// Reads the rest of a parameter's file, if it has one open.
+bool dsp_job_read_whole(DspJob *job, int32_t parameter);
+
+// Reads the files that are not worth streaming.
+bool dsp_job_read_short_files(DspJob *job);
+
+// Sets the arguments of one channel: the values of the program's parameters that are not streamed.
+void dsp_job_set_arguments(const DspJob *job, const DspSignature *signature, int32_t channel,
+                           DspArray *arguments);
+
+// Reports the check that made a call return `code`. Always false.
+bool dsp_job_fail_check(const DspJob *job, const DspProgram *program, int32_t code,
+                        const DspCall *call);
+
+bool dsp_job_run_stream(const DspJob *job, const DspProgram *program);
+
 // Checks the number and the formats of the outputs against the results.
 DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature);
 
 // Checks, before the program runs, that each output that needs a sample rate will have one.
 DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature);
 
+// How many samples a result has for each of the input; 0 if that is not known.
+double dsp_job_rate_ratio(const DspJob *job, const DspSignature *signature, int32_t index,
+                          const DspArray *result);
+
 // Sets the rate of each result that has an output.
 void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results);
 
+// The files of a job's outputs, of which all are committed or none.
+typedef struct {
+  DspWriter **writers;
+  struct sigaction on_size_limit, on_closed_pipe; // as they were before
+} DspOutputs;
+
+// `models` are as for dsp_writer_open. Close the outputs even after a failure.
+bool dsp_job_open_outputs(const DspJob *job, DspOutputs *outputs, const DspSignal *models);
+// Commits them if `is_complete`, and returns whether it has.
+bool dsp_job_close_outputs(const DspJob *job, DspOutputs *outputs, bool is_complete);
+
 // Writes the results to their outputs, or prints them if there are none.
 bool dsp_job_deliver(const DspJob *job, const DspSignal *results, int32_t result_count);
+
+// Prints a row for each element, with a column for each channel, or as dsp_print does if there is
+// one.
+bool dsp_job_print(const DspJob *job, DspSignal result);
 
 // Fails if anything that was printed has not reached standard output.
 bool dsp_job_flush(const DspJob *job);

@@ -1,17 +1,14 @@
 // Delivers a job's results: checks that the outputs suit them, works out their sample rates, and
 // writes either every file or none.
-#include "lib/files/save.h"
 #include "lib/files/staging.h"
 #include "lib/runtime/job_state.h"
 #include "lib/runtime/support.h"
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static DspSubject output_subject(const DspJob *job, int index) {
   return (DspSubject){.tool = job->subject.tool, .path = job->outputs.items[index]};
@@ -20,12 +17,15 @@ static DspSubject output_subject(const DspJob *job, int index) {
 // A device such as /dev/null has no ending, and takes the elements as they are.
 static DspFormat output_format(const char *path, DspElement element) {
   const DspFormat *format = dsp_format_of(path);
-  return format ? *format
-                : (DspFormat){.codec = &dsp_raw_codec, .encoding = dsp_encoding_of(element)};
+  return format ? *format : dsp_bare_format(element);
 }
 
 static bool check_output_name(const DspJob *job, int index) {
   DspSubject subject = output_subject(job, index);
+  for (int i = 0; dsp_path_is_standard(subject.path) && i < index; i++) {
+    if (dsp_path_is_standard(job->outputs.items[i]))
+      return DSP_FAILURE(&job->subject, "only one result can go to standard output");
+  }
   if (dsp_path_is_device(subject.path))
     return true;
   if (!dsp_format_of(subject.path))
@@ -57,21 +57,19 @@ DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature
   return DSP_OK;
 }
 
-static double result_rate(const DspJob *job, const DspSignature *signature, const DspPort *port,
+double dsp_job_rate_ratio(const DspJob *job, const DspSignature *signature, int32_t index,
                           const DspArray *result) {
-  if (job->output_rate > 0)
-    return job->output_rate;
-  double fs = dsp_job_scalar(job, "fs");
-  double rate = (isnan(fs) ? job->input_rate : fs) * port->rate_scale;
+  const DspPort *port = &signature->results[index];
+  double ratio = port->rate_scale;
   for (int32_t i = 0; port->rate_powers && i <= signature->parameter_count; i++) {
     if (port->rate_powers[i] == 0)
       continue;
-    const DspArray *value = i < signature->parameter_count ? &job->values[i].channel : result;
-    rate *= pow(value->rank ? fmax((double)value->shape[0], 1)
-                            : dsp_job_scalar(job, signature->parameters[i].name),
-                port->rate_powers[i]);
+    const char *name = i < signature->parameter_count ? signature->parameters[i].name : NULL;
+    const DspArray *value = name ? &dsp_job_find_value(job, name)->channel : result;
+    ratio *= pow(value->rank || !name ? fmax((double)value->shape[0], 1) : dsp_job_scalar(job, name),
+                 port->rate_powers[i]);
   }
-  return rate;
+  return ratio;
 }
 
 DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) {
@@ -90,8 +88,10 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
 }
 
 void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
+  double fs = dsp_job_scalar(job, "fs");
   for (int i = 0; i < job->outputs.count; i++)
-    results[i].rate = result_rate(job, signature, &signature->results[i], &results[i].channel);
+    results[i].rate = job->output_rate > 0 ? job->output_rate : (isnan(fs) ? job->input_rate : fs) *
+        dsp_job_rate_ratio(job, signature, i, &results[i].channel);
 }
 
 bool dsp_job_flush(const DspJob *job) {
@@ -107,7 +107,7 @@ static bool print_frames(void *context, const void *samples, int64_t frames) {
   return true;
 }
 
-static bool print_result(const DspJob *job, DspSignal result) {
+bool dsp_job_print(const DspJob *job, DspSignal result) {
   if (result.channel_count > 1)
     return dsp_signal_interleave(&result, print_frames, &result, &job->subject);
   const DspArray *array = &result.channel;
@@ -115,56 +115,51 @@ static bool print_result(const DspJob *job, DspSignal result) {
   return true;
 }
 
-static bool stage_result(DspStagedFile *file, const DspSignal *result, const DspSubject *subject) {
-  int descriptor = dsp_staged_open(file, subject);
-  if (descriptor < 0)
-    return false;
-  DspFormat format = output_format(subject->path, result->channel.element);
-  bool ok = dsp_signal_save(result, &format, descriptor, subject);
-  if (close(descriptor) != 0 && ok)
-    return DSP_FAILURE(subject, "cannot write: %s", strerror(errno));
+// A limit on file size or a closed pipe would end the process with its temporaries still there.
+// While the signals are ignored, the write fails instead.
+bool dsp_job_open_outputs(const DspJob *job, DspOutputs *outputs, const DspSignal *models) {
+  const struct sigaction ignore = {.sa_handler = SIG_IGN};
+  sigaction(SIGXFSZ, &ignore, &outputs->on_size_limit);
+  sigaction(SIGPIPE, &ignore, &outputs->on_closed_pipe);
+  outputs->writers = (DspWriter **)calloc((size_t)job->outputs.count + 1, sizeof(DspWriter *));
+  bool ok = outputs->writers || DSP_NO_MEMORY(&job->subject);
+  for (int i = 0; ok && i < job->outputs.count; i++) {
+    DspSubject subject = output_subject(job, i);
+    DspFormat format = output_format(subject.path, models[i].channel.element);
+    outputs->writers[i] = dsp_writer_open(&models[i], format, &subject);
+    ok = outputs->writers[i];
+  }
+  return ok;
+}
+
+bool dsp_job_close_outputs(const DspJob *job, DspOutputs *outputs, bool is_complete) {
+  bool ok = is_complete;
+  for (int i = 0; ok && i < job->outputs.count; i++)
+    ok = dsp_writer_finish(outputs->writers[i]);
+  for (int i = 0; outputs->writers && i < job->outputs.count; i++) {
+    ok = ok && dsp_writer_commit(outputs->writers[i]);
+    dsp_writer_close(outputs->writers[i]);
+  }
+  free((void *)outputs->writers);
+  sigaction(SIGXFSZ, &outputs->on_size_limit, NULL);
+  sigaction(SIGPIPE, &outputs->on_closed_pipe, NULL);
   return ok;
 }
 
 static bool write_results(const DspJob *job, const DspSignal *results) {
-  int count = job->outputs.count;
-  DspStagedFile *files = calloc((size_t)count, sizeof *files);
-  if (!files)
-    return DSP_NO_MEMORY(&job->subject);
-  bool ok = true;
-  for (int i = 0; ok && i < count; i++) {
-    DspSubject subject = output_subject(job, i);
-    ok = stage_result(&files[i], &results[i], &subject);
-  }
-  for (int i = 0; i < count; i++) {
-    DspSubject subject = output_subject(job, i);
-    ok = ok && dsp_staged_commit(&files[i], &subject);
-    dsp_staged_discard(&files[i]);
-  }
-  free(files);
-  return ok;
-}
-
-// A limit on file size or a closed pipe would end the process with its temporaries still there.
-// While the signals are ignored, the write fails instead.
-static bool write_results_without_signals(const DspJob *job, const DspSignal *results) {
-  const struct sigaction ignore = {.sa_handler = SIG_IGN};
-  struct sigaction on_size_limit;
-  struct sigaction on_closed_pipe;
-  sigaction(SIGXFSZ, &ignore, &on_size_limit);
-  sigaction(SIGPIPE, &ignore, &on_closed_pipe);
-  bool ok = write_results(job, results);
-  sigaction(SIGXFSZ, &on_size_limit, NULL);
-  sigaction(SIGPIPE, &on_closed_pipe, NULL);
-  return ok;
+  DspOutputs outputs;
+  bool ok = dsp_job_open_outputs(job, &outputs, results);
+  for (int i = 0; ok && i < job->outputs.count; i++)
+    ok = dsp_writer_append(outputs.writers[i], &results[i]);
+  return dsp_job_close_outputs(job, &outputs, ok);
 }
 
 bool dsp_job_deliver(const DspJob *job, const DspSignal *results, int32_t result_count) {
   // If the program's own printing has failed, so has the run, and no file may change.
   if (job->outputs.count > 0)
-    return dsp_job_flush(job) && write_results_without_signals(job, results);
+    return dsp_job_flush(job) && write_results(job, results);
   for (int32_t i = 0; i < result_count; i++) {
-    if (!print_result(job, results[i]))
+    if (!dsp_job_print(job, results[i]))
       return false;
   }
   return dsp_job_flush(job);

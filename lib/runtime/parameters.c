@@ -1,7 +1,6 @@
 // Gives a job's parameters their values: from the command line, from an input's sample rate, or
 // from their defaults.
 #include "lib/files/encoding.h"
-#include "lib/files/load.h"
 #include "lib/runtime/job_state.h"
 #include "lib/runtime/literal.h"
 
@@ -23,6 +22,10 @@ static int32_t find_parameter(const DspSignature *signature, const char *text) {
   return -1;
 }
 
+int32_t dsp_job_find_parameter(const DspJob *job, const char *name) {
+  return find_parameter(job->signature, name);
+}
+
 DspSignal *dsp_job_find_value(const DspJob *job, const char *name) {
   int32_t index = find_parameter(job->signature, name);
   return index < 0 ? NULL : &job->values[index];
@@ -30,7 +33,7 @@ DspSignal *dsp_job_find_value(const DspJob *job, const char *name) {
 
 const DspArray *dsp_job_value(const DspJob *job, int parameter) {
   const DspSignal *value = &job->values[parameter];
-  return value->channel_count == 1 ? &value->channel : NULL;
+  return value->channel_count == 1 && !job->readers[parameter] ? &value->channel : NULL;
 }
 
 double dsp_job_scalar(const DspJob *job, const char *name) {
@@ -44,9 +47,13 @@ double dsp_job_scalar(const DspJob *job, const char *name) {
 }
 
 void dsp_job_release_values(DspJob *job) {
-  for (int32_t i = 0; job->values && i < job->signature->parameter_count; i++)
+  for (int32_t i = 0; job->values && job->readers && i < job->signature->parameter_count; i++) {
+    dsp_reader_close(job->readers[i]);
     dsp_signal_release(&job->values[i]);
+  }
+  free((void *)job->readers);
   free(job->values);
+  job->readers = NULL;
   job->values = NULL;
 }
 
@@ -65,8 +72,15 @@ static void report_unknown(const DspJob *job, const DspSignature *signature,
   free(names);
 }
 
+static bool check_standard_input(const DspJob *job) {
+  int count = 0;
+  for (int i = 0; i < job->assignments.count; i++)
+    count += dsp_path_is_standard(strchr(job->assignments.items[i], '=') + 1);
+  return count < 2 || DSP_FAILURE(&job->subject, "only one parameter can read standard input");
+}
+
 static bool check_names(const DspJob *job, const DspSignature *signature) {
-  bool ok = true;
+  bool ok = check_standard_input(job);
   for (int i = 0; i < job->assignments.count; i++) {
     if (find_parameter(signature, job->assignments.items[i]) < 0) {
       report_unknown(job, signature, job->assignments.items[i]);
@@ -77,7 +91,7 @@ static bool check_names(const DspJob *job, const DspSignature *signature) {
 }
 
 static bool is_absent(const char *path) {
-  return access(path, F_OK) != 0 && errno == ENOENT;
+  return !dsp_path_is_standard(path) && access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 // Cuts ":CHANNEL" off a path and returns the channel, unless the colon is part of the file's name.
@@ -92,7 +106,11 @@ static const char *split_selector(char *path) {
   return NULL;
 }
 
-static bool read_value(const DspJob *job, const DspPort *port, const char *text, DspSignal *value) {
+// A file that could be streamed is only opened.
+static bool read_value(DspJob *job, int32_t parameter) {
+  const DspPort *port = &job->signature->parameters[parameter];
+  DspSignal *value = &job->values[parameter];
+  const char *text = dsp_job_assigned_text(job, port->name);
   DspSubject subject = {.tool = job->subject.tool, .parameter = port->name};
   // A name such as "[take 2].wav" is a file after all.
   if (dsp_is_literal(text) && (text[0] != '[' || access(text, F_OK) != 0))
@@ -102,15 +120,15 @@ static bool read_value(const DspJob *job, const DspPort *port, const char *text,
   if (!path)
     return DSP_NO_MEMORY(&subject);
   const char *selector = split_selector(path);
-  bool ok = false;
   if (port->value.rank == 0 && is_absent(path)) {
     DSP_REPORT_ERROR(&subject, "'%s' is not a number, and there is no such file", text);
   } else {
     subject.path = path;
-    ok = dsp_signal_load(value, &port->value, selector, &subject);
+    job->readers[parameter] = dsp_reader_open(value, &port->value, selector, &subject);
   }
   free(path);
-  return ok;
+  bool has_time = port->value.rank > 0 && port->value.shape[0] == DSP_DYNAMIC;
+  return job->readers[parameter] && (has_time || dsp_job_read_whole(job, parameter));
 }
 
 // Each input must have the rate and the channels of those before it, or have none.
@@ -133,9 +151,8 @@ static bool check_agreement(const DspJob *job, int later, const DspSignal *value
 
 static bool read_assignment(DspJob *job, int index) {
   int32_t parameter = find_parameter(job->signature, job->assignments.items[index]);
-  const DspPort *port = &job->signature->parameters[parameter];
-  DspSignal *value = &job->values[parameter];
-  if (!read_value(job, port, dsp_job_assigned_text(job, port->name), value) ||
+  const DspSignal *value = &job->values[parameter];
+  if (!read_value(job, parameter) ||
       !check_agreement(job, index, value))
     return false;
   if (value->rate > 0)
@@ -145,18 +162,26 @@ static bool read_assignment(DspJob *job, int index) {
   return true;
 }
 
-DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature) {
-  if (!check_names(job, signature))
-    return DSP_BAD_USAGE;
+static DspStatus read_assignments(DspJob *job, const DspSignature *signature) {
   dsp_job_release_values(job);
   job->signature = signature;
   job->channel_count = 1;
   job->input_rate = 0;
   job->values = calloc((size_t)signature->parameter_count + 1, sizeof(DspSignal));
-  bool ok = job->values || DSP_NO_MEMORY(&job->subject);
+  job->readers = (DspReader **)calloc((size_t)signature->parameter_count + 1, sizeof(DspReader *));
+  bool ok = (job->values && job->readers) || DSP_NO_MEMORY(&job->subject);
   for (int i = 0; ok && i < job->assignments.count; i++)
     ok = read_assignment(job, i);
   return ok ? DSP_OK : DSP_BAD_INPUT;
+}
+
+DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature) {
+  if (!check_names(job, signature))
+    return DSP_BAD_USAGE;
+  DspStatus status = read_assignments(job, signature);
+  for (int32_t i = 0; status == DSP_OK && i < signature->parameter_count; i++)
+    status = dsp_job_read_whole(job, i) ? DSP_OK : DSP_BAD_INPUT;
+  return status;
 }
 
 static bool takes_input_rate(const DspPort *port) {
@@ -197,7 +222,7 @@ DspStatus dsp_job_prepare(DspJob *job, const DspSignature *signature) {
     return DSP_BAD_USAGE;
   DspStatus status = dsp_job_check_outputs(job, signature);
   if (status == DSP_OK)
-    status = dsp_job_bind(job, signature);
+    status = read_assignments(job, signature);
   if (status != DSP_OK)
     return status;
   if (!check_all_given(job, signature, job->input_rate > 0))
@@ -207,5 +232,5 @@ DspStatus dsp_job_prepare(DspJob *job, const DspSignature *signature) {
         !apply_fallback(job, &signature->parameters[i], &job->values[i]))
       return DSP_BAD_INPUT;
   }
-  return DSP_OK;
+  return dsp_job_read_short_files(job) ? DSP_OK : DSP_BAD_INPUT;
 }

@@ -63,6 +63,14 @@ static void print_element(DspElement element, const void *data) {
   }
 }
 
+void dsp_print_elements(int32_t element, int64_t count, const void *data) {
+  for (size_t i = 0; i < (size_t)count; i++) {
+    if (i > 0)
+      putchar(' ');
+    print_element((DspElement)element, (const char *)data + (i * dsp_element_size((DspElement)element)));
+  }
+}
+
 void dsp_print(int32_t element, int32_t rank, const int64_t *shape, const void *data) {
   int64_t columns = rank > 0 ? shape[rank - 1] : 1;
   int64_t rows = 1;
@@ -72,12 +80,8 @@ void dsp_print(int32_t element, int32_t rank, const int64_t *shape, const void *
   const char *next = data;
   flockfile(stdout);
   for (int64_t row = 0; row < rows; row++) {
-    for (int64_t column = 0; column < columns; column++) {
-      if (column > 0)
-        putchar(' ');
-      print_element((DspElement)element, next);
-      next += dsp_element_size((DspElement)element);
-    }
+    dsp_print_elements(element, columns, next);
+    next += (size_t)columns * dsp_element_size((DspElement)element);
     putchar('\n');
   }
   funlockfile(stdout);

@@ -4,6 +4,7 @@
 #define DSP_RUNTIME_PROGRAM_H
 
 #include "dialect/support/element.h"
+#include "lib/runtime/frame.h"
 
 #include <stdint.h>
 
@@ -29,13 +30,21 @@ typedef struct {
   // counts as its length. A scale of 0 means that it is not known.
   double rate_scale;
   const int32_t *rate_powers;
+  bool is_streamed; // a parameter whose rows are a component of the items that a stream takes
 } DspPort;
+
+typedef enum {
+  DSP_FUNCTION,
+  DSP_STREAM,            // the rows of each result are a component of the items that it emits
+  DSP_STREAMED_FUNCTION, // a stream that stands in for a function, and has its signature
+} DspKind;
 
 typedef struct {
   const DspPort *parameters;
   const DspPort *results;
   int32_t parameter_count;
   int32_t result_count;
+  DspKind kind;
 } DspSignature;
 
 // A run-time check. Its failure reads "POSITION: error: MESSAGE\nEXCERPT".
@@ -57,12 +66,27 @@ typedef struct {
 // or -(k + 1) when check k failed.
 typedef int32_t DspEntry(DspCall *call, const DspArray *arguments, DspArray *results);
 
+// The step of a stream (see frame.h), which returns as a DspEntry does. Each call is given the same
+// DspCall and the same arguments: those of the parameters that are not streamed.
+typedef int32_t DspStep(DspCall *call, const DspArray *arguments, DspArray *results,
+                        DspFrame *frame);
+
+// A part of a stream that has no thread boundary in it. It takes what the section before it emits.
+typedef struct {
+  DspStep *step;
+  const int64_t *item_sizes; // in bytes, for each component of the input and then of the output
+  int32_t input_count, output_count;
+  int64_t frame_size;
+} DspSection;
+
 typedef struct {
   DspSignature signature;
-  DspEntry *entry;
+  DspEntry *entry; // of a function
   const DspCheck *checks;
   int32_t check_count;
   int32_t threads; // how many channels of a file it may run on at once; 0 is as 1
+  const DspSection *sections; // of a stream
+  int32_t section_count;
 } DspProgram;
 
 #endif

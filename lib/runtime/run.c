@@ -33,31 +33,28 @@ static void print_message(const char *message, const double *details) {
   fprintf(stderr, "%s\n", message);
 }
 
-static bool fail_check(const Run *run, const Channel *channel) {
-  int32_t code = channel->code;
+bool dsp_job_fail_check(const DspJob *job, const DspProgram *program, int32_t code,
+                        const DspCall *call) {
   // What the program printed belongs before the message.
   fflush(stdout);
-  if (code > 0 || code < -run->program->check_count)
-    return DSP_FAILURE(&run->job->subject, "the program failed with code %d", code);
-  const DspCheck *check = &run->program->checks[-(code + 1)];
+  if (code > 0 || code < -program->check_count)
+    return DSP_FAILURE(&job->subject, "the program failed with code %d", code);
+  const DspCheck *check = &program->checks[-(code + 1)];
   fprintf(stderr, "%s: error: ", check->position);
-  print_message(check->message, channel->call->details);
+  print_message(check->message, call->details);
   fputs(check->excerpt, stderr);
   return false;
 }
 
-static bool set_arguments(Run *run, int32_t channel) {
-  const DspSignature *signature = &run->program->signature;
-  DspArray *arguments = run->channels[channel].arguments;
+void dsp_job_set_arguments(const DspJob *job, const DspSignature *signature, int32_t channel,
+                           DspArray *arguments) {
   for (int32_t i = 0; i < signature->parameter_count; i++) {
-    const char *name = signature->parameters[i].name;
-    const DspSignal *value = dsp_job_find_value(run->job, name);
-    if (!value || !value->channel_data)
-      return DSP_FAILURE(&run->job->subject, "parameter '%s' was not prepared", name);
-    arguments[i] = value->channel;
-    arguments[i].data = value->channel_data[value->channel_count > 1 ? channel : 0];
+    if (signature->parameters[i].is_streamed)
+      continue;
+    const DspSignal *value = dsp_job_find_value(job, signature->parameters[i].name);
+    *arguments = value->channel;
+    arguments++->data = value->channel_data[value->channel_count > 1 ? channel : 0];
   }
-  return true;
 }
 
 static bool keep_result(Run *run, int32_t index, int32_t channel) {
@@ -97,7 +94,8 @@ static int32_t run_channel(const void *shared, int64_t worker, int64_t index) {
 }
 
 static bool collect_channel(Run *run, int32_t channel) {
-  bool ok = run->channels[channel].code == 0 || fail_check(run, &run->channels[channel]);
+  const Channel *own = &run->channels[channel];
+  bool ok = own->code == 0 || dsp_job_fail_check(run->job, run->program, own->code, own->call);
   for (int32_t i = 0; ok && i < run->program->signature.result_count; i++)
     ok = keep_result(run, i, channel);
   return ok;
@@ -105,13 +103,8 @@ static bool collect_channel(Run *run, int32_t channel) {
 
 static DspStatus run_and_deliver(Run *run) {
   const DspSignature *signature = &run->program->signature;
-  DspStatus status = dsp_job_check_rates(run->job, signature);
-  if (status != DSP_OK)
-    return status;
-  for (int32_t channel = 0; channel < run->job->channel_count; channel++) {
-    if (!set_arguments(run, channel))
-      return DSP_BAD_INPUT;
-  }
+  for (int32_t channel = 0; channel < run->job->channel_count; channel++)
+    dsp_job_set_arguments(run->job, signature, channel, run->channels[channel].arguments);
   dsp_fork_join(run_channel, run, run->workers, run->job->channel_count);
   for (int32_t channel = 0; channel < run->job->channel_count; channel++) {
     if (!collect_channel(run, channel))
@@ -121,7 +114,7 @@ static DspStatus run_and_deliver(Run *run) {
   return dsp_job_deliver(run->job, run->results, signature->result_count) ? DSP_OK : DSP_BAD_INPUT;
 }
 
-DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
+static DspStatus run_function(const DspJob *job, const DspProgram *program) {
   size_t parameter_count = (size_t)program->signature.parameter_count;
   size_t result_count = (size_t)program->signature.result_count;
   size_t channel_count = (size_t)job->channel_count;
@@ -152,4 +145,25 @@ DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   free(run.calls);
   free(arrays);
   return status;
+}
+
+static bool complete_value(DspJob *job, const DspPort *port) {
+  int32_t parameter = dsp_job_find_parameter(job, port->name);
+  if (parameter < 0 || !job->values[parameter].channel_data)
+    return DSP_FAILURE(&job->subject, "parameter '%s' was not prepared", port->name);
+  return port->is_streamed || dsp_job_read_whole(job, parameter);
+}
+
+DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
+  const DspSignature *signature = &program->signature;
+  DspStatus status = dsp_job_check_rates(job, signature);
+  if (status != DSP_OK)
+    return status;
+  for (int32_t i = 0; i < signature->parameter_count; i++) {
+    if (!complete_value(job, &signature->parameters[i]))
+      return DSP_BAD_INPUT;
+  }
+  if (signature->kind == DSP_FUNCTION)
+    return run_function(job, program);
+  return dsp_job_run_stream(job, program) ? DSP_OK : DSP_BAD_INPUT;
 }

@@ -26,6 +26,9 @@ int32_t dsp_fork_join(DspTask *task, const void *shared, int64_t workers, int64_
 // Writes an array to standard output: a line for a scalar or a vector, otherwise a line per row.
 void dsp_print(int32_t element, int32_t rank, const int64_t *shape, const void *data);
 
+// Writes `count` elements with a space between each two, and does not end the line.
+void dsp_print_elements(int32_t element, int64_t count, const void *data);
+
 typedef enum { DSP_FFT, DSP_IFFT, DSP_RFFT, DSP_IRFFT } DspTransform;
 
 // Unscaled transforms of `batch` contiguous rows of `n` >= 1 points; the complex side of a real

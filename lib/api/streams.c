@@ -1,0 +1,91 @@
+// Describes a stream to the runtime, which sees its items as the rows of arrays.
+#include "lib/api/compiler.h"
+
+#include "dialect/ir/control.h"
+#include "dialect/stream/function.h"
+#include "dialect/stream/ops.h"
+
+#include <string.h>
+
+static DspArray rows_of(const Port *item) {
+  DspArray rows = {.element = item->element, .rank = item->shape.rank + 1, .shape = {DSP_DYNAMIC}};
+  memcpy(rows.shape + 1, item->shape.lengths, sizeof rows.shape - sizeof rows.shape[0]);
+  return rows;
+}
+
+// A stream that never takes has no rows by default.
+static DspPort describe_input(Arena *arena, const Port *item, bool is_taken) {
+  DspPort port = {
+      .name = item->name ? item->name : "in", .value = rows_of(item), .is_streamed = true};
+  if (!is_taken) {
+    port.value.data = ARENA_NEW(arena, Scalar, 1);
+    memcpy(port.default_shape, port.value.shape, sizeof port.default_shape);
+    port.default_shape[0] = 0;
+  }
+  return port;
+}
+
+static void add_inputs(Arena *arena, MlirOperation function, DspSignature *signature) {
+  Port *items = ports_of(function, INPUT);
+  DspPort *ports = ARENA_NEW(arena, DspPort, signature->parameter_count + arrlen(items));
+  for (int32_t i = 0; i < signature->parameter_count; i++)
+    ports[i] = signature->parameters[i];
+  for (ptrdiff_t i = 0; i < arrlen(items); i++)
+    ports[signature->parameter_count++] = describe_input(arena, &items[i], takes_input(function));
+  signature->parameters = ports;
+  arrfree(items);
+}
+
+static double rate_ratio(MlirOperation function) {
+  int64_t outputs = stream_fact(function, RATE_OUTPUTS);
+  int64_t inputs = stream_fact(function, RATE_INPUTS);
+  return outputs > 0 && inputs > 0 ? (double)outputs / (double)inputs : 1;
+}
+
+void describe_items(Arena *arena, MlirOperation function, DspSignature *signature) {
+  add_inputs(arena, function, signature);
+  Port *items = ports_of(function, OUTPUT);
+  DspPort *results = ARENA_NEW(arena, DspPort, arrlen(items));
+  for (ptrdiff_t i = 0; i < arrlen(items); i++)
+    results[i] = (DspPort){.value = rows_of(&items[i]), .rate_scale = rate_ratio(function)};
+  signature->results = results;
+  signature->result_count = (int32_t)arrlen(items);
+  signature->kind = DSP_STREAM;
+  arrfree(items);
+}
+
+static DspSection describe_section(Arena *arena, MlirOperation function) {
+  Port *inputs = ports_of(function, INPUT);
+  Port *outputs = ports_of(function, OUTPUT);
+  int64_t *sizes = ARENA_NEW(arena, int64_t, arrlen(inputs) + arrlen(outputs));
+  for (ptrdiff_t i = 0; i < arrlen(inputs) + arrlen(outputs); i++) {
+    const Port *item = i < arrlen(inputs) ? &inputs[i] : &outputs[i - arrlen(inputs)];
+    sizes[i] = shape_size(&item->shape) * (int64_t)dsp_element_size(item->element);
+  }
+  DspSection section = {.item_sizes = sizes,
+                        .input_count = (int32_t)arrlen(inputs),
+                        .output_count = (int32_t)arrlen(outputs),
+                        .frame_size = stream_fact(function, FRAME_SIZE)};
+  arrfree(inputs);
+  arrfree(outputs);
+  return section;
+}
+
+MlirOperation *sections_of(MlirOperation module) {
+  MlirOperation *sections = NULL;
+  for (MlirOperation op = mlirBlockGetFirstOperation(body_of(module, 0)); op.ptr;
+       op = mlirOperationGetNextInBlock(op))
+    if (is_stream(op))
+      arrput(sections, op);
+  return sections;
+}
+
+DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count) {
+  MlirOperation *functions = sections_of(module);
+  *count = (int32_t)arrlen(functions);
+  DspSection *sections = ARENA_NEW(arena, DspSection, *count);
+  for (int32_t i = 0; i < *count; i++)
+    sections[i] = describe_section(arena, functions[i]);
+  arrfree(functions);
+  return sections;
+}

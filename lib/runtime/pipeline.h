@@ -1,0 +1,28 @@
+// The sections of a stream, joined by bounded queues and run on threads. From outside they are one
+// step, and give what they would if each ran only when the next wanted an item.
+#ifndef DSP_RUNTIME_PIPELINE_H
+#define DSP_RUNTIME_PIPELINE_H
+
+#include "lib/runtime/program.h"
+
+typedef struct DspPipeline DspPipeline;
+
+// Calls the step of one section. Different sections may be called at once.
+typedef int32_t DspSectionCall(const void *context, int32_t section, DspFrame *frame);
+
+// What a step gives if a queue cannot grow; the codes of checks are negative.
+enum { DSP_QUEUE_TOO_LARGE = 1 };
+
+// `sections` outlives the pipeline. NULL if the memory cannot be had.
+DspPipeline *dsp_pipeline_create(const DspSection *sections, int32_t count, int32_t threads);
+void dsp_pipeline_destroy(DspPipeline *pipeline);
+
+// A step as frame.h describes it, whose frame ends after the components. It returns when every
+// section has paused, and leaves no thread behind.
+int32_t dsp_pipeline_step(DspPipeline *pipeline, DspSectionCall *call, const void *context,
+                          DspFrame *frame);
+
+// The section whose code the last step returned.
+int32_t dsp_pipeline_failed_section(const DspPipeline *pipeline);
+
+#endif
