@@ -123,15 +123,6 @@ static void refuse_clash(Place place, Expr *call) {
   }
 }
 
-// The parameter of `callee` that an argument is for; NULL if there is none.
-static const Parameter *parameter_for(const Decl *callee, const Expr *call, int argument) {
-  const char *label = call->items[argument]->label.text;
-  for (int i = 0; i < callee->parameter_count; i++)
-    if (label ? strcmp(label, callee->parameters[i].name.text) == 0 : i == argument)
-      return &callee->parameters[i];
-  return NULL;
-}
-
 // The call becomes `variable = call`, and then has the value 0 or [0].
 static void assign_result(Place place, Expr *call, const Expr *variable, bool gives_array) {
   if (!place.runs_once) {
@@ -194,9 +185,12 @@ static Place place_of_item(Place place, const Expr *expr, int item) {
   return place;
 }
 
+static void rewrite_block(Place outside, Block block);
+
 static void rewrite_expr(Place place, Expr *expr) {
   if (!expr)
     return;
+  rewrite_block(place, expr->body);
   bool is_classic = place.source->is_classic;
   if (is_classic && expr->kind == EXPR_UNARY && expr->token.kind == TOKEN_MINUS)
     attach_minus(place, expr);

@@ -2,7 +2,10 @@
 #include "dsl/generate.h"
 
 #include "dialect/dsp/ports.h"
-#include "dsl/gen/gen.h"
+#include "dialect/stream/function.h"
+#include "dsl/gen/stream.h"
+
+#include <math.h>
 
 static bool names_locals(const Expr *expr) {
   if (!expr)
@@ -112,9 +115,58 @@ static void return_results(Gen *gen, Value value, MlirValue **results, Port **po
   }
 }
 
+enum { MAX_BOUND = 1 << 30, MAX_DENOMINATOR = 1 << 16 };
+
+// `inputs` is 0 if none is declared.
+typedef struct {
+  int64_t outputs, inputs, extra;
+} Bound;
+
+static double bound_term(Gen *gen, const Expr *expr) {
+  Value value = names_locals(expr) ? VOID_VALUE : gen_expr(gen, expr);
+  Scalar constant;
+  if (is_number(value) && category_of(value.element) != DSP_COMPLEX &&
+      constant_scalar(convert(gen, value, DSP_F64).ir, &constant) && constant.re >= 0 &&
+      constant.re <= MAX_BOUND)
+    return constant.re;
+  gen_at(gen, expr->token.position);
+  if (!is_error(value))
+    fail(gen, "a bound must be a constant from 0 to %d", MAX_BOUND);
+  return 0;
+}
+
+// The outputs per input may be a fraction. One that is not simple is rounded up.
+static Bound declared_bound(Gen *gen, const Decl *decl) {
+  double per_item = bound_term(gen, decl->bound_per_item);
+  double extra = decl->bound_extra ? bound_term(gen, decl->bound_extra) : per_item;
+  double inputs = 1;
+  double slack = 1 - 0x1p-50; // for the rounding of the division that gave it
+  while (inputs < MAX_DENOMINATOR && ceil(per_item * inputs * slack) * slack > per_item * inputs)
+    inputs++;
+  return (Bound){(int64_t)ceil(per_item * inputs * slack), (int64_t)inputs, (int64_t)ceil(extra)};
+}
+
+static void describe_stream(Gen *gen, MlirOperation function, Bound bound) {
+  const Channel *channels[] = {gen->around.input, gen->around.output};
+  for (int i = 0; i < COUNT_OF(channels); i++) {
+    Port *ports = NULL;
+    append_ports(gen, channels[i]->item, i ? NULL : "in", &ports);
+    ports_attach_typed(function, i ? OUTPUT : INPUT, ports);
+    arrfree(ports);
+  }
+  prune_keeps(gen, function);
+  if (bound.inputs == 0)
+    return;
+  set_stream_fact(function, BOUND_OUTPUTS, bound.outputs);
+  set_stream_fact(function, BOUND_INPUTS, bound.inputs);
+  set_stream_fact(function, BOUND_EXTRA, bound.extra);
+}
+
 static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, bool is_entry) {
   gen_at(gen, decl->name.position);
-  gen->top = block_like(&gen->b, NO_VALUES);
+  gen->certain = gen->top = block_like(&gen->b, NO_VALUES);
+  gen->around = (Surroundings){.input = ARENA_NEW(gen->arena, Channel, 1),
+                               .output = ARENA_NEW(gen->arena, Channel, 1)};
   builder_enter(&gen->b, gen->top);
   index_map_free(&gen->constant);
 
@@ -127,11 +179,15 @@ static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, 
     arguments[i].position = parameter->name.position;
     arguments[i].value =
         open_parameter(gen, parameter, parameter->name.text, (Value){0}, &ports[PARAMETERS]);
+    if (is_entry && parameter->is_ref)
+      fail(gen, "'%s' cannot be passed by 'ref', because it is a parameter of the entry point",
+           parameter->name.text);
   }
+  Bound bound = is_entry && decl->bound_per_item ? declared_bound(gen, decl) : (Bound){0};
   pop_frame(gen);
   Value value = instantiate(gen, decl, arguments, decl->parameter_count);
   MlirValue *results = NULL;
-  if (is_entry)
+  if (is_entry && decl->kind == DECL_FUNCTION)
     return_results(gen, value, &results, &ports[RESULTS]);
   ir_return(&gen->b, values_of(results));
 
@@ -142,7 +198,16 @@ static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, 
     arrfree(ports[side]);
   }
   arrfree(results);
+  if (decl->kind == DECL_STREAM && !is_error(value))
+    describe_stream(gen, function, bound);
   return function;
+}
+
+static bool is_fixed_type(const TypeExpr *type) {
+  for (int axis = 0; type && axis < type->rank; axis++)
+    if (names_locals(type->lengths[axis]))
+      return false;
+  return type;
 }
 
 // A function that nothing calls can be checked if no argument could be a compile-time option.
@@ -157,13 +222,18 @@ static bool can_check_alone(const Decl *decl) {
     if (fallback && fallback->token.kind != TOKEN_INTEGER && fallback->token.kind != TOKEN_REAL)
       return false;
   }
-  return decl->kind == DECL_FUNCTION;
+  return decl->kind == DECL_FUNCTION || (is_fixed_type(decl->input) && is_fixed_type(decl->output));
+}
+
+static bool can_start(const Decl *decl) {
+  return decl && (decl->kind == DECL_FUNCTION || decl->kind == DECL_STREAM) &&
+         !decl->name.position.source->is_library;
 }
 
 static void report_missing_entry(const Program *program, const char *entry) {
   Suggestion suggestion = {.unknown = entry};
   for (ptrdiff_t i = 0; i < arrlen(program->own); i++)
-    if (program->own[i]->kind == DECL_FUNCTION)
+    if (can_start(program->own[i]))
       suggestion_consider(&suggestion, program->own[i]->name.text);
   report(program->diagnostics, SEVERITY_ERROR, (Position){program->root, 1, 1},
          "there is no function '%s' to start from%s", entry,
@@ -180,10 +250,14 @@ MlirModule generate_module(MlirContext context, const Program *program, const ch
   MlirModule module = mlirModuleCreateEmpty(gen.b.location);
 
   Decl *start = program_find(program, program->root, CALLABLES, entry);
-  if (start && start->kind == DECL_FUNCTION && !start->name.position.source->is_library)
-    generate_function(&gen, module, start, true);
-  else
+  if (!can_start(start))
     report_missing_entry(program, entry);
+  else if (start->kind == DECL_STREAM && !start->input)
+    report(program->diagnostics, SEVERITY_ERROR, start->name.position,
+           "'%s' needs the types of its items, as in ': f32 -> f32', because it is the entry point",
+           entry);
+  else
+    generate_function(&gen, module, start, true);
   for (ptrdiff_t i = 0; i < arrlen(program->own); i++) {
     Decl *decl = program->own[i];
     resolve_decl(program, decl);
@@ -194,6 +268,7 @@ MlirModule generate_module(MlirContext context, const Program *program, const ch
   index_map_free(&gen.constant);
   index_map_free(&gen.reached);
   arrfree(gen.constants);
+  arrfree(gen.kept);
   if (program->diagnostics->error_count == 0) {
     erase_dead_ops(mlirModuleGetOperation(module), true);
     return module;

@@ -18,12 +18,13 @@ MlirValue placeholder(Builder *b, MlirType type) {
   return shape.rank ? ir_retype(b, dsp_fill(b, &extents, zero), type) : zero;
 }
 
-MlirType joined_type(MlirValue a, MlirValue b) {
-  Shape shape = shape_of(a);
+MlirType joined_type(MlirType a, MlirType b) {
+  Shape shape = shape_of_type(a);
+  Shape other = shape_of_type(b);
   for (int axis = 0; axis < shape.rank; axis++)
-    if (shape.lengths[axis] != length_of(b, axis))
+    if (shape.lengths[axis] != other.lengths[axis])
       shape.lengths[axis] = DYNAMIC;
-  return array_type(scalar_type_of(type_of(a)), &shape);
+  return array_type(scalar_type_of(a), &shape);
 }
 
 Value rebuild(Gen *gen, Value model, const MlirValue **next) {
@@ -70,7 +71,7 @@ static Value join_numbers(Gen *gen, Arm *arms, Value *numbers) {
     }
   }
   MlirValue first = numbers[0].ir.ptr ? numbers[0].ir : numbers[1].ir;
-  MlirType type = joined_type(first, numbers[1].ir.ptr ? numbers[1].ir : first);
+  MlirType type = joined_type(type_of(first), type_of(numbers[1].ir.ptr ? numbers[1].ir : first));
   for (int side = 0; side < 2; side++) {
     builder_enter(&gen->b, arms[side].block);
     MlirValue yield = numbers[side].ir.ptr ? ir_retype(&gen->b, numbers[side].ir, type)
@@ -113,10 +114,31 @@ static bool has_returned(const Gen *gen, const Arm *arm) {
   return is_number(exit) && is_integer_constant(exit.ir, EXIT_RETURN);
 }
 
+// Nothing sees the variables of an arm that never ends, so they need only suit the other arm's.
+static void forget_variables(const Frame *frame, Arm *endless, const Arm *other) {
+  for (int slot = 0; slot < slot_count(frame); slot++) {
+    bool is_changed =
+        other->flow != NEVER_ENDS && !identical_values(other->slots[slot], frame->slots[slot]);
+    endless->slots[slot] = is_changed ? (Value){0} : frame->slots[slot];
+  }
+}
+
+static Flow joined_flow(Flow a, Flow b) {
+  if (a == NEVER_ENDS || b == NEVER_ENDS)
+    return a == NEVER_ENDS ? b : a;
+  return a == b ? a : MAY_EXIT;
+}
+
 static void finish(Gen *gen, MlirValue condition, Arm *arms) {
   Frame *frame = gen->frame;
   int locals = frame->decl->local_count;
-  bool returned = has_returned(gen, &arms[0]) && has_returned(gen, &arms[1]);
+  bool returned = joined_flow(arms[0].flow, arms[1].flow) != NEVER_ENDS;
+  for (int side = 0; side < 2; side++) {
+    if (arms[side].flow == NEVER_ENDS)
+      forget_variables(frame, &arms[side], &arms[!side]);
+    else
+      returned &= has_returned(gen, &arms[side]);
+  }
   int *joined = NULL; // a slot, and then the number of results before it
   for (int slot = returned ? locals + 1 : 0; slot < slot_count(frame); slot++) {
     bool is_inner = slot < locals && frame->slots[slot].kind == VALUE_UNSET;
@@ -166,7 +188,26 @@ Flow gen_unless_exited(Gen *gen, Block rest) {
   extend_arm(gen, &arms[0], rest);
   gen_at(gen, position);
   finish(gen, goes_on, arms);
-  return arms[0].flow == EXITS ? EXITS : MAY_EXIT;
+  return joined_flow(arms[0].flow, EXITS);
+}
+
+// The slot of the result carries the truth out of the arms.
+Value gen_truth_if(Gen *gen, MlirValue condition, const Expr *expr, bool fallback) {
+  Frame *frame = gen->frame;
+  Value *outer_slots = frame->slots;
+  Value outer_result = *result_slot(frame);
+  *result_slot(frame) = number_value(ir_bool(&gen->b, fallback), DSP_BOOL);
+  Arm arms[] = {new_arm(gen), new_arm(gen)};
+  Builder outside = builder_enter(&gen->b, arms[0].block);
+  frame->slots = arms[0].slots;
+  Value truth = to_condition(gen, gen_expr(gen, expr));
+  *result_slot(frame) = truth;
+  frame->slots = outer_slots;
+  gen->b = outside;
+  finish(gen, condition, arms);
+  truth = *result_slot(frame);
+  *result_slot(frame) = outer_result;
+  return truth;
 }
 
 Flow gen_if(Gen *gen, const Stmt *stmt, Block *rest) {
@@ -174,8 +215,12 @@ Flow gen_if(Gen *gen, const Stmt *stmt, Block *rest) {
   int64_t known = 0;
   if (is_error(condition)) // which arm has to make sense is not known
     return FALLS_THROUGH;
-  if (constant_integer(condition.ir, &known))
-    return gen_block(gen, known ? stmt->body : stmt->otherwise);
+  if (constant_integer(condition.ir, &known)) {
+    Flow flow = gen_block(gen, known ? stmt->body : stmt->otherwise);
+    if (flow == NEVER_ENDS) // the rest is there for the other arm
+      rest->count = 0;
+    return flow;
+  }
 
   Arm arms[] = {new_arm(gen), new_arm(gen)};
   extend_arm(gen, &arms[0], stmt->body);
@@ -189,5 +234,5 @@ Flow gen_if(Gen *gen, const Stmt *stmt, Block *rest) {
   }
   gen_at(gen, stmt->token.position);
   finish(gen, condition.ir, arms);
-  return arms[0].flow == arms[1].flow ? arms[0].flow : MAY_EXIT;
+  return joined_flow(arms[0].flow, arms[1].flow);
 }

@@ -1,14 +1,18 @@
 // Calls: matching arguments to parameters, and inlining the callee.
-#include "dsl/gen/gen.h"
+#include "dsl/gen/stream.h"
 
 #include <string.h>
 
 void push_frame(Gen *gen, Frame *frame, Decl *decl) {
   resolve_decl(gen->program, decl);
-  *frame =
-      (Frame){.decl = decl, .caller = gen->frame, .call = gen->position, .block = gen->b.block};
+  *frame = (Frame){.decl = decl,
+                   .caller = gen->frame,
+                   .call = gen->position,
+                   .block = gen->b.block,
+                   .result_type = decl->type};
   frame->slots = ARENA_NEW(gen->arena, Value, slot_count(frame));
   frame->declared = ARENA_NEW(gen->arena, const TypeExpr *, decl->local_count);
+  frame->loans = ARENA_NEW(gen->arena, Loan, decl->local_count);
   gen->frame = frame;
 }
 
@@ -70,7 +74,7 @@ static bool match_arguments(Gen *gen, const Decl *callee, const Argument *argume
 
 // A function that assumes its default rate inside a program with another one is a common slip.
 static void warn_of_missing_rate(Gen *gen, const Decl *callee, const Argument **given) {
-  if (callee->kind != DECL_FUNCTION || callee->name.position.source->is_library || !gen->frame)
+  if (callee->kind == DECL_STRUCT || callee->name.position.source->is_library || !gen->frame)
     return;
   int parameter = find_parameter(callee, "fs", &(Suggestion){.unknown = ""});
   const Decl *caller = gen->frame->decl;
@@ -88,17 +92,60 @@ static bool takes_items(const Parameter *parameter) {
          strcmp(parameter->type->name.text, "tuple") == 0;
 }
 
+static bool is_declared_stream(const Decl *callee, const Parameter *parameter) {
+  return callee->kind == DECL_STREAM && parameter->type && parameter->type->rank == 0 &&
+         strcmp(parameter->type->name.text, "stream") == 0;
+}
+
+// `parameter` may be NULL.
+static Value gen_argument(Gen *gen, const Decl *callee, const Parameter *parameter,
+                          const Expr *item) {
+  if (parameter && callee->kind == DECL_STREAM &&
+      (parameter->type ? is_declared_stream(callee, parameter) : is_stage(gen, item)))
+    return gen_stream_argument(gen, item);
+  if (!parameter || item->kind != EXPR_ARRAY || !takes_items(parameter))
+    return gen_expr(gen, item);
+  Expr tuple = *item;
+  tuple.kind = EXPR_TUPLE;
+  return gen_expr(gen, &tuple);
+}
+
+Argument *gen_arguments(Gen *gen, const Decl *callee, const Expr *call) {
+  Argument *arguments = ARENA_NEW(gen->arena, Argument, call->count);
+  for (int i = 0; i < call->count; i++) {
+    const Expr *item = call->items[i];
+    arguments[i].label = item->label.text;
+    arguments[i].position = (item->label.text ? item->label : item->token).position;
+    if (item->is_lent)
+      arguments[i].lent = pin_target(gen, item);
+    else
+      arguments[i].value =
+          gen_argument(gen, callee, callee ? parameter_for(callee, call, i) : NULL, item);
+  }
+  // A variable is lent as the other arguments have left it.
+  for (int i = 0; i < call->count; i++)
+    if (arguments[i].lent)
+      arguments[i].value = gen_expr(gen, arguments[i].lent);
+  gen_at(gen, call->token.position);
+  return arguments;
+}
+
 static void bind_parameter(Gen *gen, int index, const Argument *given) {
   const Decl *callee = gen->frame->decl;
   const Parameter *parameter = &callee->parameters[index];
-  Value value = given ? given->value : gen_expr(gen, parameter->fallback);
+  Value value = given ? given->value : gen_argument(gen, callee, parameter, parameter->fallback);
   const Expr *fallback = parameter->fallback;
   bool is_optional = fallback && fallback->token.kind == TOKEN_NONE && value.kind == VALUE_NONE;
   // The entry point's scalars have been widened to be weak, and are not narrowed again.
   bool is_open_scalar = !gen->frame->caller && value.is_weak;
+  gen_at(gen, given ? given->position : parameter->name.position);
+  if (parameter->is_ref) {
+    gen->frame->declared[index] = parameter->type;
+    value = check_lent(gen, parameter, value) ? value : ERROR_VALUE;
+    value.is_weak = is_open_scalar = false;
+  }
   if (parameter->type && !is_optional && !is_open_scalar && !is_error(value) &&
-      !takes_items(parameter)) {
-    gen_at(gen, given ? given->position : parameter->name.position);
+      !takes_items(parameter) && !is_declared_stream(callee, parameter)) {
     const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)
                                        : arena_format(gen->arena, "'%s' of '%s'",
                                                       parameter->name.text, callee->name.text);
@@ -125,19 +172,52 @@ static void bind_parameters(Gen *gen, const Argument **given) {
   gen_at(gen, gen->frame->call);
 }
 
-static Value gen_function_body(Gen *gen) {
-  const Decl *function = gen->frame->decl;
+bool enter_call(Gen *gen, Decl *callee, const Argument *arguments, int count,
+                const Argument **given) {
+  if (!callee->name.position.source->is_library && is_active(gen, callee))
+    return !is_error(
+        fail(gen, "'%s' calls itself, and recursion is not allowed", callee->name.text));
+  index_map_put(&gen->reached, callee, 0);
+  if (!match_arguments(gen, callee, arguments, count, given))
+    return false;
+  for (int i = 0; i < count; i++)
+    if (is_error(arguments[i].value) && gen->frame)
+      return false;
+  warn_of_missing_rate(gen, callee, given);
+
+  push_frame(gen, ARENA_NEW(gen->arena, Frame, 1), callee); // a lambda may keep it
   int errors = gen->diagnostics->error_count;
-  Flow flow = gen_block(gen, function->body);
+  bind_parameters(gen, given);
+  if (gen->diagnostics->error_count == errors)
+    return true;
+  pop_frame(gen);
+  return false;
+}
+
+Value gen_body(Gen *gen, Block body, Token name) {
+  int errors = gen->diagnostics->error_count;
+  Flow flow = gen_block(gen, body);
   Value value = *result_slot(gen->frame);
   if (gen->diagnostics->error_count > errors)
     return ERROR_VALUE;
-  if ((value.kind == VALUE_UNSET || value.kind == VALUE_VOID) && !function->type)
-    return VOID_VALUE;
-  gen_at(gen, function->name.position);
-  return flow == EXITS
-             ? value
-             : fail(gen, "'%s' can reach its end without returning a value", function->name.text);
+  if ((value.kind == VALUE_UNSET || value.kind == VALUE_VOID) && !gen->frame->result_type)
+    return flow == NEVER_ENDS ? NEVER_VALUE : VOID_VALUE;
+  gen_at(gen, name.position);
+  if (flow == NEVER_ENDS)
+    return fail(gen, "'%s' is a transformer, which never ends, so it cannot be declared 'returns'",
+                name.text);
+  return flow == EXITS ? check_escape(gen, value)
+                       : fail(gen, "'%s' can reach its end without returning a value", name.text);
+}
+
+static Value gen_callee(Gen *gen) {
+  const Decl *callee = gen->frame->decl;
+  switch (callee->kind) {
+  case DECL_STRUCT: return make_aggregate(gen, callee, gen->frame->slots, callee->parameter_count);
+  case DECL_EXTERN: return gen_extern_call(gen);
+  case DECL_STREAM: return gen_stream_body(gen);
+  default: return gen_body(gen, callee->body, callee->name);
+  }
 }
 
 static bool is_wholly_weak(Value value) {
@@ -160,31 +240,19 @@ static Value weakened(Gen *gen, Value value) {
 }
 
 Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count) {
-  bool is_library = callee->name.position.source->is_library;
-  if (!is_library && is_active(gen, callee))
-    return fail(gen, "'%s' calls itself, and recursion is not allowed", callee->name.text);
-  index_map_put(&gen->reached, callee, 0);
   const Argument **given = ARENA_NEW(gen->arena, const Argument *, callee->parameter_count);
-  if (!match_arguments(gen, callee, arguments, count, given))
+  if (!enter_call(gen, callee, arguments, count, given))
     return ERROR_VALUE;
-  bool is_design = is_library;
-  for (int i = 0; i < count; i++) {
-    if (is_error(arguments[i].value) && gen->frame)
-      return ERROR_VALUE;
-    is_design &= is_wholly_weak(arguments[i].value);
-  }
-  warn_of_missing_rate(gen, callee, given);
-
-  Frame *frame = ARENA_NEW(gen->arena, Frame, 1); // a lambda may keep it
-  push_frame(gen, frame, callee);
-  int errors = gen->diagnostics->error_count;
-  bind_parameters(gen, given);
-  Value value = ERROR_VALUE;
-  if (gen->diagnostics->error_count == errors)
-    value = callee->kind == DECL_STRUCT
-                ? make_aggregate(gen, callee, frame->slots, callee->parameter_count)
-                : gen_function_body(gen);
+  const Frame *frame = gen->frame;
+  bool has_borrowed = borrow_arguments(gen, given);
+  Value value = gen_callee(gen);
   pop_frame(gen);
+  if (has_borrowed)
+    recover_loans(gen, frame, value);
+
+  bool is_design = callee->name.position.source->is_library && callee->kind != DECL_STREAM;
+  for (int i = 0; i < count; i++)
+    is_design &= is_wholly_weak(arguments[i].value);
   return is_design ? weakened(gen, value) : value;
 }
 
@@ -200,11 +268,13 @@ Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count) {
     return fail_expected(gen, arena_format(gen->arena, "a lambda of %d parameters", count), lambda);
   Frame *caller = gen->frame;
   gen->frame = lambda.captured;
+  gen->in_lambda++;
   for (int i = 0; i < count; i++)
     gen->frame->slots[lambda.lambda->items[i]->slot] = arguments[i];
   Value value = gen_expr(gen, lambda.lambda->items[count]);
   for (int i = 0; i < count; i++)
     gen->frame->slots[lambda.lambda->items[i]->slot] = (Value){0};
+  gen->in_lambda--;
   gen->frame = caller;
   return value;
 }
@@ -218,6 +288,8 @@ Value gen_constant(Gen *gen, Decl *constant) {
 
   // At the top of the function, it is there for every later use, in whichever branch or loop.
   Builder outside = builder_enter(&gen->b, gen->top);
+  MlirBlock certain = gen->certain;
+  gen->certain = gen->top;
   int in_element = gen->in_element;
   int muted = gen->diagnostics->muted;
   gen->in_element = gen->diagnostics->muted = 0;
@@ -228,6 +300,7 @@ Value gen_constant(Gen *gen, Decl *constant) {
     value =
         conform(gen, value, constant->type, arena_format(gen->arena, "'%s'", constant->name.text));
   pop_frame(gen);
+  gen->certain = certain;
   gen->in_element = in_element;
   gen->diagnostics->muted = muted;
   gen->b = outside;
@@ -266,6 +339,8 @@ static Value *plain_arguments(Gen *gen, const char *name, const Argument *argume
 }
 
 static Value unknown_function(Gen *gen, const char *name) {
+  if (is_stream_word(name) && !may_stream(gen, name))
+    return ERROR_VALUE;
   Suggestion suggestion = {.unknown = name};
   program_suggest(gen->program, CALLABLES, &suggestion);
   for (const Builtin *builtin = builtins; builtin->name; builtin++)
@@ -273,17 +348,6 @@ static Value unknown_function(Gen *gen, const char *name) {
   for (int i = 0; i < DSP_ELEMENT_COUNT; i++)
     suggestion_consider(&suggestion, element_name((DspElement)i));
   return fail(gen, "unknown function '%s'%s", name, advice_on_name(gen, &suggestion));
-}
-
-static Value gen_argument(Gen *gen, const Decl *callee, int place, const Expr *item) {
-  if (callee && item->label.text)
-    place = find_parameter(callee, item->label.text, &(Suggestion){.unknown = ""});
-  if (item->kind != EXPR_ARRAY || !callee || place == ABSENT || place >= callee->parameter_count ||
-      !takes_items(&callee->parameters[place]))
-    return gen_expr(gen, item);
-  Expr tuple = *item;
-  tuple.kind = EXPR_TUPLE;
-  return gen_expr(gen, &tuple);
 }
 
 Value gen_call(Gen *gen, const Expr *call) {
@@ -296,13 +360,7 @@ Value gen_call(Gen *gen, const Expr *call) {
   if (!is_known)
     unknown_function(gen, name);
 
-  Argument *arguments = ARENA_NEW(gen->arena, Argument, call->count);
-  for (int i = 0; i < call->count; i++) {
-    const Expr *item = call->items[i];
-    arguments[i] = (Argument){gen_argument(gen, callee, i, item), item->label.text,
-                              (item->label.text ? item->label : item->token).position};
-  }
-  gen_at(gen, call->token.position);
+  const Argument *arguments = gen_arguments(gen, callee, call);
   if (callee || !is_known)
     return callee ? instantiate(gen, callee, arguments, call->count) : ERROR_VALUE;
   const Value *values = plain_arguments(gen, name, arguments, call->count,

@@ -40,8 +40,8 @@ Value fail(Gen *gen, const char *format, ...) {
   for (const Frame *frame = gen->frame; frame && notes < MAX_NOTES; frame = frame->caller) {
     bool is_here =
         frame->call.line == gen->position.line && frame->call.source == gen->position.source;
-    if (frame->caller && !is_library_frame(frame) && frame->decl->kind == DECL_FUNCTION &&
-        !is_here) {
+    if (frame->caller && !is_library_frame(frame) &&
+        (frame->decl->kind == DECL_FUNCTION || frame->decl->kind == DECL_STREAM) && !is_here) {
       report(gen->diagnostics, SEVERITY_NOTE, frame->call, "in this call of '%s'",
              frame->decl->name.text);
       notes++;
@@ -58,10 +58,22 @@ Value fail_expected(Gen *gen, const char *what, Value found) {
 // The block in which a check that is false is an error now. In a user's branch or loop it might
 // never be reached; but the library counts on its checks to stop it, wherever it is called from.
 static MlirBlock certain_block(const Gen *gen) {
-  MlirBlock block = gen->top;
+  MlirBlock block = gen->certain;
   for (const Frame *frame = gen->frame; is_library_frame(frame); frame = frame->caller)
     block = frame->block;
   return block;
+}
+
+Outside enter_region(Gen *gen, MlirBlock block) {
+  Outside outside = {builder_enter(&gen->b, block).block, gen->certain};
+  if (mlirBlockEqual(outside.block, gen->certain))
+    gen->certain = block;
+  return outside;
+}
+
+void leave_region(Gen *gen, Outside outside) {
+  builder_enter(&gen->b, outside.block);
+  gen->certain = outside.certain;
 }
 
 bool gen_check(Gen *gen, MlirValue condition, const char *message, Values details) {

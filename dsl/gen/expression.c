@@ -1,5 +1,5 @@
 // Expressions.
-#include "dsl/gen/gen.h"
+#include "dsl/gen/stream.h"
 
 #include <limits.h>
 #include <string.h>
@@ -21,6 +21,11 @@ static Value gen_name(Gen *gen, const Expr *expr) {
   const char *name = expr->token.text;
   if (expr->slot != NO_SLOT) {
     Value value = gen->frame->slots[expr->slot];
+    if (value.kind == VALUE_STREAM)
+      return fail(
+          gen,
+          "'%s' is a stream: run it with '%s()', or give the parameter a type to receive its value",
+          name, name);
     value.is_varying |= gen->frame->decl->locals[expr->slot].is_var;
     return value.kind == VALUE_UNSET ? fail(gen, "'%s' is used before it has a value", name)
                                      : value;
@@ -32,6 +37,8 @@ static Value gen_name(Gen *gen, const Expr *expr) {
   DspElement element;
   if (element_named(name, &element))
     return (Value){.kind = VALUE_TYPE, .element = element};
+  if (is_stream_word(name) && !may_stream(gen, name))
+    return ERROR_VALUE;
 
   Suggestion suggestion = {.unknown = name};
   if (expr->nearest_local)
@@ -159,6 +166,9 @@ static Value gen_logical(Gen *gen, Token op, Value left, const Expr *right_expr)
 
   // What a constant rules out need not be well typed, as in `fs != none and fs > 0`.
   bool is_decided = is_integer_constant(truth, decider);
+  if (right_expr->assigned.count > 0)
+    return is_decided ? derived_value(truth, DSP_BOOL, &left, 1)
+                      : gen_truth_if(gen, decider ? ir_not(b, truth) : truth, right_expr, decider);
   int errors = gen->diagnostics->error_count;
   gen->diagnostics->muted += is_decided;
   Branch branch = branch_begin(b, decider ? ir_not(b, truth) : truth);
@@ -282,7 +292,11 @@ static Value gen_any(Gen *gen, const Expr *expr) {
       return weak_scalar(gen, DSP_I64, (Scalar){.integer = INT64_MIN});
     return gen_unary(gen, expr->token.kind, *gen_items(gen, expr));
   case EXPR_BINARY: return gen_operation(gen, expr, &(Value){0});
-  case EXPR_CALL: return gen_call(gen, expr);
+  case EXPR_CALL:
+    return is_stream_expr(gen, expr) ? gen_whole_value(gen, expr) : gen_call(gen, expr);
+  case EXPR_TAKE: return gen_take(gen, expr);
+  case EXPR_PIPE:
+  case EXPR_STAGE: return gen_whole_value(gen, expr);
   case EXPR_INDEX: return gen_index(gen, gen_expr(gen, expr->items[0]), expr);
   case EXPR_FIELD: return gen_field(gen, *gen_items(gen, expr), expr->token);
   case EXPR_LAMBDA: return (Value){.kind = VALUE_LAMBDA, .lambda = expr, .captured = gen->frame};
@@ -297,6 +311,8 @@ static Value gen_any(Gen *gen, const Expr *expr) {
 
 Value gen_expr(Gen *gen, const Expr *expr) {
   gen_at(gen, expr->token.position);
+  if (expr->pinned)
+    return *expr->pinned;
   if (!gen_descend(gen))
     return ERROR_VALUE;
   Value value = gen_any(gen, expr);

@@ -11,6 +11,13 @@
 #include "dsl/gen/value.h"
 #include "dsl/program.h"
 
+// While a call or a stage runs, a variable that it may change lives in a slot of its frame.
+typedef struct {
+  struct Frame *borrower; // NULL while the variable is not lent
+  int slot;
+  const Expr *part; // of the variable; NULL for all of it
+} Loan;
+
 // One instance of a function.
 typedef struct Frame {
   Decl *decl;
@@ -19,7 +26,10 @@ typedef struct Frame {
   MlirBlock block; // in which it was called
   // The locals, then the two below. Early exits are data, because the IR's control flow is nested.
   Value *slots;
-  const TypeExpr **declared; // the type of each local that was given one
+  const TypeExpr **declared;   // the type of each local that was given one
+  Loan *loans;                 // of each local
+  const TypeExpr *result_type; // may be NULL
+  bool is_streaming;           // in the body of a stream
 } Frame;
 
 typedef enum { EXIT_NONE, EXIT_CONTINUE, EXIT_BREAK, EXIT_RETURN } Exit;
@@ -35,12 +45,19 @@ static inline int slot_count(const Frame *frame) {
   return frame->decl->local_count + 2;
 }
 
+// What the code of a stream acts on.
+typedef struct {
+  struct Channel *input, *output;
+  const struct Watch *watches;
+} Surroundings;
+
 typedef struct {
   Arena *arena;
   Diagnostics *diagnostics;
   const Program *program;
   Builder b;
   MlirBlock top;      // the body of the function being generated
+  MlirBlock certain;  // `top`, or the innermost block in it that is reached unconditionally
   Position position;  // in the user's source: inside the library, that of the call
   Frame *frame;       // NULL outside all functions
   IndexMap *constant; // from a top-level `let` to its place in `constants`
@@ -51,6 +68,9 @@ typedef struct {
   int depth;
   int64_t steps;
   int in_element; // above 0 where the library keeps in range itself, as in the body of a map
+  int in_lambda;
+  Surroundings around;
+  MlirType *kept; // stb_ds array: the type of each variable of stream.keep
 } Gen;
 
 // context.c
@@ -64,6 +84,14 @@ Value fail_expected(Gen *gen, const char *what, Value found);
 bool gen_check(Gen *gen, MlirValue condition, const char *message, Values details);
 // Guards the stack and the size of the program. If true, the caller lowers `depth` when done.
 bool gen_descend(Gen *gen);
+
+typedef struct {
+  MlirBlock block, certain;
+} Outside;
+
+// Enters a block that runs whenever the current one does.
+Outside enter_region(Gen *gen, MlirBlock block);
+void leave_region(Gen *gen, Outside outside);
 bool in_library(const Gen *gen);
 Value make_aggregate(Gen *gen, const Decl *structure, const Value *items, int count);
 Value weak_scalar(Gen *gen, DspElement element, Scalar value);
@@ -94,6 +122,8 @@ bool check_size(Gen *gen, const Extents *extents);
 // How a message about an unknown name ends: with our name for a type of numpy, or the suggestion.
 const char *advice_on_name(Gen *gen, const Suggestion *suggestion);
 bool find_type(Gen *gen, const TypeExpr *type, DspElement *element, Decl **structure);
+// Whether it is a name that the type declares, and that has no value yet.
+bool is_unbound_length(const Gen *gen, const Expr *length);
 // Makes a value fit a declared type, and binds the lengths that the type names.
 Value conform(Gen *gen, Value value, const TypeExpr *type, const char *what);
 Value zero_of(Gen *gen, const TypeExpr *type);
@@ -129,19 +159,23 @@ Value gen_index_update(Gen *gen, Value array, const Expr *index, Value part);
 
 // statement.c, branch.c and loop.c
 
-typedef enum { FALLS_THROUGH, MAY_EXIT, EXITS } Flow;
+// EXITS allows that some paths never end.
+typedef enum { FALLS_THROUGH, MAY_EXIT, EXITS, NEVER_ENDS } Flow;
 
+void assign(Gen *gen, const Expr *target, Value value);
 Flow gen_block(Gen *gen, Block block);
 // `rest` is what follows in the same block. If it is generated too, `*rest` is emptied.
 Flow gen_if(Gen *gen, const Stmt *stmt, Block *rest);
 // Runs `rest` unless a statement before it has exited.
 Flow gen_unless_exited(Gen *gen, Block rest);
+// The truth of `expr`, which is evaluated only if `condition` holds; otherwise `fallback`.
+Value gen_truth_if(Gen *gen, MlirValue condition, const Expr *expr, bool fallback);
 Flow gen_loop(Gen *gen, const Stmt *stmt);
 MlirValue exit_code(Gen *gen, Exit exit);
 // A value of the same type, for a path on which it is never read.
 MlirValue placeholder(Builder *b, MlirType type);
 // The type that holds both shapes.
-MlirType joined_type(MlirValue a, MlirValue b);
+MlirType joined_type(MlirType a, MlirType b);
 // `model` with its numbers replaced, depth first, by those that `*next` points at.
 Value rebuild(Gen *gen, Value model, const MlirValue **next);
 
@@ -151,8 +185,17 @@ typedef struct {
   Value value;
   const char *label; // NULL for one that is passed by position
   Position position;
+  const Expr *lent; // the pinned variable or part, for a `ref` parameter
 } Argument;
 
+// `callee` may be NULL.
+Argument *gen_arguments(Gen *gen, const Decl *callee, const Expr *call);
+// Makes a frame for a call the current one, with its parameters bound. Sets `given[i]` to the
+// argument for parameter i. After an error it returns false, and has pushed nothing.
+bool enter_call(Gen *gen, Decl *callee, const Argument *arguments, int count,
+                const Argument **given);
+// What the current frame returns: NEVER_VALUE if it is a transformer.
+Value gen_body(Gen *gen, Block body, Token name);
 Value gen_call(Gen *gen, const Expr *call);
 Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count);
 Value call_library(Gen *gen, const char *name, const Value *arguments, int count);
@@ -162,6 +205,26 @@ Value gen_constant(Gen *gen, Decl *constant);
 // Makes a frame for `decl` the current one; `frame` must outlive the matching pop.
 void push_frame(Gen *gen, Frame *frame, Decl *decl);
 void pop_frame(Gen *gen);
+
+// references.c
+
+// A copy of `target` whose subscripts are evaluated now, and not again when it is read or assigned.
+Expr *pin_target(Gen *gen, const Expr *target);
+// Whether `value` can be lent to a `ref` parameter, which converts nothing.
+bool check_lent(Gen *gen, const Parameter *parameter, Value value);
+// Lends the caller's variables to the current frame. False if there are none.
+bool borrow_arguments(Gen *gen, const Argument **given);
+// Ends the loans of the current frame to `borrower`, whose result is `outcome`.
+void recover_loans(Gen *gen, const Frame *borrower, Value outcome);
+// The value that a variable would have if all loans ended now.
+Value current_value(Gen *gen, Frame *frame, int slot);
+// Refuses a result of the current frame that holds on to a `ref` parameter.
+Value check_escape(Gen *gen, Value result);
+
+// extern.c
+
+// Calls the C function that the current frame stands for.
+Value gen_extern_call(Gen *gen);
 
 // builtins.c, element_primitives.c and signal_primitives.c
 

@@ -1,6 +1,6 @@
-// `for` and `while`. A loop carries the variables that its body assigns. One that can be left early
-// is an scf.while, and also carries how it was left and what the function then returns.
-#include "dsl/gen/gen.h"
+// `for`, `while` and `repeat`. A loop carries the variables that its body assigns. One that can be
+// left early is an scf.while, and also carries how it was left and what the function then returns.
+#include "dsl/gen/stream.h"
 
 #include <string.h>
 
@@ -22,21 +22,13 @@ static bool leaves_early(const LoopState *loop) {
   return loop->stmt->breaks || loop->stmt->returns;
 }
 
-static void append_numbers(MlirValue **values, Value value) {
-  Value *numbers = NULL;
-  collect_numbers(value, &numbers);
-  for (ptrdiff_t i = 0; i < arrlen(numbers); i++)
-    arrput(*values, numbers[i].ir);
-  arrfree(numbers);
-}
-
 // Restores the slots, with the carried variables taken from `carried`. Returns the extras after
 // them.
 static const MlirValue *bind_variables(Gen *gen, const LoopState *loop, const MlirValue *carried) {
   Value *slots = gen->frame->slots;
   memcpy(slots, loop->entry, (size_t)slot_count(gen->frame) * sizeof *slots);
-  for (int i = 0; i < loop->stmt->assigned_count; i++)
-    slots[loop->stmt->assigned[i]] = rebuild(gen, slots[loop->stmt->assigned[i]], &carried);
+  for (int i = 0; i < loop->stmt->assigned.count; i++)
+    slots[loop->stmt->assigned.at[i]] = rebuild(gen, slots[loop->stmt->assigned.at[i]], &carried);
   return carried;
 }
 
@@ -52,23 +44,30 @@ static bool same_constants(Value a, Value b) {
 }
 
 // Generates the body for the types in `initial`, leaving the builder at its end.
-static void gen_body(Gen *gen, LoopState *loop) {
+static void gen_round(Gen *gen, LoopState *loop) {
   const Stmt *stmt = loop->stmt;
   loop->body = block_like(&gen->b, values_of(loop->initial));
-  builder_enter(&gen->b, loop->body);
+  MlirBlock certain = gen->certain;
+  if (stmt->kind == STMT_REPEAT)
+    enter_region(gen, loop->body);
+  else
+    builder_enter(&gen->b, loop->body);
   MlirValue *carried = arguments_of(loop->body);
   bind_variables(gen, loop, carried + is_counted(loop));
   arrfree(carried);
   if (is_counted(loop))
     gen->frame->slots[stmt->target->slot] = length_value(gen, argument(loop->body, 0));
-  gen_block(gen, stmt->body);
+  Flow flow = gen_block(gen, stmt->body);
+  gen->certain = certain;
   gen_at(gen, stmt->token.position);
+  if (flow == NEVER_ENDS)
+    fail(gen, "the body of '%s' must be a computer, but this one never ends", stmt->token.text);
 
   arrfree(loop->next);
   if (is_counted(loop))
     arrput(loop->next, ir_plus(&gen->b, argument(loop->body, 0), 1));
-  for (int i = 0; i < stmt->assigned_count; i++) {
-    int slot = stmt->assigned[i];
+  for (int i = 0; i < stmt->assigned.count; i++) {
+    int slot = stmt->assigned.at[i];
     Value value = gen->frame->slots[slot];
     if (!is_error(value) && !same_constants(loop->entry[slot], value))
       fail(gen, "'%s' is known at compile time, and cannot change in a loop",
@@ -81,7 +80,7 @@ static void gen_body(Gen *gen, LoopState *loop) {
 static bool widen_types(Builder *outside, LoopState *loop) {
   bool widened = false;
   for (ptrdiff_t i = 0; i < arrlen(loop->initial); i++) {
-    MlirType type = joined_type(loop->initial[i], loop->next[i]);
+    MlirType type = joined_type(type_of(loop->initial[i]), type_of(loop->next[i]));
     widened |= !mlirTypeEqual(type, type_of(loop->initial[i]));
     loop->initial[i] = ir_retype(outside, loop->initial[i], type);
   }
@@ -150,10 +149,26 @@ static Flow pass_on_return(Gen *gen, const LoopState *loop, const MlirValue *ext
   return must_return ? EXITS : MAY_EXIT;
 }
 
+static void annotate(MlirOperation op, const Stmt *stmt) {
+  if (stmt->annotation != UNANNOTATED)
+    set_table_wish(op, stmt->annotation == ANNOTATED_TABLE ? TABLE_FORCED : TABLE_FORBIDDEN);
+}
+
+static Flow finish_repeat(Gen *gen, const LoopState *loop, Builder outside) {
+  stream_yield(&gen->b, values_of(loop->next));
+  gen->b = outside;
+  annotate(stream_repeat(&gen->b, values_of(loop->initial), loop->body, (MlirBlock){0}),
+           loop->stmt);
+  bind_variables(gen, loop, loop->initial);
+  return NEVER_ENDS;
+}
+
 static Flow finish_loop(Gen *gen, LoopState *loop, Builder outside) {
   Builder *b = &gen->b;
   for (ptrdiff_t i = 0; i < arrlen(loop->next); i++)
     loop->next[i] = ir_retype(b, loop->next[i], type_of(loop->initial[i]));
+  if (loop->stmt->kind == STMT_REPEAT)
+    return finish_repeat(gen, loop, outside);
   if (leaves_early(loop))
     carry_exit(gen, &outside, loop);
   intptr_t skipped = is_counted(loop) && !leaves_early(loop); // an scf.for counts by itself
@@ -165,12 +180,14 @@ static Flow finish_loop(Gen *gen, LoopState *loop, Builder outside) {
   MlirOperation op =
       skipped ? ir_for(b, VALUES(loop->from, loop->to, ir_index(b, 1)), initial, loop->body)
               : ir_while(b, initial, gen_test(gen, loop, &is_endless), loop->body);
+  annotate(op, loop->stmt);
   MlirValue *results = results_of(op);
   const MlirValue *extras = bind_variables(gen, loop, results + is_counted(loop) - skipped);
   Flow flow = loop->returned.kind == VALUE_UNSET ? FALLS_THROUGH
                                                  : pass_on_return(gen, loop, extras, is_endless);
   arrfree(results);
-  return flow;
+  bool is_transformer = gen->frame->is_streaming && is_endless && !leaves_early(loop);
+  return is_transformer ? NEVER_ENDS : flow;
 }
 
 static MlirValue gen_bound(Gen *gen, const Expr *expr) {
@@ -187,15 +204,15 @@ Flow gen_loop(Gen *gen, const Stmt *stmt) {
     loop.to = gen_bound(gen, stmt->limit);
     arrput(loop.initial, loop.from);
   }
-  for (int i = 0; i < stmt->assigned_count; i++)
-    append_numbers(&loop.initial, frame->slots[stmt->assigned[i]]);
+  for (int i = 0; i < stmt->assigned.count; i++)
+    append_numbers(&loop.initial, frame->slots[stmt->assigned.at[i]]);
 
   gen_at(gen, stmt->token.position);
   Builder outside = gen->b;
   int errors = gen->diagnostics->error_count;
   Flow flow = FALLS_THROUGH;
   for (;;) {
-    gen_body(gen, &loop);
+    gen_round(gen, &loop);
     bool failed =
         gen->diagnostics->error_count > errors || arrlen(loop.next) != arrlen(loop.initial);
     if (!failed && !widen_types(&outside, &loop)) {

@@ -1,5 +1,5 @@
 // Blocks, declarations, assignments and jumps. A variable is a slot that holds its current value.
-#include "dsl/gen/gen.h"
+#include "dsl/gen/stream.h"
 
 // A variable that is assigned later keeps one type, so it cannot be weak.
 static Value strengthened(Gen *gen, Value value) {
@@ -42,7 +42,7 @@ static void define(Gen *gen, const Expr *name, Value value) {
 static void gen_declaration(Gen *gen, const Stmt *stmt) {
   const Expr *target = stmt->target;
   gen_at(gen, target->token.position);
-  Value value = stmt->value ? gen_expr(gen, stmt->value) : zero_of(gen, stmt->type);
+  Value value = stmt->value ? gen_whole_value(gen, stmt->value) : zero_of(gen, stmt->type);
   gen_at(gen, target->token.position);
   if (target->kind == EXPR_TUPLE) {
     const Value *items = unpack(gen, value, target->count, stmt->value);
@@ -101,8 +101,6 @@ static Value fit(Gen *gen, Value old, Value value, const TypeExpr *declared, con
   return make_aggregate(gen, NULL, items, old.count);
 }
 
-static void assign(Gen *gen, const Expr *target, Value value);
-
 static void assign_field(Gen *gen, const Expr *target, Value value) {
   Value owner = gen_expr(gen, target->items[0]);
   gen_at(gen, target->token.position);
@@ -117,7 +115,7 @@ static void assign_field(Gen *gen, const Expr *target, Value value) {
 }
 
 // A variable keeps its old value after an error, so that what follows is still checked.
-static void assign(Gen *gen, const Expr *target, Value value) {
+void assign(Gen *gen, const Expr *target, Value value) {
   if (target->kind == EXPR_TUPLE) {
     const Value *items = unpack(gen, value, target->count, NULL);
     for (int i = 0; items && i < target->count; i++)
@@ -145,27 +143,36 @@ static void assign(Gen *gen, const Expr *target, Value value) {
 static void gen_assignment(Gen *gen, const Stmt *stmt) {
   static const TokenKind operators[] = {TOKEN_PLUS, TOKEN_MINUS, TOKEN_STAR, TOKEN_SLASH};
   bool is_compound = stmt->token.kind != TOKEN_ASSIGN;
-  Value old = is_compound ? gen_expr(gen, stmt->target) : VOID_VALUE;
-  Value value = gen_expr(gen, stmt->value);
+  const Expr *target = pin_target(gen, stmt->target);
+  Value old = is_compound ? gen_expr(gen, target) : VOID_VALUE;
+  Value value = gen_whole_value(gen, stmt->value);
   gen_at(gen, stmt->token.position);
   if (is_compound)
     value = gen_binary(gen, operators[stmt->token.kind - TOKEN_PLUS_ASSIGN], old, value);
-  assign(gen, stmt->target, value);
+  assign(gen, target, value);
 }
 
 MlirValue exit_code(Gen *gen, Exit exit) {
   return ir_integer(&gen->b, element_type(gen->b.context, DSP_I8), exit);
 }
 
-static void gen_jump(Gen *gen, const Stmt *stmt) {
+static Flow gen_jump(Gen *gen, const Stmt *stmt) {
   Exit exit = stmt->token.kind == TOKEN_BREAK ? EXIT_BREAK : EXIT_CONTINUE;
   if (stmt->token.kind == TOKEN_RETURN) {
     exit = EXIT_RETURN;
-    Value value = stmt->value ? gen_expr(gen, stmt->value) : VOID_VALUE;
-    const TypeExpr *declared = gen->frame->decl->type;
+    Value value = stmt->value ? gen_outcome(gen, stmt->value) : VOID_VALUE;
+    if (value.kind == VALUE_NEVER)
+      return NEVER_ENDS;
+    const TypeExpr *declared = gen->frame->result_type;
     *result_slot(gen->frame) = declared ? conform(gen, value, declared, "the result") : value;
   }
   *exit_slot(gen->frame) = number_value(exit_code(gen, exit), DSP_I8);
+  return EXITS;
+}
+
+static Flow gen_evaluation(Gen *gen, const Expr *expr) {
+  Value value = is_stage(gen, expr) ? gen_running(gen, expr) : gen_expr(gen, expr);
+  return value.kind == VALUE_NEVER ? NEVER_ENDS : FALLS_THROUGH;
 }
 
 static Flow gen_statement(Gen *gen, const Stmt *stmt, Block *rest) {
@@ -173,11 +180,13 @@ static Flow gen_statement(Gen *gen, const Stmt *stmt, Block *rest) {
   switch (stmt->kind) {
   case STMT_DECLARE: gen_declaration(gen, stmt); break;
   case STMT_ASSIGN: gen_assignment(gen, stmt); break;
-  case STMT_EXPR: gen_expr(gen, stmt->value); break;
+  case STMT_EXPR: return gen_evaluation(gen, stmt->value);
+  case STMT_EMIT: gen_emit(gen, stmt); break;
+  case STMT_REPEAT: return gen_repeat(gen, stmt);
   case STMT_IF: return gen_if(gen, stmt, rest);
   case STMT_FOR:
   case STMT_WHILE: return gen_loop(gen, stmt);
-  case STMT_JUMP: gen_jump(gen, stmt); return EXITS;
+  case STMT_JUMP: return gen_jump(gen, stmt);
   }
   return FALLS_THROUGH;
 }
@@ -197,6 +206,10 @@ Flow gen_block(Gen *gen, Block block) {
   }
   if (flow == MAY_EXIT && block.count > 0)
     flow = gen_unless_exited(gen, block);
+  if (flow == NEVER_ENDS && block.count > 0) {
+    gen_at(gen, block.statements[0]->token.position);
+    fail(gen, "nothing can follow a transformer, which never ends");
+  }
   gen->depth--;
   return flow;
 }

@@ -51,6 +51,11 @@ static MlirValue declared_length(Gen *gen, const Expr *length) {
   return count;
 }
 
+bool is_unbound_length(const Gen *gen, const Expr *length) {
+  return length->kind == EXPR_NAME && length->slot != NO_SLOT &&
+         gen->frame->slots[length->slot].kind == VALUE_UNSET;
+}
+
 static Value conform_lengths(Gen *gen, Value array, const TypeExpr *type, const char *what) {
   Builder *b = &gen->b;
   Shape shape = shape_of(array.ir);
@@ -59,7 +64,7 @@ static Value conform_lengths(Gen *gen, Value array, const TypeExpr *type, const 
     if (!length)
       continue;
     MlirValue actual = extent_of(b, array.ir, axis);
-    if (length->slot != NO_SLOT && gen->frame->slots[length->slot].kind == VALUE_UNSET) {
+    if (is_unbound_length(gen, length)) {
       gen->frame->slots[length->slot] = length_value(gen, actual);
       continue;
     }

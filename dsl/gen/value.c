@@ -29,6 +29,7 @@ bool identical_values(Value a, Value b) {
   case VALUE_NUMBER: return mlirValueEqual(a.ir, b.ir) && a.is_weak == b.is_weak;
   case VALUE_STRING: return strcmp(a.text, b.text) == 0;
   case VALUE_LAMBDA: return a.lambda == b.lambda && a.captured == b.captured;
+  case VALUE_STREAM: return a.stage == b.stage;
   case VALUE_TUPLE:
   case VALUE_STRUCT:
     for (int i = 0; i < a.count; i++)
@@ -44,6 +45,14 @@ void collect_numbers(Value value, Value **numbers) {
     arrput(*numbers, value);
   for (int i = 0; is_aggregate(value) && i < value.count; i++)
     collect_numbers(value.items[i], numbers);
+}
+
+void append_numbers(MlirValue **values, Value value) {
+  Value *numbers = NULL;
+  collect_numbers(value, &numbers);
+  for (ptrdiff_t i = 0; i < arrlen(numbers); i++)
+    arrput(*values, numbers[i].ir);
+  arrfree(numbers);
 }
 
 static int greater(int a, int b) {
@@ -152,6 +161,7 @@ const char *describe(Arena *arena, Value value) {
   case VALUE_TUPLE: return arena_format(arena, "%d values", value.count);
   case VALUE_STRUCT: return arena_format(arena, "struct %s", value.structure->name.text);
   case VALUE_LAMBDA: return "a lambda";
+  case VALUE_STREAM: return "a stream";
   default: return "no value";
   }
 }

@@ -17,6 +17,8 @@ typedef enum {
   VALUE_TUPLE,
   VALUE_STRUCT,
   VALUE_LAMBDA,
+  VALUE_STREAM, // one that has its arguments, and has not run
+  VALUE_NEVER,  // what a transformer gives
 } ValueKind;
 
 typedef struct Value {
@@ -31,6 +33,7 @@ typedef struct Value {
     const char *text;
     const struct Value *items;
     const Expr *lambda;
+    const struct Stage *stage;
   };
   union {
     const Decl *structure;
@@ -40,6 +43,7 @@ typedef struct Value {
 
 #define ERROR_VALUE ((Value){.kind = VALUE_ERROR})
 #define VOID_VALUE ((Value){.kind = VALUE_VOID})
+#define NEVER_VALUE ((Value){.kind = VALUE_NEVER})
 
 static inline Value number_value(MlirValue ir, DspElement element) {
   return (Value){.kind = VALUE_NUMBER, .element = element, .ir = ir};
@@ -64,6 +68,8 @@ Value with_ir(Value value, MlirValue ir);
 bool identical_values(Value a, Value b);
 // Appends the numbers within a value, depth first, to an stb_ds array.
 void collect_numbers(Value value, Value **numbers);
+// The same with their IR alone.
+void append_numbers(MlirValue **values, Value value);
 
 // The type in which numbers meet. The result is a number without IR, which says if it is weak.
 Value common_type(const Value *numbers, int count);

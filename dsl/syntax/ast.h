@@ -12,6 +12,19 @@ typedef struct Stmt Stmt;
 // A name that is not a local variable has no slot.
 enum { NO_SLOT = -1 };
 
+// Some of a function's local variables.
+typedef struct {
+  int *at;
+  int count;
+} Slots;
+
+bool has_slot(Slots slots, int slot);
+
+typedef struct {
+  Stmt **statements;
+  int count;
+} Block;
+
 typedef enum {
   EXPR_LITERAL, // token
   EXPR_NAME,    // token
@@ -25,6 +38,9 @@ typedef enum {
   EXPR_FIELD,   // items[0].token
   EXPR_LAMBDA,  // |items| and then the last item
   EXPR_LIBRARY, // the library's function that the token names, of the items
+  EXPR_TAKE,    // take, or takes items[0]
+  EXPR_PIPE,    // items[0] token items[1]
+  EXPR_STAGE,   // body, as a stream without a name
   // Made by classic.c:
   EXPR_EFFECT,  // items[0], after the effect
   EXPR_INVALID, // reported already
@@ -38,12 +54,19 @@ struct Expr {
   int height;
   Token label;        // of an argument that is passed by name; otherwise it has no text
   bool parenthesized; // which ends a chain of comparisons
+  bool is_lent;       // an argument after `ref`; once resolved, any for a `ref` parameter
+  Block body;
+  const struct Value *pinned; // in a copy that instantiation makes: its value, evaluated already
   // Resolved:
+  Slots assigned;     // the variables from outside it that it changes
   bool wants_numbers; // so a string stands for its bits
   Stmt *effect;
   int slot;
   const char *nearest_local; // to a name that has no slot
 };
+
+// The variable of which `target` is an element, a slice or a field, or else `target` itself.
+const Expr *root_of(const Expr *target);
 
 // `f32`, `f32[n, 3]` or a struct's name. A NULL length is left to run time.
 typedef struct {
@@ -57,12 +80,10 @@ typedef struct {
   Token name;
   TypeExpr *type; // may be NULL
   Expr *fallback; // the default; may be NULL
+  bool is_ref;
 } Parameter;
 
-typedef struct {
-  Stmt **statements;
-  int count;
-} Block;
+typedef enum { UNANNOTATED, ANNOTATED_TABLE, ANNOTATED_NO_TABLE } Annotation;
 
 typedef enum {
   STMT_DECLARE, // token target: type = value, where the token is `let` or `var`
@@ -72,6 +93,8 @@ typedef enum {
   STMT_FOR,     // for target in value..limit body
   STMT_WHILE,   // while value body
   STMT_JUMP,    // token value, where the token is `break`, `continue` or `return`
+  STMT_EMIT,    // token value, where the token is `emit` or `emits`
+  STMT_REPEAT,  // repeat body finally otherwise
 } StmtKind;
 
 struct Stmt {
@@ -80,9 +103,9 @@ struct Stmt {
   Expr *target, *value, *limit;
   TypeExpr *type;
   Block body, otherwise;
+  Annotation annotation;
   // Resolved, of a loop:
-  int *assigned; // the slots that its body assigns
-  int assigned_count;
+  Slots assigned; // the variables from outside it that its body changes
   bool breaks, returns;
 };
 
@@ -92,7 +115,14 @@ typedef struct {
   bool is_assigned; // after its declaration
 } Local;
 
-typedef enum { DECL_FUNCTION, DECL_STRUCT, DECL_CONSTANT, DECL_IMPORT } DeclKind;
+typedef enum {
+  DECL_FUNCTION,
+  DECL_STREAM,
+  DECL_EXTERN,
+  DECL_STRUCT,
+  DECL_CONSTANT,
+  DECL_IMPORT
+} DeclKind;
 
 typedef struct {
   DeclKind kind;
@@ -102,11 +132,18 @@ typedef struct {
   TypeExpr *type; // of a constant or a function's result; may be NULL
   Expr *value;    // of a constant
   Block body;
+  Annotation annotation;
+  // Of a stream; each may be NULL.
+  TypeExpr *input, *output;
+  Expr *bound_per_item, *bound_extra;
   // Resolved. Parameters take the first slots.
   Local *locals;
   int local_count;
   bool is_resolved;
 } Decl;
+
+// The parameter of `callee` that an argument of `call` is for; NULL if there is none.
+const Parameter *parameter_for(const Decl *callee, const Expr *call, int argument);
 
 void print_decl(FILE *out, const Decl *decl);
 

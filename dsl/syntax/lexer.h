@@ -15,6 +15,7 @@
 
 // A longer symbol comes before its prefixes.
 #define SYMBOLS(X)                                                                                 \
+  X(THREADED_PIPE, "|>>>|")                                                                        \
   X(PIPE, ">>>") X(ARROW, "->") X(RANGE, "..") X(FLOOR_DIVIDE, "//") X(SHIFT_LEFT, "<<")           \
   X(SHIFT_RIGHT, ">>") X(LESS_EQUAL, "<=") X(GREATER_EQUAL, ">=") X(EQUAL, "==")                   \
   X(NOT_EQUAL, "!=") X(PLUS_ASSIGN, "+=") X(MINUS_ASSIGN, "-=") X(STAR_ASSIGN, "*=")               \

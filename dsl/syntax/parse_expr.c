@@ -84,15 +84,17 @@ static Expr *parse_items(Parser *parser, ExprKind kind, Token token, Expr *first
   return expr;
 }
 
-// argument = (name '=')? expr
+// argument = (name '=')? 'ref'? expr
 static Expr *parse_argument(Parser *parser) {
   Token label = {0};
   if (peek(parser) == TOKEN_NAME && parser->next[1].kind == TOKEN_ASSIGN) {
     label = *parser->next;
     parser->next += 2;
   }
+  bool is_lent = accept_ref(parser);
   Expr *value = parse_expr(parser);
   value->label = label;
+  value->is_lent = is_lent;
   return value;
 }
 
@@ -125,7 +127,21 @@ static Expr *parse_lambda(Parser *parser, Token bar) {
   return lambda;
 }
 
-// atom = literal | name | name '(' arguments ')' | '(' exprs ')' | '[' exprs ']' | lambda
+static Expr *parse_operators(Parser *parser, Level lowest);
+
+// named = 'take' | 'takes' shift | name | name '(' arguments ')'
+static Expr *parse_named(Parser *parser) {
+  bool takes_one = parser->in_stream && at_word(parser, "take");
+  bool takes_many = at_stream_word(parser, "takes");
+  Token token = *parser->next++;
+  if (takes_many)
+    return new_expr(parser, EXPR_TAKE, token, (Expr *[]){parse_operators(parser, LEVEL_SHIFT)}, 1);
+  if (accept(parser, TOKEN_OPEN_PAREN))
+    return parse_items(parser, EXPR_CALL, token, NULL, parse_argument, TOKEN_CLOSE_PAREN);
+  return leaf(parser, takes_one ? EXPR_TAKE : EXPR_NAME, token);
+}
+
+// atom = literal | named | '(' exprs ')' | '[' exprs ']' | lambda
 static Expr *parse_atom(Parser *parser) {
   Token token = *parser->next;
   switch (peek(parser)) {
@@ -139,11 +155,7 @@ static Expr *parse_atom(Parser *parser) {
     for (parser->next++; peek(parser) == TOKEN_STRING; parser->next++)
       token.text = arena_format(parser->arena, "%s%s", token.text, parser->next->text);
     return leaf(parser, EXPR_LITERAL, token);
-  case TOKEN_NAME:
-    parser->next++;
-    return accept(parser, TOKEN_OPEN_PAREN)
-               ? parse_items(parser, EXPR_CALL, token, NULL, parse_argument, TOKEN_CLOSE_PAREN)
-               : leaf(parser, EXPR_NAME, token);
+  case TOKEN_NAME: return parse_named(parser);
   case TOKEN_OPEN_BRACKET:
     parser->next++;
     return parse_items(parser, EXPR_ARRAY, token, NULL, parse_expr, TOKEN_CLOSE_BRACKET);
@@ -225,8 +237,12 @@ static Expr *parse_operators(Parser *parser, Level lowest) {
   return expr;
 }
 
-Expr *parse_expr(Parser *parser) {
+Expr *parse_operation(Parser *parser) {
   return parse_operators(parser, LEVEL_OR);
+}
+
+Expr *parse_expr(Parser *parser) {
+  return parse_pipeline(parser, NULL);
 }
 
 Expr *parse_expr_list(Parser *parser) {

@@ -18,9 +18,28 @@ bool accept(Parser *parser, TokenKind kind) {
   return matches;
 }
 
-static bool accept_word(Parser *parser, const char *word) {
-  return peek(parser) == TOKEN_NAME && strcmp(parser->next->text, word) == 0 &&
-         accept(parser, TOKEN_NAME);
+static bool is_word(const Token *token, const char *word) {
+  return token->kind == TOKEN_NAME && strcmp(token->text, word) == 0;
+}
+
+bool at_word(const Parser *parser, const char *word) {
+  return !parser->is_lost && is_word(parser->next, word);
+}
+
+bool accept_word(Parser *parser, const char *word) {
+  return at_word(parser, word) && accept(parser, TOKEN_NAME);
+}
+
+bool accept_ref(Parser *parser) {
+  return at_word(parser, "ref") && parser->next[1].kind == TOKEN_NAME && accept(parser, TOKEN_NAME);
+}
+
+// Whether no statement can go on here, because a function or a stream starts or the file ends.
+static bool ends_function(const Token *token) {
+  return token->kind == TOKEN_END || token->kind == TOKEN_DEF ||
+         (is_word(token, "extern") && token[1].kind == TOKEN_DEF) ||
+         (is_word(token, "stream") && token[1].kind == TOKEN_NAME &&
+          token[2].kind == TOKEN_OPEN_PAREN);
 }
 
 void syntax_error(Parser *parser, Position position, const char *format, ...) {
@@ -55,9 +74,11 @@ Token expect_name(Parser *parser, const char *what) {
   return token;
 }
 
-// A semicolon that is missing at the end of a line is reported there, and parsing goes on.
+// A semicolon that is missing at the end of a line is reported there, and parsing goes on. None is
+// needed after the brace that ends a stage.
 static void expect_semicolon(Parser *parser) {
-  if (parser->is_lost || accept(parser, TOKEN_SEMICOLON))
+  if (parser->is_lost || accept(parser, TOKEN_SEMICOLON) ||
+      parser->next[-1].kind == TOKEN_CLOSE_BRACE)
     return;
   Position end = parser->next[-1].position;
   end.column += parser->next[-1].width;
@@ -81,7 +102,7 @@ void *keep_list(Parser *parser, void *list, size_t item_size) {
 }
 
 // type = name ('[' expr? (',' expr?)* ']')?
-static TypeExpr *parse_type(Parser *parser) {
+TypeExpr *parse_type(Parser *parser) {
   TypeExpr *type = ARENA_NEW(parser->arena, TypeExpr, 1);
   type->name = expect_name(parser, "a type");
   if (!accept(parser, TOKEN_OPEN_BRACKET))
@@ -99,7 +120,6 @@ static TypeExpr *parse_type(Parser *parser) {
   return type;
 }
 
-static Block parse_block(Parser *parser);
 static Stmt *parse_statement(Parser *parser);
 
 // reshaped = '<' (integer (',' integer)*)? '>' '=' expr
@@ -186,7 +206,34 @@ static void parse_simple(Parser *parser, Stmt *stmt) {
   expect_semicolon(parser);
 }
 
-// statement = declaration | if | for | 'while' expr block | jump | simple
+// loop = for | 'while' expr block | repeat
+static void parse_loop(Parser *parser, Stmt *stmt) {
+  stmt->token = *parser->next;
+  if (accept(parser, TOKEN_FOR)) {
+    stmt->kind = STMT_FOR;
+    parse_for(parser, stmt);
+  } else if (accept(parser, TOKEN_WHILE)) {
+    stmt->kind = STMT_WHILE;
+    stmt->value = parse_expr(parser);
+    stmt->body = parse_block(parser);
+  } else if (at_repeat(parser)) {
+    parse_repeat(parser, stmt);
+  } else {
+    unexpected(parser, "'repeat', 'for' or 'while' after the annotation");
+  }
+}
+
+// A repeat that turns out to be the first side of a pipeline.
+static void continue_pipeline(Parser *parser, Stmt *stmt) {
+  if (stmt->kind != STMT_REPEAT ||
+      (peek(parser) != TOKEN_PIPE && peek(parser) != TOKEN_THREADED_PIPE))
+    return;
+  Expr *first = stage_of(parser, arena_copy(parser->arena, stmt, sizeof *stmt));
+  *stmt = (Stmt){.kind = STMT_EXPR, .token = stmt->token, .value = parse_pipeline(parser, first)};
+  expect_semicolon(parser);
+}
+
+// statement = declaration | if | annotation loop | jump | ('emit' | 'emits') exprs ';' | simple
 // jump = ('break' | 'continue' | 'return' exprs?) ';'
 static Stmt *parse_statement(Parser *parser) {
   Stmt *stmt = ARENA_NEW(parser->arena, Stmt, 1);
@@ -197,13 +244,18 @@ static Stmt *parse_statement(Parser *parser) {
   } else if (accept(parser, TOKEN_IF)) {
     stmt->kind = STMT_IF;
     parse_if(parser, stmt);
-  } else if (accept(parser, TOKEN_FOR)) {
-    stmt->kind = STMT_FOR;
-    parse_for(parser, stmt);
-  } else if (accept(parser, TOKEN_WHILE)) {
-    stmt->kind = STMT_WHILE;
-    stmt->value = parse_expr(parser);
-    stmt->body = parse_block(parser);
+  } else if (peek(parser) == TOKEN_AT || peek(parser) == TOKEN_FOR || peek(parser) == TOKEN_WHILE ||
+             at_repeat(parser)) {
+    stmt->annotation = parse_annotation(parser);
+    parse_loop(parser, stmt);
+    continue_pipeline(parser, stmt);
+  } else if (at_stream_word(parser, "emit") || at_stream_word(parser, "emits")) {
+    stmt->kind = STMT_EMIT;
+    parser->next++;
+    stmt->value = parse_expr_list(parser);
+    expect_semicolon(parser);
+  } else if (at_word(parser, "finally") && parser->next[1].kind == TOKEN_OPEN_BRACE) {
+    syntax_error(parser, stmt->token.position, "'finally' belongs after the body of a 'repeat'");
   } else if (accept(parser, TOKEN_BREAK) || accept(parser, TOKEN_CONTINUE) ||
              accept(parser, TOKEN_RETURN)) {
     stmt->kind = STMT_JUMP;
@@ -221,13 +273,14 @@ static Stmt *parse_statement(Parser *parser) {
 static void skip_statement(Parser *parser) {
   for (int depth = 0;; parser->next++) {
     TokenKind kind = parser->next->kind;
-    if (kind == TOKEN_END || kind == TOKEN_DEF)
+    if (ends_function(parser->next))
       return;
     if (kind == TOKEN_CLOSE_BRACE && depth == 0)
       break;
     depth += (kind == TOKEN_OPEN_BRACE) - (kind == TOKEN_CLOSE_BRACE);
     bool ends = kind == TOKEN_SEMICOLON ||
-                (kind == TOKEN_CLOSE_BRACE && parser->next[1].kind != TOKEN_ELSE);
+                (kind == TOKEN_CLOSE_BRACE && parser->next[1].kind != TOKEN_ELSE &&
+                 !is_word(&parser->next[1], "finally"));
     if (ends && depth == 0) {
       parser->next++;
       break;
@@ -237,13 +290,12 @@ static void skip_statement(Parser *parser) {
 }
 
 // block = '{' statement* '}'
-static Block parse_block(Parser *parser) {
+Block parse_block(Parser *parser) {
   expect(parser, TOKEN_OPEN_BRACE);
   if (!descend(parser))
     return (Block){0};
   Stmt **statements = NULL;
-  while (peek(parser) != TOKEN_CLOSE_BRACE && peek(parser) != TOKEN_END &&
-         peek(parser) != TOKEN_DEF) {
+  while (peek(parser) != TOKEN_CLOSE_BRACE && !parser->is_lost && !ends_function(parser->next)) {
     if (accept(parser, TOKEN_SEMICOLON))
       continue;
     Stmt *stmt = parse_statement(parser);
@@ -259,12 +311,13 @@ static Block parse_block(Parser *parser) {
 }
 
 // parameters = (parameter (',' | ';'))* parameter? closer
-// parameter = name (':' type)? ('=' expr)?
+// parameter = 'ref'? name (':' type)? ('=' expr)?
 static void parse_parameters(Parser *parser, Decl *decl, TokenKind closer) {
   bool is_struct = decl->kind == DECL_STRUCT;
   Parameter *parameters = NULL;
   while (peek(parser) != closer && peek(parser) != TOKEN_END) {
-    Parameter parameter = {.name = expect_name(parser, is_struct ? "a field" : "a parameter")};
+    Parameter parameter = {.is_ref = !is_struct && accept_ref(parser)};
+    parameter.name = expect_name(parser, is_struct ? "a field" : "a parameter");
     if (accept(parser, TOKEN_COLON))
       parameter.type = parse_type(parser);
     else if (is_struct)
@@ -280,16 +333,34 @@ static void parse_parameters(Parser *parser, Decl *decl, TokenKind closer) {
   decl->parameters = keep_list(parser, parameters, sizeof(Parameter));
 }
 
-// decl = 'def' name '(' parameters ('->' type)? block | 'struct' name '{' parameters
+// head = name '(' parameters
+static void parse_head(Parser *parser, Decl *decl, DeclKind kind) {
+  decl->kind = kind;
+  decl->name = expect_name(parser, kind == DECL_STREAM ? "the stream" : "the function");
+  expect(parser, TOKEN_OPEN_PAREN);
+  parse_parameters(parser, decl, TOKEN_CLOSE_PAREN);
+}
+
+// decl = annotation 'def' head ('->' type)? block | annotation 'stream' head stream
+//      | 'extern' 'def' head ('->' type)? ';' | 'struct' name '{' parameters
 //      | 'let' name (':' type)? '=' expr ';' | 'import' string ';'
 static Decl *parse_decl(Parser *parser) {
   Decl *decl = ARENA_NEW(parser->arena, Decl, 1);
+  decl->annotation = parse_annotation(parser);
   if (accept(parser, TOKEN_DEF)) {
-    *decl = (Decl){.kind = DECL_FUNCTION, .name = expect_name(parser, "the function")};
-    expect(parser, TOKEN_OPEN_PAREN);
-    parse_parameters(parser, decl, TOKEN_CLOSE_PAREN);
+    parse_head(parser, decl, DECL_FUNCTION);
     decl->type = accept(parser, TOKEN_ARROW) ? parse_type(parser) : NULL;
     decl->body = parse_block(parser);
+  } else if (accept_word(parser, "stream")) {
+    parse_head(parser, decl, DECL_STREAM);
+    parse_stream(parser, decl);
+  } else if (decl->annotation != UNANNOTATED) {
+    unexpected(parser, "'def' or 'stream' after the annotation");
+  } else if (accept_word(parser, "extern")) {
+    expect(parser, TOKEN_DEF);
+    parse_head(parser, decl, DECL_EXTERN);
+    decl->type = accept(parser, TOKEN_ARROW) ? parse_type(parser) : NULL;
+    expect_semicolon(parser);
   } else if (accept_word(parser, "struct")) {
     *decl = (Decl){.kind = DECL_STRUCT, .name = expect_name(parser, "the struct")};
     expect(parser, TOKEN_OPEN_BRACE);
@@ -306,7 +377,7 @@ static Decl *parse_decl(Parser *parser) {
       unexpected(parser, "a file name in quotes");
     expect_semicolon(parser);
   } else {
-    unexpected(parser, "'def', 'let', 'struct' or 'import'");
+    unexpected(parser, "'def', 'stream', 'let', 'struct' or 'import'");
   }
   return decl;
 }
@@ -320,7 +391,7 @@ void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, 
     Decl *decl = parse_decl(&parser);
     if (!parser.is_lost)
       arrput(*decls, decl);
-    while (parser.is_lost && parser.next->kind != TOKEN_DEF && parser.next->kind != TOKEN_END)
+    while (parser.is_lost && !ends_function(parser.next))
       parser.next++;
     parser.is_lost = false;
   }

@@ -8,7 +8,7 @@
 // Appends the file's declarations to an stb_ds array.
 void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls);
 
-// The rest is shared by parser.c and parse_expr.c.
+// The rest is shared by parser.c, parse_expr.c and parse_stream.c.
 
 typedef struct {
   Arena *arena;
@@ -16,11 +16,16 @@ typedef struct {
   const Token *next;
   int depth;
   bool is_lost;
+  bool in_stream;
 } Parser;
 
 // The next token's kind; TOKEN_END while lost.
 TokenKind peek(const Parser *parser);
 bool accept(Parser *parser, TokenKind kind);
+bool at_word(const Parser *parser, const char *word);
+bool accept_word(Parser *parser, const char *word);
+// Accepts `ref` before a name.
+bool accept_ref(Parser *parser);
 Token expect(Parser *parser, TokenKind kind);
 Token expect_name(Parser *parser, const char *what);
 PRINTF_LIKE(3) void syntax_error(Parser *parser, Position position, const char *format, ...);
@@ -31,9 +36,24 @@ bool descend(Parser *parser);
 // Moves an stb_ds array into the arena.
 void *keep_list(Parser *parser, void *list, size_t item_size);
 
+TypeExpr *parse_type(Parser *parser);
+Block parse_block(Parser *parser);
+
 Expr *new_expr(Parser *parser, ExprKind kind, Token token, Expr *const *items, int count);
+// An expression that is not a pipeline.
+Expr *parse_operation(Parser *parser);
 Expr *parse_expr(Parser *parser);
 // One expression, or a tuple of several with commas between them.
 Expr *parse_expr_list(Parser *parser);
+
+bool at_stream_word(const Parser *parser, const char *word);
+bool at_repeat(const Parser *parser);
+Annotation parse_annotation(Parser *parser);
+void parse_repeat(Parser *parser, Stmt *stmt);
+Expr *stage_of(Parser *parser, Stmt *repeat);
+// `first` is its first side if that has been parsed, and otherwise NULL.
+Expr *parse_pipeline(Parser *parser, Expr *first);
+// What follows a stream's parameters.
+void parse_stream(Parser *parser, Decl *decl);
 
 #endif
