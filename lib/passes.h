@@ -8,12 +8,16 @@
 #define PASSES(X)                                                                                  \
   X(pass_evaluate, "dsp-evaluate", "Fold what depends only on constants")                          \
   X(pass_check_stability, "dsp-check-stability", "Warn of unstable recursive filters")             \
+  X(pass_compose, "stream-compose",                                                                \
+    "Join neighbouring stages that are functions of whole signals")                                \
   X(pass_explain_misses, "dsp-explain-misses", "Report the theorems that nearly applied")          \
   X(pass_filter_merge, "dsp-filter-merge", "Merge sums, cascades and gains of FIR filters")        \
   X(pass_wiener_khinchin, "dsp-wiener-khinchin", "Take power spectra without autocorrelating")     \
   X(pass_polyphase, "dsp-polyphase", "Skip the terms that a change of rate discards")              \
   X(pass_demand, "dsp-demand", "Compute only the elements that are used")                          \
   X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
+  X(pass_stream_fusion, "stream-fusion", "Fuse stages of constant rates into one loop nest")       \
+  X(pass_coalesce, "stream-coalesce", "Run the rounds of a stage in blocks")                       \
   X(pass_unfold, "stream-unfold", "Turn repeats into endless loops")                               \
   X(pass_block_recursions, "dsp-block-recursions", "Tabulate recursions over blocks of samples")   \
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \

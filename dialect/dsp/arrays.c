@@ -81,6 +81,13 @@ Shape shape_from(const Extents *extents) {
   return shape;
 }
 
+Extents extents_of_shape(Builder *b, Shape shape, MlirValue count) {
+  Extents extents = {count.ptr ? 1 : 0, {count}};
+  for (int axis = 0; axis < shape.rank; axis++)
+    extents.lengths[extents.rank++] = ir_index(b, shape.lengths[axis]);
+  return extents;
+}
+
 MlirValue extents_product(Builder *b, const Extents *extents) {
   MlirValue product = extents->rank ? extents->lengths[0] : ir_index(b, 1);
   for (int axis = 1; axis < extents->rank; axis++)

@@ -24,6 +24,8 @@ static inline Extents one_axis(MlirValue length) {
 }
 // The lengths that are constants.
 Shape shape_from(const Extents *extents);
+// The lengths of a shape that has them all; if `count` is not null, after an axis of that length.
+Extents extents_of_shape(Builder *b, Shape shape, MlirValue count);
 MlirValue extents_product(Builder *b, const Extents *extents);
 
 MlirValue ir_extract(Builder *b, MlirValue array, const MlirValue *indices);

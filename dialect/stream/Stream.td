@@ -124,7 +124,8 @@ def Stream_RepeatOp : Stream_Op<"repeat"> {
     The body receives the state and yields the next. What follows a repeat is never reached.
 
     A fused round runs only if all its input is available and all its output is wanted. Otherwise
-    `edge` runs, which does the same an item at a time.
+    `edge` runs, which does the same an item at a time; `trails` says that it may take after its
+    last emit.
 
     ```mlir
     stream.repeat(%zero : f32) {
@@ -136,7 +137,7 @@ def Stream_RepeatOp : Stream_Op<"repeat"> {
     }
     ```
   }];
-  let arguments = (ins Variadic<AnyType>:$state);
+  let arguments = (ins Variadic<AnyType>:$state, UnitAttr:$trails);
   let regions = (region SizedRegion<1>:$body, MaxSizedRegion<1>:$edge);
   let assemblyFormat = "(`(` $state^ `:` type($state) `)`)? $body (`edge` $edge^)? attr-dict";
 }

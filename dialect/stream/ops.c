@@ -109,6 +109,14 @@ MlirOperation stream_repeat(Builder *b, Values state, MlirBlock body, MlirBlock 
                               .empty_regions = !edge.ptr});
 }
 
+void record_trailing(MlirOperation repeat) {
+  set_attribute(repeat, "trails", flag_attribute(mlirOperationGetContext(repeat), true));
+}
+
+bool repeat_trails(MlirOperation repeat) {
+  return attribute_of(repeat, "trails").ptr;
+}
+
 // The results are what `source` yields; none if it is null.
 static MlirOperation build_yielding(Builder *b, OpSpec spec, MlirBlock source) {
   MlirValue *values = source.ptr ? operands_of(mlirBlockGetTerminator(source)) : NULL;
@@ -180,7 +188,7 @@ bool is_shared_keep(MlirOperation op) {
 }
 
 int64_t unused_variable(MlirOperation op) {
-  while (op_kind(op) != OP_FUNC)
+  while (mlirOperationGetParentOperation(op).ptr)
     op = mlirOperationGetParentOperation(op);
   MlirOperation *ops = ops_within(op);
   int64_t unused = 0;

@@ -42,6 +42,8 @@ MlirValue stream_wanted(Builder *b);
 // These take finished blocks, which end in a stream.yield. `edge` may be null.
 void stream_yield(Builder *b, Values values);
 MlirOperation stream_repeat(Builder *b, Values state, MlirBlock body, MlirBlock edge);
+void record_trailing(MlirOperation repeat);
+bool repeat_trails(MlirOperation repeat);
 MlirOperation stream_guard(Builder *b, MlirBlock body, MlirBlock finally);
 
 // The first two are also the numbers of a pipe's regions.
@@ -65,7 +67,7 @@ void stream_keep(Builder *b, int64_t variable, MlirValue value, bool is_shared);
 MlirValue stream_recall(Builder *b, int64_t variable, MlirType type);
 int64_t variable_of(MlirOperation keep_or_recall);
 bool is_shared_keep(MlirOperation op);
-// A number above that of every variable in the function that holds `op`.
+// A number above that of every variable in the module that holds `op`.
 int64_t unused_variable(MlirOperation op);
 
 enum { CALLER_CONTEXT = 0 };

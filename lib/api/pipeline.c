@@ -1,6 +1,7 @@
 // Which passes run at each level, and in what order.
 #include "lib/api/compiler.h"
 
+#include "dialect/stream/ops.h"
 #include "dialect/support/containers.h"
 
 #include <mlir-c/Pass.h>
@@ -33,16 +34,30 @@ static const char *merge_equal_ops(const DspoptCompiler *compiler) {
 
 // Theorems fire before designs fold, while their symmetry can still be derived, and again after
 // each step that makes new constants or new filters.
+static bool apply_theorems(DspoptCompiler *compiler, MlirOperation module) {
+  return run_pipeline(
+      compiler, module,
+      arena_format(
+          &compiler->arena,
+          "stream-compose,canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
+          "dsp-demand,dsp-evaluate,"
+          "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
+          merge_equal_ops(compiler), merge_equal_ops(compiler),
+          compiler->explains ? ",dsp-explain-misses" : ""));
+}
+
+// What one stage knows may fold in the next, once they are fused.
+static bool optimize_streams(DspoptCompiler *compiler, MlirOperation module) {
+  return !holds_stream_op(module) ||
+         run_pipeline(compiler, module,
+                      arena_format(&compiler->arena,
+                                   "stream-fusion,stream-coalesce,canonicalize,%sdsp-evaluate",
+                                   merge_equal_ops(compiler)));
+}
+
 bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
   return compiler->settings.level < 2 ||
-         run_pipeline(
-             compiler, module,
-             arena_format(&compiler->arena,
-                          "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
-                          "dsp-demand,dsp-evaluate,"
-                          "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
-                          merge_equal_ops(compiler), merge_equal_ops(compiler),
-                          compiler->explains ? ",dsp-explain-misses" : ""));
+         (apply_theorems(compiler, module) && optimize_streams(compiler, module));
 }
 
 // dsp-fuse stands in for affine-loop-fusion, which skips loops of run-time length and drops stores

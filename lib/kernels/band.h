@@ -9,6 +9,7 @@
 #ifndef DSP_KERNELS_BAND_H
 #define DSP_KERNELS_BAND_H
 
+#include "dialect/support/integers.h"
 #include "lib/lower/lower.h"
 
 static inline int64_t known_or_dynamic(MlirValue value) {
@@ -40,7 +41,6 @@ typedef struct {
 
 BandBlocking choose_band_blocking(const Target *target, BandProblem problem);
 int group_length(const BandBlocking *blocking);
-int64_t common_divisor(int64_t a, int64_t b);
 
 // Output i weighs sample n by taps[phase + i * down - n * up].
 typedef struct {

@@ -10,10 +10,6 @@ enum {
   MOST_VECTORS = 2,
 };
 
-int64_t common_divisor(int64_t a, int64_t b) {
-  return b == 0 ? a : common_divisor(b, a % b);
-}
-
 int group_length(const BandBlocking *blocking) {
   return blocking->vectors * blocking->lanes / blocking->loaded / (blocking->mixes_parts ? 2 : 1);
 }

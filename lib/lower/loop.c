@@ -3,72 +3,8 @@
 // is carried as a buffer and those lengths.
 #include "lib/lower/lower.h"
 
+#include "dialect/dsp/lengths.h"
 #include "lib/lower/independence.h"
-
-static bool is_fixed(Lowering *l, Carried carried);
-
-// A search for whether an axis keeps the length that it has in `carried`.
-typedef struct {
-  Lowering *l;
-  Carried carried;
-  int axis;
-  IndexMap *confirmed;
-} LengthSearch;
-
-static bool keeps_length(LengthSearch *search, MlirValue array);
-
-// The same for a result or an argument of an inner loop or branch.
-static bool keeps_length_through(LengthSearch *search, MlirValue array) {
-  bool is_result = mlirValueIsAOpResult(array);
-  MlirOperation op =
-      is_result ? defining_op(array) : mlirBlockGetParentOperation(defining_block(array));
-  intptr_t index =
-      is_result ? mlirOpResultGetResultNumber(array) : mlirBlockArgumentGetArgNumber(array);
-  switch (op_kind(op)) {
-  case OP_SELECT:
-    return keeps_length(search, operand(op, 1)) && keeps_length(search, operand(op, 2));
-  case OP_IF:
-    return keeps_length(search, yielded(body_of(op, 0), index)) &&
-           keeps_length(search, yielded(body_of(op, 1), index));
-  case OP_WHILE:
-    if (!mlirBlockEqual(defining_block(array), body_of(op, 0)))
-      return keeps_length(search, yielded(body_of(op, 0), 1 + index));
-    break;
-  case OP_FOR: index -= is_result ? 0 : FOR_COUNTERS; break;
-  default: return false;
-  }
-  Carried inner = carried_at(op, index);
-  return is_fixed(search->l, inner) && keeps_length(search, inner.initial);
-}
-
-static bool keeps_length(LengthSearch *search, MlirValue array) {
-  Linear length = linear_extent(array, search->axis);
-  if (index_map_get(search->confirmed, array.ptr) != ABSENT ||
-      linear_equal(length, linear_extent(search->carried.argument, search->axis)) ||
-      linear_equal(length, linear_extent(search->carried.initial, search->axis)))
-    return true;
-  LinearTerm term = length.terms[0];
-  bool keeps = length.count == 1 && length.constant == 0 && term.factor == 1 &&
-               term.axis == search->axis && keeps_length_through(search, term.value);
-  if (keeps)
-    index_map_put(&search->confirmed, array.ptr, 0);
-  return keeps;
-}
-
-static bool is_fixed(Lowering *l, Carried carried) {
-  intptr_t known = index_map_get(l->fixed_loop, carried.argument.ptr);
-  if (known != ABSENT)
-    return known;
-  index_map_put(&l->fixed_loop, carried.argument.ptr, false); // the answer if it comes up meanwhile
-  bool fixed = true;
-  for (int axis = 0; fixed && axis < rank_of(carried.argument); axis++) {
-    LengthSearch search = {l, carried, axis, NULL};
-    fixed = keeps_length(&search, carried.next);
-    index_map_free(&search.confirmed);
-  }
-  index_map_put(&l->fixed_loop, carried.argument.ptr, fixed);
-  return fixed;
-}
 
 typedef struct {
   MlirOperation op;
@@ -91,7 +27,7 @@ static LoopLowering begin_carrying(Lowering *l, MlirOperation op) {
       continue;
     }
     Array array = take_array(l, op, first + i);
-    if (is_fixed(l, carried))
+    if (has_fixed_lengths(&l->fixed_loop, carried))
       loop.homes[i] = array;
     else
       append_array(&l->b, &loop.values, &array);

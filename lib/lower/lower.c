@@ -69,13 +69,6 @@ Array take_array(Lowering *l, MlirOperation op, intptr_t index) {
   return array->is_owned && is_last_use(op, index) ? *array : copy_of(l, array);
 }
 
-static Extents fixed_extents(Builder *b, MlirValue array) {
-  Extents extents = {.rank = rank_of(array)};
-  for (int axis = 0; axis < extents.rank; axis++)
-    extents.lengths[axis] = ir_index(b, length_of(array, axis));
-  return extents;
-}
-
 MlirValue constant_buffer(Lowering *l, DspElement element, const void *data, int64_t count) {
   Shape flat = {1, {count * part_count(element)}};
   MlirAttribute dense =
@@ -91,7 +84,8 @@ MlirValue constant_buffer(Lowering *l, DspElement element, const void *data, int
 static Array constant_table(Lowering *l, MlirValue old) {
   Builder *b = &l->b;
   MlirAttribute dense = constant_array(old);
-  Array array = {.element = element_of(old), .extents = fixed_extents(b, old)};
+  Array array = {.element = element_of(old),
+                 .extents = extents_of_shape(b, shape_of(old), NO_VALUE)};
   int64_t count = mlirElementsAttrGetNumElements(dense);
   if (count == 0)
     return array_alloc(b, array.element, &array.extents);
@@ -113,7 +107,7 @@ static void lower_constant(Lowering *l, MlirValue old) {
 }
 
 static void lower_from_elements(Lowering *l, MlirOperation op) {
-  Extents extents = fixed_extents(&l->b, result(op, 0));
+  Extents extents = extents_of_shape(&l->b, shape_of(result(op, 0)), NO_VALUE);
   Array array = array_alloc(&l->b, element_of(result(op, 0)), &extents);
   for (intptr_t i = 0; i < operand_count(op); i++)
     array_store(&l->b, &array, ir_index(&l->b, i), NO_VALUE, lowered_of(l, operand(op, i)).number);

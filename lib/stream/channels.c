@@ -33,14 +33,6 @@ static int64_t item_length(MlirType item) {
   return shape_size(&shape);
 }
 
-static Extents item_extents(Builder *b, MlirType item) {
-  Shape shape = shape_of_type(item);
-  Extents extents = {.rank = shape.rank};
-  for (int axis = 0; axis < shape.rank; axis++)
-    extents.lengths[axis] = ir_index(b, shape.lengths[axis]);
-  return extents;
-}
-
 // One component of a channel's block, from item `first` on. `item` is an stb_ds array.
 static Array block_from(Lowering *l, Channel *channel, const MlirType *item, intptr_t component,
                         MlirValue first) {
@@ -53,7 +45,7 @@ static Array block_from(Lowering *l, Channel *channel, const MlirType *item, int
   return (Array){.buffer = ir_pointer_to_buffer(
                      b, start, buffer_type(storage_type(b->context, element), DYNAMIC)),
                  .element = element,
-                 .extents = item_extents(b, item[component])};
+                 .extents = extents_of_shape(b, shape_of_type(item[component]), NO_VALUE)};
 }
 
 // Taking
@@ -126,18 +118,11 @@ static bool takes_again(MlirOperation op) {
   return found;
 }
 
-static Extents with_count(MlirValue count, const Extents *item) {
-  Extents extents = {item->rank + 1, {count}};
-  for (int axis = 0; axis < item->rank; axis++)
-    extents.lengths[axis + 1] = item->lengths[axis];
-  return extents;
-}
-
 static void take_in_place(Lowering *l, MlirOperation op, const MlirType *item, MlirValue count) {
   MlirValue first = advance(l, count);
   for (intptr_t i = 0; i < result_count(op); i++) {
     Array block = block_from(l, l->streams->stage.input, item, i, first);
-    block.extents = with_count(count, &block.extents);
+    block.extents = extents_of_shape(&l->b, shape_of_type(item[i]), count);
     bind_array(l, result(op, i), takes_again(op) ? copy_of(l, &block) : block);
   }
 }
@@ -146,8 +131,7 @@ static void gather(Lowering *l, MlirOperation op, const MlirType *item, MlirValu
   Builder *b = &l->b;
   Channel *input = l->streams->stage.input;
   for (intptr_t i = 0; i < result_count(op); i++) {
-    Extents one = item_extents(b, item[i]);
-    Extents all = with_count(count, &one);
+    Extents all = extents_of_shape(b, shape_of_type(item[i]), count);
     bind_array(l, result(op, i), array_alloc(b, element_of_type(item[i]), &all));
   }
   While loop = while_begin(b, VALUES(ir_index(b, 0)));
@@ -285,7 +269,7 @@ void lower_emit(Lowering *l, MlirOperation op) {
     Builder start = builder_before(output->start);
     output->boxes = ARENA_NEW(&l->arena, Array, operand_count(op));
     for (intptr_t i = 0; i < operand_count(op); i++) {
-      Extents extents = item_extents(&start, type_of(operand(op, i)));
+      Extents extents = extents_of_shape(&start, shape_of(operand(op, i)), NO_VALUE);
       output->boxes[i] = array_alloc(&start, element_of(operand(op, i)), &extents);
     }
   }
