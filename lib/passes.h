@@ -16,6 +16,7 @@
   X(pass_polyphase, "dsp-polyphase", "Skip the terms that a change of rate discards")              \
   X(pass_demand, "dsp-demand", "Compute only the elements that are used")                          \
   X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
+  X(pass_threads, "stream-threads", "Cut a stream into a function for each thread")                \
   X(pass_stream_fusion, "stream-fusion", "Fuse stages of constant rates into one loop nest")       \
   X(pass_coalesce, "stream-coalesce", "Run the rounds of a stage in blocks")                       \
   X(pass_unfold, "stream-unfold", "Turn repeats into endless loops")                               \

@@ -45,6 +45,7 @@ Settings settings_of(MlirOperation op) {
       .strict_fp = entry_of(entries, "strict_fp").ptr,
       .fft = (FftChoice)integer_or(entry_of(entries, "fft"), FFT_NATIVE),
       .threads = (int)integer_or(entry_of(entries, "threads"), 0),
+      .is_heap_free = entry_of(entries, "heap_free").ptr,
       .target = {.vector_bytes = (int)integer_or(entry_of(entries, "vector_bytes"), 0),
                  .vector_registers = (int)integer_or(entry_of(entries, "vector_registers"), 0),
                  .has_fma = entry_of(entries, "fma").ptr}};
@@ -74,6 +75,7 @@ void settings_attach(MlirOperation module, const Settings *settings) {
                  {"strict_fp", flag_attribute(context, settings->strict_fp)},
                  {"fft", integer_attribute(context, settings->fft)},
                  {"threads", integer_attribute(context, settings->threads)},
+                 {"heap_free", flag_attribute(context, settings->is_heap_free)},
                  {"vector_bytes", integer_attribute(context, target->vector_bytes)},
                  {"vector_registers", integer_attribute(context, target->vector_registers)},
                  {"fma", flag_attribute(context, target->has_fma)});

@@ -58,7 +58,8 @@ typedef struct {
   bool strict_fp;
   Target target;
   FftChoice fft;
-  int threads; // at most; 0 is as 1, but leaves parallel loops inside their function
+  int threads;       // at most; 0 is as 1, but leaves parallel loops inside their function
+  bool is_heap_free; // so a stream can have no queues
 } Settings;
 
 #define DEFAULT_SETTINGS ((Settings){.level = 2})

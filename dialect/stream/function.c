@@ -31,3 +31,15 @@ void copy_stream_description(MlirOperation to, MlirOperation from) {
   for (int fact = 0; fact < COUNT_OF(fact_names); fact++)
     set_stream_fact(to, (StreamFact)fact, stream_fact(from, (StreamFact)fact));
 }
+
+const char *section_name(Arena *arena, const char *stream, intptr_t index) {
+  return index == 0 ? stream : arena_format(arena, "%s.%td", stream, index);
+}
+
+MlirOperation *sections_of(MlirOperation module) {
+  MlirOperation *sections = NULL;
+  FOR_EACH_OP (op, body_of(module, 0))
+    if (is_stream(op))
+      arrput(sections, op);
+  return sections;
+}

@@ -3,6 +3,7 @@
 #define DSP_STREAM_FUNCTION_H
 
 #include "dialect/dsp/ports.h"
+#include "dialect/support/arena.h"
 
 // Its items are the ports of the sides INPUT and OUTPUT.
 bool is_stream(MlirOperation function);
@@ -27,5 +28,11 @@ int64_t stream_fact(MlirOperation function, StreamFact fact);
 void set_stream_fact(MlirOperation function, StreamFact fact, int64_t value);
 // The ports of the items, and all facts.
 void copy_stream_description(MlirOperation to, MlirOperation from);
+
+// Thread boundaries cut a stream into functions, its sections. The first keeps the name and the
+// facts of the whole.
+const char *section_name(Arena *arena, const char *stream, intptr_t index);
+// Those of a module that holds one stream, in order, as an stb_ds array.
+MlirOperation *sections_of(MlirOperation module);
 
 #endif

@@ -150,6 +150,10 @@ Pipe pipe_of(MlirOperation op) {
   return pipe;
 }
 
+void clear_threaded(MlirOperation pipe) {
+  set_attribute(pipe, "threaded", NO_ATTRIBUTE);
+}
+
 MlirOperation stream_causal(Builder *b, MlirBlock body, Types items) {
   MlirAttribute *types = NULL;
   for (intptr_t i = 0; i < items.count; i++)
@@ -232,17 +236,24 @@ void set_table_wish(MlirOperation loop, TableWish wish) {
                     : mlirBoolAttrGet(mlirOperationGetContext(loop), wish == TABLE_FORCED));
 }
 
-bool takes_input(MlirOperation op) {
-  if (is_take(op) || op_kind(op) == OP_AVAILABLE || op_kind(op) == OP_CAUSAL)
-    return true;
+static bool uses_input(MlirOperation op) {
+  return is_take(op) || op_kind(op) == OP_AVAILABLE || op_kind(op) == OP_CAUSAL;
+}
+
+static MlirOperation find_on_input(MlirOperation op, bool (*matches)(MlirOperation)) {
+  MlirOperation found = matches(op) ? op : (MlirOperation){0};
   // A consumer takes from its producer.
   intptr_t regions = op_kind(op) == OP_PIPE ? CONSUMER : mlirOperationGetNumRegions(op);
-  for (intptr_t i = 0; i < regions; i++) {
-    MlirBlock block = body_of(op, i);
-    for (MlirOperation inner = block.ptr ? mlirBlockGetFirstOperation(block) : (MlirOperation){0};
-         inner.ptr; inner = mlirOperationGetNextInBlock(inner))
-      if (takes_input(inner))
-        return true;
-  }
-  return false;
+  for (intptr_t i = 0; i < regions && body_of(op, i).ptr; i++)
+    FOR_EACH_OP (inner, body_of(op, i))
+      found = found.ptr ? found : find_on_input(inner, matches);
+  return found;
+}
+
+bool takes_input(MlirOperation op) {
+  return find_on_input(op, uses_input).ptr;
+}
+
+MlirOperation first_take(MlirOperation op) {
+  return find_on_input(op, is_take);
 }

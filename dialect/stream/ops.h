@@ -18,6 +18,8 @@ bool is_stream_op(MlirOperation op);
 bool holds_stream_op(MlirOperation op);
 // Whether a function or an operation may take from the channel around it.
 bool takes_input(MlirOperation op);
+// The first take or takes that does; null if there is none.
+MlirOperation first_take(MlirOperation op);
 
 // The type of `count` items, which may be DYNAMIC, and the other way round.
 MlirType items_type(MlirType item, int64_t count);
@@ -57,6 +59,7 @@ typedef struct {
 
 MlirOperation stream_pipe(Builder *b, Pipe pipe);
 Pipe pipe_of(MlirOperation op);
+void clear_threaded(MlirOperation pipe);
 
 // `items` may be empty.
 MlirOperation stream_causal(Builder *b, MlirBlock body, Types items);

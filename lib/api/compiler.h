@@ -59,8 +59,6 @@ bool fix_parameters(DspoptCompiler *compiler, MlirOperation function, bool defau
 
 // Adds the input and the output of a stream to the signature that has its parameters.
 void describe_items(Arena *arena, MlirOperation function, DspSignature *signature);
-// The functions into which thread boundaries cut a stream, in order, as an stb_ds array.
-MlirOperation *sections_of(MlirOperation module);
 // Of a lowered module. They lack their steps.
 DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count);
 

@@ -4,6 +4,7 @@
 #include "dialect/dsp/remarks.h"
 #include "dialect/glue/shims.h"
 #include "dialect/ir/control.h"
+#include "dialect/stream/function.h"
 #include "dsl/generate.h"
 
 #include <string.h>
@@ -88,7 +89,11 @@ static MlirModule parse_ir(DspoptCompiler *compiler) {
   if (!function.ptr)
     error_at(module, "there is no function '%s' to start from; name another with --entry",
              compiler->entry);
-  if (!function.ptr || !accept_entry(compiler, function) ||
+  bool is_cut = find_function(module, section_name(&compiler->arena, compiler->entry, 1)).ptr;
+  if (is_cut)
+    error_at(module,
+             "this stream has been cut at its thread boundaries; emit it without --threads");
+  if (!function.ptr || is_cut || !accept_entry(compiler, function) ||
       !run_pipeline(compiler, module, "inline{default-pipeline=}")) {
     mlirModuleDestroy(parsed);
     return (MlirModule){0};

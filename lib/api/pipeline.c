@@ -51,7 +51,7 @@ static bool optimize_streams(DspoptCompiler *compiler, MlirOperation module) {
   return !holds_stream_op(module) ||
          run_pipeline(compiler, module,
                       arena_format(&compiler->arena,
-                                   "stream-fusion,stream-coalesce,canonicalize,%sdsp-evaluate",
+                                   "stream-threads,stream-fusion,stream-coalesce,canonicalize,%sdsp-evaluate",
                                    merge_equal_ops(compiler)));
 }
 

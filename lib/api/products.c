@@ -2,6 +2,7 @@
 #include "lib/api/compiler.h"
 
 #include "dialect/ir/control.h"
+#include "dialect/stream/function.h"
 #include "lib/backend/link.h"
 #include "lib/backend/native.h"
 #include "lib/backend/target.h"
@@ -71,6 +72,7 @@ static bool begin(Build *build) {
   settings.target = describe_machine(build->native.machine);
   if (settings.fft == FFT_AUTO && !build->has_runtime)
     settings.fft = FFT_NATIVE;
+  settings.is_heap_free = !build->has_runtime && (settings.threads == 0 || build->c_name);
   settings_attach(build->module, &settings);
   if (!run_to_mlir(compiler, build->module))
     return false;
@@ -101,7 +103,7 @@ static void name_entries(Build *build) {
   build->entries[0] = build->c_name ? build->c_name : "dsp_entry";
   function_rename(function_of(build), build->entries[0]);
   for (ptrdiff_t i = 1; i < arrlen(sections); i++) {
-    build->entries[i] = arena_format(arena, "%s.%td", build->entries[0], i);
+    build->entries[i] = section_name(arena, build->entries[0], i);
     function_rename(sections[i], build->entries[i]);
   }
   arrfree(sections);

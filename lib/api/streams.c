@@ -44,7 +44,9 @@ static double rate_ratio(MlirOperation function) {
 
 void describe_items(Arena *arena, MlirOperation function, DspSignature *signature) {
   add_inputs(arena, function, signature);
-  Port *items = ports_of(function, OUTPUT);
+  MlirOperation *sections = sections_of(mlirOperationGetParentOperation(function));
+  Port *items = ports_of(arrlast(sections), OUTPUT);
+  arrfree(sections);
   DspPort *results = ARENA_NEW(arena, DspPort, arrlen(items));
   for (ptrdiff_t i = 0; i < arrlen(items); i++)
     results[i] = (DspPort){.value = rows_of(&items[i]), .rate_scale = rate_ratio(function)};
@@ -69,15 +71,6 @@ static DspSection describe_section(Arena *arena, MlirOperation function) {
   arrfree(inputs);
   arrfree(outputs);
   return section;
-}
-
-MlirOperation *sections_of(MlirOperation module) {
-  MlirOperation *sections = NULL;
-  for (MlirOperation op = mlirBlockGetFirstOperation(body_of(module, 0)); op.ptr;
-       op = mlirOperationGetNextInBlock(op))
-    if (is_stream(op))
-      arrput(sections, op);
-  return sections;
 }
 
 DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count) {

@@ -143,8 +143,9 @@ Echo echo_of(DspArray type) {
 }
 
 void expect_echo(const Echo *echo, const char *arguments, int status, const char *text) {
-  DspProgram program = {.signature = {echo->parameters, echo->results, echo->count, echo->count},
-                        .entry = echo->count == 1 ? echo_first : echo_both};
+  DspProgram program = {
+      .signature = {echo->parameters, echo->results, echo->count, echo->count, DSP_FUNCTION},
+      .entry = echo->count == 1 ? echo_first : echo_both};
   expect_program(&program, arguments, status, text);
 }
 
