@@ -3,10 +3,15 @@
 
 #include <sndfile.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#define AUDIO(name, major) {.ending = (name), .codec = &dsp_audio_codec, .container = (major)}
+// WAV and AIFF record sizes in 32 bits; this leaves room for their headers.
+#define CHUNK_BYTES INT64_C(0xffff0000)
+
+#define AUDIO(name, major, most)                                                                   \
+  {.ending = (name), .codec = &dsp_audio_codec, .container = (major), .most_bytes = (most)}
 #define RAW(name, ...)                                                                             \
   {                                                                                                \
     .ending = (name), .codec = &dsp_raw_codec, .encoding = {                                       \
@@ -16,11 +21,11 @@
   }
 
 static const DspFormat formats[] = {
-    AUDIO(".wav", SF_FORMAT_WAV),
-    AUDIO(".flac", SF_FORMAT_FLAC),
-    AUDIO(".ogg", SF_FORMAT_OGG),
-    AUDIO(".aiff", SF_FORMAT_AIFF),
-    AUDIO(".aif", SF_FORMAT_AIFF),
+    AUDIO(".wav", SF_FORMAT_WAV, CHUNK_BYTES),
+    AUDIO(".flac", SF_FORMAT_FLAC, 0),
+    AUDIO(".ogg", SF_FORMAT_OGG, 0),
+    AUDIO(".aiff", SF_FORMAT_AIFF, CHUNK_BYTES),
+    AUDIO(".aif", SF_FORMAT_AIFF, CHUNK_BYTES),
     {.ending = ".npy", .codec = &dsp_npy_codec},
     RAW(".f32", .part = DSP_PART_F32),
     RAW(".f64", .part = DSP_PART_F64),
@@ -34,6 +39,13 @@ static const DspFormat formats[] = {
 };
 
 enum { FORMAT_COUNT = sizeof formats / sizeof formats[0] };
+
+void *dsp_file_create_state(DspFile *file, size_t size) {
+  file->state = calloc(1, size);
+  if (!file->state)
+    DSP_REPORT_ERROR(file->subject, "out of memory");
+  return file->state;
+}
 
 const DspFormat *dsp_format_of(const char *path) {
   const char *ending = strrchr(path, '.');

@@ -49,7 +49,11 @@ struct DspFormat {
   const DspCodec *codec;
   DspEncoding encoding; // of a raw format
   int container;        // of an audio format: libsndfile's major format
+  int64_t most_bytes;   // of an audio format: what its header can count; 0 for no limit
 };
+
+// Gives a file a zeroed state, and returns it; NULL after a failure.
+void *dsp_file_create_state(DspFile *file, size_t size);
 
 extern const DspCodec dsp_audio_codec;
 extern const DspCodec dsp_npy_codec;

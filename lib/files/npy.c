@@ -18,12 +18,12 @@ enum {
   MAGIC_SIZE = sizeof magic - 1,
   VERSION_1_PREFIX = MAGIC_SIZE + 4, // two bytes of version and two of length
   HEADER_ALIGNMENT = 64,
-  MAX_DIGITS = 19, // of a length
+  MAX_DIGITS = 19,    // of a length
   MAX_HEADER = 10000, // numpy's own limit; only record types come near it
 };
 
 typedef struct {
-  int64_t position; // of the next sample to be read
+  int64_t position;  // of the next sample to be read
   bool lacks_length; // the header must be written when the length is known
   FILE *spool;       // holds the samples until then, if the file cannot rewind
 } Npy;
@@ -153,13 +153,6 @@ static bool check_size(const DspFile *file) {
   return dsp_array_count(&file->layout) * size <= available || fail_truncated(file);
 }
 
-static Npy *create_state(DspFile *file) {
-  file->state = calloc(1, sizeof(Npy));
-  if (!file->state)
-    DSP_REPORT_ERROR(file->subject, "out of memory");
-  return file->state;
-}
-
 static bool start_reading(DspFile *file) {
   char header[MAX_HEADER + 1];
   if (!read_header(file, header) || !parse_type(file, find_value(header, "descr")) ||
@@ -168,7 +161,7 @@ static bool start_reading(DspFile *file) {
     return false;
   file->sample_count = dsp_array_count(&file->layout);
   file->stored_size = dsp_encoding_size(file->encoding);
-  return create_state(file);
+  return dsp_file_create_state(file, sizeof(Npy));
 }
 
 static int64_t read_samples(DspFile *file, void *samples, int64_t count) {
@@ -233,7 +226,7 @@ static bool fail_spool(const DspFile *file) {
 
 static bool start_writing(DspFile *file) {
   file->encoding = dsp_encoding_of(file->layout.element);
-  Npy *npy = create_state(file);
+  Npy *npy = dsp_file_create_state(file, sizeof(Npy));
   if (!npy)
     return false;
   bool lacks_length = file->layout.rank > 0 && file->layout.shape[0] == DSP_DYNAMIC;

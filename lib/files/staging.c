@@ -51,7 +51,7 @@ static int create_temporary(DspStagedFile *file) {
     char name[64];
     snprintf(name, sizeof name, ".dsp-%jd-%u.tmp", (intmax_t)getpid(), attempt);
     char *path = beside(file->target, name);
-    int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE) : -1;
+    int descriptor = path ? open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE) : -1;
     if (descriptor >= 0) {
       file->temporary = path;
       return descriptor;

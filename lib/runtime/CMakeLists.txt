@@ -20,6 +20,7 @@ add_library(dsp_runtime STATIC
   stream.c
   threads.c
   ../files/audio.c
+  ../files/audio_writing.c
   ../files/bytes.c
   ../files/columns.c
   ../files/encoding.c
