@@ -45,6 +45,17 @@ void diagnostics_free(Diagnostics *diagnostics) {
   arrfree(diagnostics->seen);
 }
 
+DiagnosticsMark diagnostics_mark(const Diagnostics *diagnostics) {
+  return (DiagnosticsMark){arrlenu(diagnostics->seen), diagnostics->error_count,
+                           diagnostics->shown_errors};
+}
+
+void diagnostics_forget(Diagnostics *diagnostics, DiagnosticsMark mark) {
+  arrsetlen(diagnostics->seen, mark.seen);
+  diagnostics->error_count = mark.error_count;
+  diagnostics->shown_errors = mark.shown_errors;
+}
+
 static int least(int a, int b) {
   return a < b ? a : b;
 }

@@ -24,6 +24,16 @@ void report(Diagnostics *diagnostics, Severity severity, Position position, cons
             ...);
 void diagnostics_free(Diagnostics *diagnostics);
 
+// What has been reported up to some moment.
+typedef struct {
+  size_t seen;
+  int error_count, shown_errors;
+} DiagnosticsMark;
+
+DiagnosticsMark diagnostics_mark(const Diagnostics *diagnostics);
+// Makes it as if nothing had been reported since the mark.
+void diagnostics_forget(Diagnostics *diagnostics, DiagnosticsMark mark);
+
 // Finds the known name that is nearest to an unknown one. Starts as {.unknown = name}.
 typedef struct {
   const char *unknown;

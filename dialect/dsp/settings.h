@@ -28,6 +28,7 @@
   X(STREAM_FUSION, "stream-fusion", false)                                                         \
   X(COALESCE, "coalesce", false)                                                                   \
   X(LOOKUP_TABLE, "lookup-table", false)                                                           \
+  X(STREAMING, "streaming", false)                                                                 \
   X(THREADS, "threads", false)                                                                     \
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
   X(WIDEN, "widen", false)                                                                         \

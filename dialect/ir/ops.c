@@ -180,3 +180,12 @@ void replace_op(MlirOperation op, Values replacements) {
     mlirValueReplaceAllUsesOfWith(result(op, i), replacements.at[i]);
   mlirOperationDestroy(op);
 }
+
+bool holds_op(MlirOperation root, OpKind kind) {
+  MlirOperation *ops = ops_within(root);
+  bool found = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    found |= op_kind(ops[i]) == kind;
+  arrfree(ops);
+  return found;
+}

@@ -268,6 +268,8 @@ MlirOperation *ops_of(MlirBlock block);
 // All that is nested in `root`, and then `root`: operands come before users, children before
 // parents.
 MlirOperation *ops_within(MlirOperation root);
+// Whether one of those is of this kind.
+bool holds_op(MlirOperation root, OpKind kind);
 
 // Erases the pure operations within `root` whose results are not used; `scalars_only` spares
 // those that make arrays or hold regions.

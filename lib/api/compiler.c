@@ -152,6 +152,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     compiler->is_classic = true;
   else if (!kept && strcmp(option, "explain") == 0)
     compiler->explains = true;
+  else if (!kept && strcmp(option, "stream") == 0)
+    compiler->streams = true;
   else if (!kept && strcmp(option, "strict-fp") == 0)
     compiler->settings.strict_fp = true;
   else if (kept && strcmp(option, "entry") == 0)

@@ -23,6 +23,7 @@ struct DspoptCompiler {
 
   Settings settings;
   bool explains;
+  bool streams;    // a function is made a stream
   bool is_classic; // whatever the program's name is
   enum { INPUT_BY_NAME, INPUT_SOURCE, INPUT_IR } input;
   const char *entry, *name, *cpu;
@@ -59,6 +60,9 @@ bool fix_parameters(DspoptCompiler *compiler, MlirOperation function, bool defau
 
 // Adds the input and the output of a stream to the signature that has its parameters.
 void describe_items(Arena *arena, MlirOperation function, DspSignature *signature);
+// Turns the signature of a function into that of the stream which it has become. Returns false
+// after an error, which is that the rows of its files are not its items.
+bool describe_streamed(Arena *arena, MlirOperation function, DspSignature *signature);
 // Of a lowered module. They lack their steps.
 DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count);
 

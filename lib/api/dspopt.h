@@ -32,8 +32,9 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
 // The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu", "threads", "fft" and "x" take a value; "explain", "strict-fp" and "classic"
-// take NULL. "classic" and "x" must precede loading, and "entry" the first use of the program.
+// "disable", "cpu", "threads", "fft" and "x" take a value; "explain", "strict-fp", "stream" and
+// "classic" take NULL. "classic" and "x" must precede loading, and "entry" the first use of the
+// program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
 // A name that ends in ".mlir" is IR; any other is source, which is classic if it ends in ".py".
@@ -59,6 +60,10 @@ typedef enum {
 bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
 // Compiles into this process. The program takes the parameters that are not fixed.
 const DspProgram *dspopt_jit(DspoptCompiler *compiler);
+// The same for a job that has been prepared with dspopt_signature (see lib/runtime/job.h). A
+// function is made a stream if it can be, where the job reads pipes or long files.
+struct DspJob;
+const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, const struct DspJob *job);
 // A path that ends in ".o", ".a" or ".so" gets that and a header; any other, an executable.
 bool dspopt_build(DspoptCompiler *compiler, const char *path);
 

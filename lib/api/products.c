@@ -6,6 +6,7 @@
 #include "lib/backend/link.h"
 #include "lib/backend/native.h"
 #include "lib/backend/target.h"
+#include "lib/causal/causal.h"
 #include "lib/interface/c_interface.h"
 #include "lib/interface/effects.h"
 
@@ -67,6 +68,9 @@ static bool begin(Build *build) {
       !run_pipeline(compiler, build->module, "dsp-evaluate,dsp-check-stability"))
     return false;
   build->program.signature = describe_signature(compiler, function_of(build));
+  bool wraps = compiler->streams && !is_stream(function_of(build));
+  if (wraps && !wrap_as_stream(function_of(build)))
+    return false;
 
   Settings settings = compiler->settings;
   settings.target = describe_machine(build->native.machine);
@@ -79,7 +83,8 @@ static bool begin(Build *build) {
   // Only now are a stream's rates known.
   if (build->program.signature.kind == DSP_STREAM)
     build->program.signature = describe_signature(compiler, function_of(build));
-  return true;
+  return !wraps || !build->has_runtime ||
+         describe_streamed(&compiler->arena, function_of(build), &build->program.signature);
 }
 
 static void describe_checks(Build *build) {

@@ -1,6 +1,7 @@
 // Describes a stream to the runtime, which sees its items as the rows of arrays.
 #include "lib/api/compiler.h"
 
+#include "dialect/dsp/remarks.h"
 #include "dialect/ir/control.h"
 #include "dialect/stream/function.h"
 #include "dialect/stream/ops.h"
@@ -54,6 +55,39 @@ void describe_items(Arena *arena, MlirOperation function, DspSignature *signatur
   signature->result_count = (int32_t)arrlen(items);
   signature->kind = DSP_STREAM;
   arrfree(items);
+}
+
+static const DspPort *mark_streamed(Arena *arena, MlirOperation function,
+                                    const DspSignature *signature) {
+  Port *items = ports_of(function, INPUT);
+  DspPort *ports = ARENA_NEW(arena, DspPort, signature->parameter_count);
+  for (int32_t i = 0; i < signature->parameter_count; i++) {
+    ports[i] = signature->parameters[i];
+    for (ptrdiff_t k = 0; k < arrlen(items); k++)
+      ports[i].is_streamed |= strcmp(items[k].name, ports[i].name) == 0;
+  }
+  arrfree(items);
+  return ports;
+}
+
+// The rates stay the function's, so that audio is written as it would be from whole arrays.
+bool describe_streamed(Arena *arena, MlirOperation function, DspSignature *signature) {
+  if (stream_fact(function, TIME_IS_FIRST) != 1) {
+    error_at(function, "this cannot stream files: time must be the first axis of each signal and "
+                       "result; transpose it, or build an object");
+    return false;
+  }
+  Port *items = ports_of(function, OUTPUT);
+  DspPort *results = ARENA_NEW(arena, DspPort, signature->result_count);
+  for (int32_t i = 0; i < signature->result_count; i++) {
+    results[i] = signature->results[i];
+    results[i].value = rows_of(&items[i]);
+  }
+  arrfree(items);
+  signature->parameters = mark_streamed(arena, function, signature);
+  signature->results = results;
+  signature->kind = DSP_STREAMED_FUNCTION;
+  return true;
 }
 
 static DspSection describe_section(Arena *arena, MlirOperation function) {

@@ -21,15 +21,6 @@ static Side other_side(Side side) {
   return side == PRODUCER ? CONSUMER : PRODUCER;
 }
 
-static bool holds(MlirOperation root, OpKind kind) {
-  MlirOperation *ops = ops_within(root);
-  bool found = false;
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-    found |= op_kind(ops[i]) == kind;
-  arrfree(ops);
-  return found;
-}
-
 // Why the block around `pipe` is more than that pipe and its set-up; NULL if it is not.
 static const char *find_neighbour(MlirOperation pipe) {
   MlirBlock block = mlirOperationGetBlock(pipe);
@@ -128,10 +119,11 @@ static Section copy_side(MlirOperation function, MlirOperation boundary, Side ke
 
 // The consumer runs just as it would after `>>>`; it is the producer that runs ahead.
 static const char *find_conflict(Section producer, Section consumer) {
-  if (holds(producer.function, OP_PRINT))
+  if (holds_op(producer.function, OP_PRINT))
     return "the producer prints";
-  if (holds(producer.function, OP_CALL) &&
-      (consumer.may_end || holds(consumer.function, OP_CALL) || holds(consumer.function, OP_PRINT)))
+  if (holds_op(producer.function, OP_CALL) &&
+      (consumer.may_end || holds_op(consumer.function, OP_CALL) ||
+       holds_op(consumer.function, OP_PRINT)))
     return "the producer calls C, and the consumer calls C, prints or may end";
   // Its queue might hold all that the consumer needs, and never be handed over.
   if (consumer.may_end && !takes_input(producer.function))

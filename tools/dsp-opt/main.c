@@ -18,7 +18,8 @@ static const char usage[] =
     "\n"
     "PROG is a .dsp file, a classic .py file, a .mlir file, or - for standard input.\n"
     "NAME=VALUE gives a parameter a number, a list such as [1,2], or a file: audio, .npy,\n"
-    "or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8).\n"
+    "or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8). The file - is standard input or\n"
+    "output, raw or with an ending as in -.wav. A stream's input is called in.\n"
     "\n"
     "  -o FILE             where a result goes, once per result; without it they are printed\n"
     "  --rate HZ           the sample rate of audio that is written\n"
@@ -28,11 +29,14 @@ static const char usage[] =
     "  --disable=NAME,...  turn optimisations off, by the names that --explain gives\n"
     "  --strict-fp         keep floating-point arithmetic in the written order\n"
     "  --cpu NAME          the processor to compile for, x86-64 or AArch64 (default: this one)\n"
-    "  --threads=N         share long filters, transforms and channels between N threads\n"
-    "                      (default: for run, auto, which is this machine's cores; else 1)\n"
+    "  --threads=N         share long filters, transforms, channels and the sides of |>>>|\n"
+    "                      between N threads (default: for run, auto, which is this machine's\n"
+    "                      cores; else 1, except for |>>>| in an executable)\n"
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
     "                      executables leave lengths that are not constants to FFTW\n"
     "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs\n"
+    "  --stream            process a causal function a block at a time, as run does by itself\n"
+    "                      for pipes and long files; an object then has a state\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
     "  --runtime NAME      build: keep a parameter open although it has a default\n"
     "  --classic           read PROG as a program of DSP-MLIR, whatever its name\n"
@@ -133,6 +137,7 @@ static const Option options[] = {
     {"name", set_option, .has_value = true},
     {"runtime", set_option, .has_value = true},
     {"explain", set_option, .has_value = false},
+    {"stream", set_option, .has_value = false},
     {"strict-fp", set_option, .has_value = false},
     {"classic", set_option, .is_original = true},
     {"emit", choose_stage, .has_value = true, .is_original = true},
@@ -239,7 +244,7 @@ static DspStatus carry_out(const Command *command) {
   if (status != DSP_OK)
     return status;
   if (command->action == RUN) {
-    const DspProgram *program = dspopt_jit(command->compiler);
+    const DspProgram *program = dspopt_jit_for(command->compiler, command->job);
     return program ? dsp_job_run(command->job, program) : DSP_BAD_INPUT;
   }
   bool done = command->action == BUILD
