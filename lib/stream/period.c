@@ -9,7 +9,8 @@ typedef struct {
   Arena *arena;
   const Transformer *stages;
   ptrdiff_t count;
-  intptr_t *first_state; // where each stage's state starts in that of the whole, and then its end
+  intptr_t *first_state;  // where each stage's state starts in that of the whole, and then its end
+  int64_t first_variable; // of the edge: one for each part of the state, and one for `ending`
 } Period;
 
 static MlirBlock round_of(const Transformer *stage) {
@@ -96,15 +97,42 @@ static MlirBlock build_body(const Period *p, Values initial) {
 // The edge: the stages as a pipeline again, for one period. Each then emits one more item, which
 // the next takes only to let it finish its round.
 
-static Values run_rounds(const Period *p, const Transformer *stage, Values state) {
+// The variable that is true once some stage has begun its `finally`.
+static int64_t ending(const Period *p) {
+  return p->first_variable + p->first_state[p->count];
+}
+
+static bool follows_guard(const Period *p, const Transformer *stage) {
+  while (stage > p->stages)
+    if ((--stage)->guard.ptr)
+      return true;
+  return false;
+}
+
+static Values run_period(const Period *p, const Transformer *stage, Values state) {
   Builder *b = p->b;
   Loop loop =
       loop_begin_stepping(b, ir_index(b, 0), ir_index(b, stage->rounds), ir_index(b, 1), state);
   Values carried = list_from(argument_list(p->arena, b->block), FOR_COUNTERS);
-  Values next = copy_block(b, p->arena, round_of(stage), carried);
-  state = result_list(p->arena, loop_end(b, &loop, next));
+  return result_list(p->arena,
+                     loop_end(b, &loop, copy_block(b, p->arena, round_of(stage), carried)));
+}
+
+// What a `finally` emits may be more than the rest of the period.
+static Values run_to_the_end(const Period *p, const Transformer *stage, Values state) {
+  Builder *b = p->b;
+  MlirValue yes = ir_bool(b, true);
+  While loop = while_begin(b, joined_lists(p->arena, VALUES(yes), state));
+  while_do(b, &loop, argument(b->block, 0));
+  state = run_period(p, stage, list_from(argument_list(p->arena, b->block), 1));
+  Values next = joined_lists(p->arena, VALUES(stream_recall(b, ending(p), type_of(yes))), state);
+  return list_from(result_list(p->arena, while_end(b, &loop, next)), 1);
+}
+
+static Values run_rounds(const Period *p, const Transformer *stage, Values state) {
+  state = (follows_guard(p, stage) ? run_to_the_end : run_period)(p, stage, state);
   if (stage > p->stages)
-    stream_take(b, taken_item(p->arena, round_of(stage)));
+    stream_take(p->b, taken_item(p->arena, round_of(stage)));
   return state;
 }
 
@@ -117,12 +145,13 @@ static Values run_guarded(const Period *p, const Transformer *stage, Values stat
   Period inside = *p;
   inside.b = &body;
   stream_yield(&body, run_rounds(&inside, stage, state));
+  stream_keep(&finally, ending(p), ir_bool(&finally, true), true);
   stream_yield(&finally, copy_block(&finally, p->arena, body_of(stage->guard, 1), NO_VALUES));
   return result_list(p->arena, stream_guard(b, body.block, finally.block));
 }
 
 // Returns the state of the last stage; those before leave theirs in variables.
-static Values run_pipeline(const Period *p, ptrdiff_t from, Values state, int64_t first_variable) {
+static Values run_pipeline(const Period *p, ptrdiff_t from, Values state) {
   Builder *b = p->b;
   const Transformer *stage = &p->stages[from];
   Values own = state_of(p, state, 0, from, from + 1);
@@ -134,11 +163,11 @@ static Values run_pipeline(const Period *p, ptrdiff_t from, Values state, int64_
   own = run_guarded(p, stage, own);
   Tape signal = blank_tape(b, p->arena, emitted_item(p->arena, round_of(stage)), ir_index(b, 1));
   for (intptr_t i = 0; i < own.count; i++)
-    stream_keep(b, first_variable + p->first_state[from] + i, own.at[i], true);
+    stream_keep(b, p->first_variable + p->first_state[from] + i, own.at[i], true);
   emit_tape(b, &signal);
   stream_yield(b, NO_VALUES);
   builder_enter(b, pipe.sides[CONSUMER]);
-  stream_yield(b, run_pipeline(p, from + 1, state, first_variable));
+  stream_yield(b, run_pipeline(p, from + 1, state));
   *b = outside;
   return result_list(p->arena, stream_pipe(b, pipe));
 }
@@ -152,16 +181,18 @@ static MlirValue with_lengths_of(Builder *b, MlirValue value, MlirValue model) {
   return ir_retype(b, dsp_reshape(b, value, &extents), type_of(model));
 }
 
-static MlirBlock build_edge(const Period *p, Values initial, int64_t first_variable) {
+static MlirBlock build_edge(const Period *p, Values initial) {
   Builder *b = p->b;
   MlirBlock edge = block_like(b, initial);
   Builder outside = builder_enter(b, edge);
-  Values last = run_pipeline(p, 0, argument_list(p->arena, edge), first_variable);
+  if (follows_guard(p, &p->stages[p->count - 1]))
+    stream_keep(b, ending(p), ir_bool(b, false), true);
+  Values last = run_pipeline(p, 0, argument_list(p->arena, edge));
   intptr_t kept = p->first_state[p->count - 1];
   MlirValue *next = ARENA_NEW(p->arena, MlirValue, initial.count);
   for (intptr_t i = 0; i < initial.count; i++) {
-    next[i] =
-        i < kept ? stream_recall(b, first_variable + i, type_of(initial.at[i])) : last.at[i - kept];
+    next[i] = i < kept ? stream_recall(b, p->first_variable + i, type_of(initial.at[i]))
+                       : last.at[i - kept];
     next[i] = with_lengths_of(b, next[i], initial.at[i]);
   }
   stream_yield(b, (Values){next, initial.count});
@@ -185,7 +216,7 @@ static bool needs_edge(const Period *p) {
 
 MlirOperation build_period(Builder *b, Arena *arena, const Transformer *stages, ptrdiff_t count,
                            int64_t *next_variable) {
-  Period p = {b, arena, stages, count, ARENA_NEW(arena, intptr_t, count + 1)};
+  Period p = {b, arena, stages, count, ARENA_NEW(arena, intptr_t, count + 1), *next_variable};
   Values initial = NO_VALUES;
   TableWish wish = TABLE_BY_COST;
   bool trails = false;
@@ -195,8 +226,8 @@ MlirOperation build_period(Builder *b, Arena *arena, const Transformer *stages, 
     wish = table_wish(stages[i].repeat) > wish ? table_wish(stages[i].repeat) : wish;
     trails |= stages[i].rates.trails;
   }
-  MlirBlock edge = needs_edge(&p) ? build_edge(&p, initial, *next_variable) : (MlirBlock){0};
-  *next_variable += initial.count;
+  MlirBlock edge = needs_edge(&p) ? build_edge(&p, initial) : (MlirBlock){0};
+  *next_variable = ending(&p) + 1;
   MlirOperation repeat = stream_repeat(b, initial, build_body(&p, initial), edge);
   set_table_wish(repeat, wish);
   if (edge.ptr && trails)
