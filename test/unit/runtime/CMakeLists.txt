@@ -10,3 +10,11 @@ foreach(topic arguments fft files heap outputs)
   target_link_libraries(runtime_${topic}_test PRIVATE runtime_test_fixture)
   add_test(NAME runtime_${topic} COMMAND runtime_${topic}_test)
 endforeach()
+
+# The sanitizer must see the code under test, so this has its own copy.
+add_executable(runtime_pipeline_test pipeline_test.c ${PROJECT_SOURCE_DIR}/lib/runtime/pipeline.c
+                                     ${PROJECT_SOURCE_DIR}/lib/runtime/threads.c)
+target_compile_options(runtime_pipeline_test PRIVATE -fsanitize=thread)
+target_link_options(runtime_pipeline_test PRIVATE -fsanitize=thread)
+target_link_libraries(runtime_pipeline_test PRIVATE PkgConfig::RUNTIME_TEST_CMOCKA)
+add_test(NAME runtime_pipeline COMMAND runtime_pipeline_test)

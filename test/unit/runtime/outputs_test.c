@@ -1,6 +1,8 @@
 // Writing results: round trips, sample rates, and what a failed run leaves behind.
 #include "test/unit/runtime/fixture.h"
 
+#include "lib/files/writer.h"
+
 #include <sndfile.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -97,11 +99,51 @@ static void a_full_standard_output_is_an_error(void **state) {
   expect(SCALAR(DSP_F32), "x=1", 1, "cannot write to standard output");
 }
 
+// Writes a ramp in pieces, to a WAV whose header can count only so many bytes.
+static void write_ramp(const char *path, int64_t most_bytes, int64_t declared_length) {
+  enum { PIECE = 30001, PIECES = 5 };
+  DspFormat format = *dsp_format_of(path);
+  format.most_bytes = most_bytes;
+  static float samples[PIECE];
+  DspSignal signal = {VECTOR(DSP_F32), (void *[]){samples}, 1, 8000};
+  signal.channel.shape[0] = declared_length;
+  DspWriter *writer = dsp_writer_open(&signal, format, &(DspSubject){.tool = "test", .path = path});
+  signal.channel.shape[0] = PIECE;
+  for (int piece = 0; piece < PIECES; piece++) {
+    for (int i = 0; i < PIECE; i++)
+      samples[i] = (float)((piece * PIECE) + i);
+    assert_true(dsp_writer_append(writer, &signal));
+  }
+  assert_true(dsp_writer_finish(writer) && dsp_writer_commit(writer));
+  dsp_writer_close(writer);
+}
+
+static void a_wav_that_outgrows_its_header_becomes_rf64(void **state) {
+  (void)state;
+  enum { LENGTH = 150005, MOST_BYTES = 400000 };
+  const int64_t declared_lengths[] = {LENGTH, DSP_DYNAMIC};
+  for (int i = 0; i < 2; i++) {
+    write_ramp("a.wav", MOST_BYTES, declared_lengths[i]);
+    static float samples[LENGTH + 1];
+    SF_INFO info = {0};
+    SNDFILE *sound = sf_open("a.wav", SFM_READ, &info);
+    assert_int_equal(info.format, SF_FORMAT_RF64 | SF_FORMAT_FLOAT);
+    assert_int_equal(sf_read_float(sound, samples, LENGTH + 1), LENGTH);
+    for (int k = 0; k < LENGTH; k++)
+      assert_true(samples[k] == (float)k);
+    sf_close(sound);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SCRATCH_TEST(short_signals_survive_every_format), SCRATCH_TEST(only_integer_formats_saturate),
-      SCRATCH_TEST(audio_rates_follow_resampling),      SCRATCH_TEST(a_failed_run_changes_nothing),
-      SCRATCH_TEST(a_size_limit_fails_cleanly),         SCRATCH_TEST(links_and_permissions_stay),
+      SCRATCH_TEST(a_wav_that_outgrows_its_header_becomes_rf64),
+      SCRATCH_TEST(short_signals_survive_every_format),
+      SCRATCH_TEST(only_integer_formats_saturate),
+      SCRATCH_TEST(audio_rates_follow_resampling),
+      SCRATCH_TEST(a_failed_run_changes_nothing),
+      SCRATCH_TEST(a_size_limit_fails_cleanly),
+      SCRATCH_TEST(links_and_permissions_stay),
       SCRATCH_TEST(a_full_standard_output_is_an_error),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
