@@ -1,5 +1,7 @@
 #include "lib/stream/rates.h"
 
+#include "dialect/stream/function.h"
+
 static Rates obstacle(MlirOperation op, const char *why) {
   return (Rates){.obstacle = op, .why = why};
 }
@@ -74,6 +76,16 @@ static Rates rates_of_items(MlirOperation op, int64_t count) {
                      : (Rates){.emits = count, .leads = count > 0};
 }
 
+// A block that fails loses what it has not emitted, which may be all that the next thread needed.
+static Rates rates_of_check(MlirOperation check) {
+  MlirOperation function = check;
+  while (function.ptr && op_kind(function) != OP_FUNC)
+    function = mlirOperationGetParentOperation(function);
+  return function.ptr && stream_fact(function, RUNS_AHEAD) == 1
+             ? obstacle(check, "has a check, and runs ahead of a thread that may end")
+             : (Rates){0};
+}
+
 static Rates rates_of_op(MlirOperation op) {
   switch (op_kind(op)) {
   case OP_TAKE:
@@ -83,7 +95,7 @@ static Rates rates_of_op(MlirOperation op) {
   case OP_FOR: return rates_of_for(op);
   case OP_IF:
   case OP_WHILE: return rates_of_regions(op);
-  case OP_CHECK: return (Rates){0};
+  case OP_CHECK: return rates_of_check(op);
   case OP_KEEP:
     return is_shared_keep(op) ? obstacle(op, "changes a variable that is read after the pipeline")
                               : (Rates){.keeps = true};

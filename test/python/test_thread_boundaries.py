@@ -63,7 +63,7 @@ def test_error_from_running_ahead_is_ignored(dsp):
 
 
 def test_earliest_error_is_reported(dsp):
-    text = program("below(50001) |>>>| below(50000);")
+    text = program("below(60000) |>>>| below(50000);")
     outcome = dsp.run(text, {"in": np.arange(COUNT)}, "--threads=2", "-o", "y.npy", status=1)
     outcome.assert_error("50000 is out of range")
 
