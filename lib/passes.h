@@ -10,6 +10,7 @@
   X(pass_check_stability, "dsp-check-stability", "Warn of unstable recursive filters")             \
   X(pass_compose, "stream-compose",                                                                \
     "Join neighbouring stages that are functions of whole signals")                                \
+  X(pass_causal, "stream-causal", "Compute functions of whole signals a block at a time")          \
   X(pass_explain_misses, "dsp-explain-misses", "Report the theorems that nearly applied")          \
   X(pass_filter_merge, "dsp-filter-merge", "Merge sums, cascades and gains of FIR filters")        \
   X(pass_wiener_khinchin, "dsp-wiener-khinchin", "Take power spectra without autocorrelating")     \

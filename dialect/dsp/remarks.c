@@ -30,6 +30,13 @@ void remark_missed(MlirOperation op, Optimization optimization, const char *form
   va_end(arguments);
 }
 
+void remark_named(MlirOperation op, const char *name, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(op, MlirDiagnosticRemark, name, "", format, arguments);
+  va_end(arguments);
+}
+
 void warning_at(MlirOperation op, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

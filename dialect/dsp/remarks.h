@@ -11,6 +11,8 @@
 PRINTF_LIKE(3) void remark(MlirOperation op, Optimization optimization, const char *format, ...);
 PRINTF_LIKE(3)
 void remark_missed(MlirOperation op, Optimization optimization, const char *format, ...);
+// The same for what a pass does at every level, under a name that --disable does not take.
+PRINTF_LIKE(3) void remark_named(MlirOperation op, const char *name, const char *format, ...);
 PRINTF_LIKE(2) void warning_at(MlirOperation op, const char *format, ...);
 PRINTF_LIKE(2) void error_at(MlirOperation op, const char *format, ...);
 

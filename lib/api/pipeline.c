@@ -37,27 +37,31 @@ static const char *merge_equal_ops(const DspoptCompiler *compiler) {
 static bool apply_theorems(DspoptCompiler *compiler, MlirOperation module) {
   return run_pipeline(
       compiler, module,
-      arena_format(
-          &compiler->arena,
-          "stream-compose,canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
-          "dsp-demand,dsp-evaluate,"
-          "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
-          merge_equal_ops(compiler), merge_equal_ops(compiler),
-          compiler->explains ? ",dsp-explain-misses" : ""));
+      arena_format(&compiler->arena,
+                   "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
+                   "dsp-demand,dsp-evaluate,"
+                   "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
+                   merge_equal_ops(compiler), merge_equal_ops(compiler),
+                   compiler->explains ? ",dsp-explain-misses" : ""));
 }
 
 // What one stage knows may fold in the next, once they are fused.
 static bool optimize_streams(DspoptCompiler *compiler, MlirOperation module) {
   return !holds_stream_op(module) ||
-         run_pipeline(compiler, module,
-                      arena_format(&compiler->arena,
-                                   "stream-threads,stream-fusion,stream-coalesce,canonicalize,%sdsp-evaluate",
-                                   merge_equal_ops(compiler)));
+         run_pipeline(
+             compiler, module,
+             arena_format(
+                 &compiler->arena,
+                 "stream-threads,stream-fusion,stream-coalesce,canonicalize,%sdsp-evaluate",
+                 merge_equal_ops(compiler)));
 }
 
 bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
-  return compiler->settings.level < 2 ||
-         (apply_theorems(compiler, module) && optimize_streams(compiler, module));
+  bool optimizes = compiler->settings.level >= 2;
+  if (holds_stream_op(module) &&
+      !run_pipeline(compiler, module, optimizes ? "stream-compose,stream-causal" : "stream-causal"))
+    return false;
+  return !optimizes || (apply_theorems(compiler, module) && optimize_streams(compiler, module));
 }
 
 // dsp-fuse stands in for affine-loop-fusion, which skips loops of run-time length and drops stores

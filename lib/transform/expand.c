@@ -1,6 +1,8 @@
 // dsp-expand: leaves only kernels, and nests that read their arrays by index. Rearrangements and
 // broadcasts become index arithmetic, and a recorded symmetry becomes a half and its mirror image,
 // so that one fusion and one vectoriser serve them all.
+#include "lib/transform/expand.h"
+
 #include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
 #include "lib/passes.h"
@@ -183,7 +185,7 @@ static void refill(MlirOperation op) {
   arrfree(uses);
 }
 
-static MlirValue expand(Builder *b, MlirOperation op) {
+MlirValue expansion_of(Builder *b, MlirOperation op) {
   switch (op_kind(op)) {
   case OP_MAP:
   case OP_REDUCE: return expand_nest(b, op);
@@ -205,7 +207,7 @@ static void expand_all(MlirOperation module) {
   MlirOperation *ops = ops_within(module);
   for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
     Builder b = builder_before(ops[i]);
-    MlirValue value = expand(&b, ops[i]);
+    MlirValue value = expansion_of(&b, ops[i]);
     if (value.ptr)
       replace_op(ops[i], VALUES(ir_retype(&b, value, type_of(result(ops[i], 0)))));
   }

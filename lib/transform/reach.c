@@ -118,7 +118,7 @@ MlirValue ceiling_quotient(Builder *b, MlirValue x, MlirValue divisor) {
   return floor_quotient(b, ir_add(b, x, ir_plus(b, divisor, -1)), divisor);
 }
 
-static MlirValue build_sum(Builder *b, const Linear *sum) {
+MlirValue build_sum(Builder *b, const Linear *sum) {
   MlirValue total = ir_index(b, sum->constant);
   for (int i = 0; i < sum->count; i++) {
     LinearTerm term = sum->terms[i];

@@ -34,6 +34,8 @@ Read *reads_of(MlirOperation sweep);
 // The samples that a sliding read needs for some outputs of `sweep`.
 Stretch samples_read(Builder *b, MlirOperation sweep, const Read *read, Stretch outputs);
 
+// As an index.
+MlirValue build_sum(Builder *b, const Linear *sum);
 // x / divisor, rounded down and up. The divisor is positive.
 MlirValue floor_quotient(Builder *b, MlirValue x, MlirValue divisor);
 MlirValue ceiling_quotient(Builder *b, MlirValue x, MlirValue divisor);

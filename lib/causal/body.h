@@ -1,0 +1,70 @@
+// The body of a stream.causal, and what its values owe to the length of the input.
+#ifndef DSP_CAUSAL_BODY_H
+#define DSP_CAUSAL_BODY_H
+
+#include "dialect/dsp/remarks.h"
+#include "dialect/stream/ops.h"
+#include "lib/causal/trend.h"
+
+// The most items that a stage holds of one signal, and the most after which its timing repeats.
+enum { MAX_HELD = 1 << 26 };
+
+typedef struct {
+  MlirOperation causal;
+  MlirBlock block;
+  MlirValue length; // of the input: one more argument of the block
+  int64_t shortest; // the body has been rewritten for inputs of at least this length
+  bool is_quiet;    // a refusal is not reported
+  bool is_refused;
+  IndexMap *dependences, *trends;
+  Arena arena;
+} Body;
+
+Body body_open(MlirOperation causal);
+// Drops what is known of its values, as is needed once some have been erased.
+void body_forget(Body *body);
+void body_close(Body *body);
+// Reports why it cannot stream, unless that has been done. Returns false.
+PRINTF_LIKE(3) bool refuse_at(Body *body, MlirOperation op, const char *format, ...);
+
+// ON_LENGTH is scalar arithmetic on the length, and ON_SIGNAL anything else that is not set-up.
+typedef enum { SET_UP, ON_LENGTH, ON_SIGNAL } Dependence;
+
+// These take what is in the body's own block, or outside it.
+Dependence value_dependence(Body *body, MlirValue value);
+Dependence op_dependence(Body *body, MlirOperation op);
+Trend trend_of(Body *body, MlirValue scalar);
+// Whether it is an integer that grows with the input.
+bool grows(Body *body, MlirValue value);
+
+typedef struct {
+  MlirOperation user;
+  intptr_t index;
+} Use;
+
+static inline MlirValue used_value(Use use) {
+  return operand(use.user, use.index);
+}
+// The uses, by `op` and within it, of values from outside it, as an stb_ds array.
+Use *outer_uses(MlirOperation op);
+
+// The array of which this one is a cast, or an update with the same lengths; null if there is none.
+MlirValue earlier_version(MlirValue array);
+// extent_of, seen through updates, and with the body's own length for that of an input.
+MlirValue true_extent(Body *body, Builder *b, MlirValue array, int axis);
+// The first axis whose length grows; NO_AXIS if there is none, as for a scalar.
+int time_axis(Body *body, MlirValue value);
+
+// Arithmetic on the length, in a form that is quick to run for one length after another.
+typedef struct {
+  struct FormulaStep *steps;
+  Scalar *values; // by step
+  IndexMap *places;
+} Formulas;
+
+// The place of a value among the results; ABSENT if it depends on more than length and constants.
+intptr_t formulas_add(Formulas *formulas, Body *body, MlirValue value);
+void formulas_run(Formulas *formulas, int64_t length);
+void formulas_free(Formulas *formulas);
+
+#endif
