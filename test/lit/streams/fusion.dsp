@@ -1,0 +1,42 @@
+# Stages of constant rates become one repeat, whose round is their period.
+# RUN: dsp-opt %s -O0 | %mlir-opt --pass-pipeline='builtin.module(stream-fusion)' | FileCheck %s
+# RUN: dsp-opt %s -O0 --entry edge | %mlir-opt --pass-pipeline='builtin.module(stream-fusion)' \
+# RUN:   | FileCheck %s --check-prefix=EDGE
+# RUN: dsp-opt %s --entry apart --explain 2>&1 >/dev/null | FileCheck %s --check-prefix=APART
+# RUN: dsp-opt %s --entry functions -O0 \
+# RUN:   | %mlir-opt --pass-pipeline='builtin.module(stream-compose)' \
+# RUN:   | FileCheck %s --check-prefix=FUNCTIONS
+
+stream sums(n): i32 -> i32 { repeat { emit i32(sum(takes n)); } }
+stream twice(): i32 -> i32 { repeat { let x = take; emit x; emit -x; } }
+
+# CHECK-NOT:  stream.pipe
+# CHECK:      stream.repeat
+# CHECK:      stream.takes {{.*}} : tensor<15xi32>
+# CHECK-NOT:  stream.
+# CHECK:      stream.emit {{.*}} : i32
+# CHECK-NEXT: stream.yield
+# CHECK-NOT:  edge
+stream main(): i32 -> i32 { sums(3) >>> sums(5); }
+
+# An output is due before the period's last input, so ragged ends run as they were written.
+# EDGE: stream.repeat
+# EDGE: stream.takes {{.*}} : tensor<3xi32>
+# EDGE: stream.emits {{.*}} : tensor<2xi32>
+# EDGE: } edge {
+# EDGE: stream.pipe
+stream edge(): i32 -> i32 { twice() >>> sums(3); }
+
+stream apart(): i32 -> i32 {
+  # APART: [[@LINE+1]]:26: remark: [stream-fusion missed] this stage moves more items on one side of a branch than on the other
+  repeat { let x = take; if x > 0 { emit x; } } >>> twice()
+  # APART: remark: [stream-fusion missed] this stage is a computer, which may end at any item
+    >>> { emits takes 9; };
+}
+
+# FUNCTIONS-NOT: stream.pipe
+# FUNCTIONS:     stream.causal
+# FUNCTIONS:     dsp.delay
+# FUNCTIONS:     dsp.downsample
+# FUNCTIONS-NOT: stream.causal
+stream functions(): f32 -> f32 { delay(k = 2) >>> downsample(k = 3); }
