@@ -145,7 +145,7 @@ def Stream_RepeatOp : Stream_Op<"repeat"> {
 def Stream_GuardOp : Stream_Op<"guard"> {
   let summary = "Runs its body, and `finally` if the input ends meanwhile";
   let description = [{
-    `finally` may emit, but not take. It does not return: the end of the input passes on to the
+    `finally` does not return: at its end, or at a take, the end of the input passes on to the
     guard around this one.
 
     ```mlir

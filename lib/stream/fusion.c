@@ -64,16 +64,10 @@ static const char *why_not_joined(Transformer *stages) {
   const Transformer *last = &arrlast(stages);
   if (last[-1].rates.emits == 0 || last->rates.takes == 0)
     return "no item ever passes between them";
-  // The edge could not tell the end of such a round from the end of the input.
-  bool trails = false;
-  bool has_loose_output = last->guard.ptr || last->rates.leads;
-  for (const Transformer *stage = stages; stage < last; stage++) {
-    trails |= stage->rates.trails;
-    has_loose_output |= stage->guard.ptr != NULL;
-  }
-  if (trails && has_loose_output)
-    return "a round takes after its last emit, and a stage emits before it takes or has a "
-           "`finally`";
+  // Finishing the one's round would then read ahead of what the other has to emit.
+  for (const Transformer *stage = stages; stage < last; stage++)
+    if (stage->rates.trails && last->rates.leads)
+      return "it emits before it takes, and an earlier one takes after its last emit";
   return balance(stages, arrlen(stages)) ? NULL : "their rates meet only after too many items";
 }
 

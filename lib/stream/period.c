@@ -95,18 +95,43 @@ static MlirBlock build_body(const Period *p, Values initial) {
 }
 
 // The edge: the stages as a pipeline again, for one period. Each then emits one more item, which
-// the next takes only to let it finish its round.
+// the next waits for only to let it finish its round.
 
-// The variable that is true once some stage has begun its `finally`.
+// The variable that is true once a stage goes on although the input has ended.
 static int64_t ending(const Period *p) {
   return p->first_variable + p->first_state[p->count];
 }
 
-static bool follows_guard(const Period *p, const Transformer *stage) {
-  while (stage > p->stages)
-    if ((--stage)->guard.ptr)
+// Whether a stage can run all its rounds of a period in which the input ends.
+static bool may_outlast_input(const Period *p, const Transformer *stage) {
+  for (const Transformer *before = p->stages; before < stage; before++)
+    if (before->guard.ptr || before->rates.trails)
       return true;
   return false;
+}
+
+static Builder in_new_block(Builder *b) {
+  return builder_at_end(block_like(b, NO_VALUES), b->location);
+}
+
+// A `finally` that runs a copy of `block`.
+static MlirBlock ending_with(const Period *p, MlirBlock block, Values arguments) {
+  Builder b = in_new_block(p->b);
+  stream_keep(&b, ending(p), ir_bool(&b, true), true);
+  copy_block(&b, p->arena, block, arguments);
+  stream_yield(&b, NO_VALUES);
+  return b.block;
+}
+
+// If the input ends meanwhile, the next round still runs as far as its first take.
+static void await_stage_before(const Period *p, const Transformer *stage, Values state) {
+  bool is_guarded = may_outlast_input(p, stage) && (stage->guard.ptr || stage->rates.leads);
+  Builder b = is_guarded ? in_new_block(p->b) : *p->b;
+  stream_available(&b, ir_index(&b, 1), true);
+  if (is_guarded) {
+    stream_yield(&b, NO_VALUES);
+    stream_guard(p->b, b.block, ending_with(p, round_of(stage), state));
+  }
 }
 
 static Values run_period(const Period *p, const Transformer *stage, Values state) {
@@ -114,13 +139,18 @@ static Values run_period(const Period *p, const Transformer *stage, Values state
   Loop loop =
       loop_begin_stepping(b, ir_index(b, 0), ir_index(b, stage->rounds), ir_index(b, 1), state);
   Values carried = list_from(argument_list(p->arena, b->block), FOR_COUNTERS);
-  return result_list(p->arena,
-                     loop_end(b, &loop, copy_block(b, p->arena, round_of(stage), carried)));
+  Values next = copy_block(b, p->arena, round_of(stage), carried);
+  state = result_list(p->arena, loop_end(b, &loop, next));
+  if (stage > p->stages)
+    await_stage_before(p, stage, state);
+  return state;
 }
 
-// What a `finally` emits may be more than the rest of the period.
-static Values run_to_the_end(const Period *p, const Transformer *stage, Values state) {
+// Once the input has ended, every item is a real one, however many there are.
+static Values run_periods(const Period *p, const Transformer *stage, Values state) {
   Builder *b = p->b;
+  if (!may_outlast_input(p, stage))
+    return run_period(p, stage, state);
   MlirValue yes = ir_bool(b, true);
   While loop = while_begin(b, joined_lists(p->arena, VALUES(yes), state));
   while_do(b, &loop, argument(b->block, 0));
@@ -129,25 +159,15 @@ static Values run_to_the_end(const Period *p, const Transformer *stage, Values s
   return list_from(result_list(p->arena, while_end(b, &loop, next)), 1);
 }
 
-static Values run_rounds(const Period *p, const Transformer *stage, Values state) {
-  state = (follows_guard(p, stage) ? run_to_the_end : run_period)(p, stage, state);
-  if (stage > p->stages)
-    stream_take(p->b, taken_item(p->arena, round_of(stage)));
-  return state;
-}
-
 static Values run_guarded(const Period *p, const Transformer *stage, Values state) {
-  Builder *b = p->b;
   if (!stage->guard.ptr)
-    return run_rounds(p, stage, state);
-  Builder body = builder_at_end(block_like(b, NO_VALUES), b->location);
-  Builder finally = builder_at_end(block_like(b, NO_VALUES), b->location);
+    return run_periods(p, stage, state);
+  Builder body = in_new_block(p->b);
   Period inside = *p;
   inside.b = &body;
-  stream_yield(&body, run_rounds(&inside, stage, state));
-  stream_keep(&finally, ending(p), ir_bool(&finally, true), true);
-  stream_yield(&finally, copy_block(&finally, p->arena, body_of(stage->guard, 1), NO_VALUES));
-  return result_list(p->arena, stream_guard(b, body.block, finally.block));
+  stream_yield(&body, run_periods(&inside, stage, state));
+  MlirBlock finally = ending_with(p, body_of(stage->guard, 1), NO_VALUES);
+  return result_list(p->arena, stream_guard(p->b, body.block, finally));
 }
 
 // Returns the state of the last stage; those before leave theirs in variables.
@@ -185,7 +205,7 @@ static MlirBlock build_edge(const Period *p, Values initial) {
   Builder *b = p->b;
   MlirBlock edge = block_like(b, initial);
   Builder outside = builder_enter(b, edge);
-  if (follows_guard(p, &p->stages[p->count - 1]))
+  if (may_outlast_input(p, &p->stages[p->count - 1]))
     stream_keep(b, ending(p), ir_bool(b, false), true);
   Values last = run_pipeline(p, 0, argument_list(p->arena, edge));
   intptr_t kept = p->first_state[p->count - 1];
