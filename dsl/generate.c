@@ -7,15 +7,6 @@
 
 #include <math.h>
 
-static bool names_locals(const Expr *expr) {
-  if (!expr)
-    return false;
-  for (int i = 0; i < expr->count; i++)
-    if (names_locals(expr->items[i]))
-      return true;
-  return expr->slot != NO_SLOT;
-}
-
 // A length that depends on other parameters is left to run time, where instantiation checks it.
 static bool declared_shape(Gen *gen, const TypeExpr *type, Shape *shape) {
   Extents extents = {.rank = type->rank};

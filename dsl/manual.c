@@ -59,14 +59,16 @@ static Entry entry_of(const Program *program, const Decl *decl) {
   const char *line = position.source->text;
   const char *comment = line;
   for (int number = 1; number < position.line; number++) {
-    comment = *line == '#' ? comment : next_line(line);
+    comment = *line == '#' || *line == '@' ? comment : next_line(line);
     line = next_line(line);
   }
   const char *name = decl->name.text;
   const char *rest = line + position.column - 1 + decl->name.width;
   size_t length = decl->kind == DECL_STRUCT ? strcspn(rest, "}") + 1 : strcspn(rest, "{;");
   Arena *arena = program->arena;
-  return (Entry){name, arena_format(arena, "%s%s", name, on_one_line(arena, rest, length)),
+  return (Entry){name,
+                 arena_format(arena, "%s%s%s", decl->kind == DECL_STREAM ? "stream " : "", name,
+                              on_one_line(arena, rest, length)),
                  comment_from(arena, comment), position.source,
                  classic_twin(program, name) == decl};
 }

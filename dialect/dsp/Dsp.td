@@ -409,6 +409,24 @@ def Dsp_PrintOp : Dsp_Op<"print", [MemoryEffects<[MemWrite]>]> {
   let assemblyFormat = "$value `as` $element attr-dict `:` type($value)";
 }
 
+def Dsp_ExternOp : Dsp_Op<"extern"> {
+  let summary = "Calls a C function that the program declares";
+  let description = [{
+    An array is passed as a pointer to its first element, and an index as a `size_t`. The function
+    may write the arrays whose places `written` lists. The results are what it made of those, and
+    then the scalar that it returns, if any. It may have any other effect.
+
+    ```mlir
+    %y, %peak = dsp.extern "scale"(%x, %n, %room) {written = array<i64: 2>}
+        : (tensor<?xf32>, index, tensor<8xf32>) -> (tensor<8xf32>, f32)
+    ```
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<AnyTypeOf<[Dsp_Scalar, Dsp_Array, Index]>>:$inputs,
+                       DenseI64ArrayAttr:$written);
+  let results = (outs Variadic<AnyTypeOf<[Dsp_Scalar, Dsp_Array]>>:$results);
+  let assemblyFormat = "$callee `(` $inputs `)` attr-dict `:` functional-type($inputs, results)";
+}
+
 def Dsp_CallOp : Op<Dsp_Dialect, "call"> {
   let summary = "Calls a C function from lowered code";
   let description = [{

@@ -408,6 +408,41 @@ DspElement printed_element(MlirOperation print) {
   return element;
 }
 
+MlirOperation dsp_extern(Builder *b, const char *callee, Values inputs, const int64_t *written,
+                         intptr_t count, MlirType type) {
+  MlirType *types = NULL;
+  for (intptr_t i = 0; i < count; i++)
+    arrput(types, type_of(inputs.at[written[i]]));
+  if (type.ptr)
+    arrput(types, type);
+  Attributes attributes = ATTRIBUTES({"callee", string_attribute(b->context, callee)},
+                                     {"written", mlirDenseI64ArrayGet(b->context, count, written)});
+  MlirOperation call = build_op(b, (OpSpec){.kind = OP_EXTERN,
+                                            .operands = inputs,
+                                            .results = types,
+                                            .result_count = arrlen(types),
+                                            .attributes = attributes});
+  arrfree(types);
+  return call;
+}
+
+intptr_t written_count(MlirOperation call) {
+  return mlirDenseArrayGetNumElements(attribute_of(call, "written"));
+}
+
+intptr_t written_operand(MlirOperation call, intptr_t index) {
+  return mlirDenseI64ArrayGetElement(attribute_of(call, "written"), index);
+}
+
+bool is_observable(MlirOperation op) {
+  return op_kind(op) == OP_PRINT || op_kind(op) == OP_EXTERN;
+}
+
+const char *extern_name(const char *callee) {
+  size_t length = strlen(EXTERN_PREFIX);
+  return strncmp(callee, EXTERN_PREFIX, length) == 0 ? callee + length : NULL;
+}
+
 MlirValue dsp_call(Builder *b, const char *callee, MlirType type, Values inputs) {
   MlirOperation call = build_op(
       b, (OpSpec){.kind = OP_CALL,

@@ -144,6 +144,21 @@ const char *check_message(MlirOperation check);
 void dsp_print_value(Builder *b, MlirValue value, DspElement element);
 DspElement printed_element(MlirOperation print);
 
+// `type` is that of the scalar that it returns, or null.
+MlirOperation dsp_extern(Builder *b, const char *callee, Values inputs, const int64_t *written,
+                         intptr_t count, MlirType type);
+intptr_t written_count(MlirOperation call);
+// The operand that becomes result `index`.
+intptr_t written_operand(MlirOperation call, intptr_t index);
+// Whether the world outside sees it happen: a print, or a call of the program's C function.
+bool is_observable(MlirOperation op);
+
+// Lowered code calls the program's C function NAME as EXTERN_PREFIX NAME, so that nothing takes it
+// for a function of the C library whose meaning is known.
+#define EXTERN_PREFIX "extern."
+// The C name of such a callee; NULL for any other.
+const char *extern_name(const char *callee);
+
 // `type` is null for a function that returns nothing.
 MlirValue dsp_call(Builder *b, const char *callee, MlirType type, Values inputs);
 const char *callee_of(MlirOperation call);

@@ -237,6 +237,29 @@ static const char *verify_print(MlirOperation op) {
   return NULL;
 }
 
+static bool is_c_value(MlirValue value) {
+  return is_array(value) ||
+         (category_of(element_of(value)) != DSP_COMPLEX && bits_of(element_of(value)) > 1);
+}
+
+static const char *verify_extern(MlirOperation op) {
+  intptr_t arrays = written_count(op);
+  bool matches = result_count(op) == arrays ||
+                 (result_count(op) == arrays + 1 && !is_array(result(op, arrays)) &&
+                  is_c_value(result(op, arrays)));
+  for (intptr_t i = 0, least = 0; matches && i < arrays; i++) {
+    intptr_t place = written_operand(op, i);
+    matches = place >= least && place < operand_count(op) && is_array(operand(op, place)) &&
+              mlirTypeEqual(type_of(operand(op, place)), type_of(result(op, i)));
+    least = place + 1;
+  }
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    if (!is_c_value(operand(op, i)))
+      return "cannot pass a single bit or a complex number by value";
+  return matches ? NULL
+                 : "must give the arrays that it writes, in order, and then at most a scalar";
+}
+
 static const char *find_fault(MlirOperation op) {
   switch (op_kind(op)) {
   case OP_MAP: return verify_map(op);
@@ -257,6 +280,7 @@ static const char *find_fault(MlirOperation op) {
   case OP_LMS: return verify_lms(op);
   case OP_DFT: return verify_dft(op);
   case OP_CHECK: return operand_count(op) - 1 > MAX_CHECK_DETAILS ? "has too many details" : NULL;
+  case OP_EXTERN: return verify_extern(op);
   case OP_PRINT: return verify_print(op);
   default: return NULL;
   }

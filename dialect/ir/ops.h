@@ -87,6 +87,7 @@ enum {
   X(DELAY, "dsp.delay", TRAIT_PURE)                                                                \
   X(DFT, "dsp.dft", TRAIT_PURE)                                                                    \
   X(DOWNSAMPLE, "dsp.downsample", TRAIT_PURE)                                                      \
+  X(EXTERN, "dsp.extern", 0)                                                                       \
   X(IIR, "dsp.iir", TRAIT_PURE)                                                                    \
   X(LMS, "dsp.lms", TRAIT_PURE)                                                                    \
   X(MAP, "dsp.map", TRAIT_PURE)                                                                    \

@@ -10,6 +10,15 @@ bool has_slot(Slots slots, int slot) {
   return false;
 }
 
+bool names_locals(const Expr *expr) {
+  if (!expr)
+    return false;
+  for (int i = 0; i < expr->count; i++)
+    if (names_locals(expr->items[i]))
+      return true;
+  return expr->slot != NO_SLOT;
+}
+
 const Expr *root_of(const Expr *target) {
   while (target->kind == EXPR_INDEX || target->kind == EXPR_FIELD)
     target = target->items[0];

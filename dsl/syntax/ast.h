@@ -65,6 +65,8 @@ struct Expr {
   const char *nearest_local; // to a name that has no slot
 };
 
+// Whether a resolved expression, which may be NULL, mentions a local variable.
+bool names_locals(const Expr *expr);
 // The variable of which `target` is an element, a slice or a field, or else `target` itself.
 const Expr *root_of(const Expr *target);
 

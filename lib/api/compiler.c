@@ -6,6 +6,8 @@
 #include "lib/backend/target.h"
 #include "lib/passes.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <mlir-c/RegisterEverything.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -51,12 +53,16 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user) {
 void dspopt_destroy(DspoptCompiler *compiler) {
   for (ptrdiff_t i = 0; i < arrlen(compiler->jits); i++)
     LLVMConsumeError(LLVMOrcDisposeLLJIT(compiler->jits[i]));
+  for (ptrdiff_t i = 0; i < arrlen(compiler->libraries); i++)
+    dlclose(compiler->libraries[i]);
   if (compiler->module.ptr)
     mlirModuleDestroy(compiler->module);
   mlirContextDestroy(compiler->context);
   program_free(&compiler->program);
   diagnostics_free(&compiler->diagnostics);
   arrfree(compiler->jits);
+  arrfree(compiler->libraries);
+  arrfree(compiler->linked);
   arrfree(compiler->runtime);
   arrfree(compiler->fixed);
   Arena arena = compiler->arena; // the compiler lies in its own arena
@@ -77,6 +83,15 @@ static bool disable(DspoptCompiler *compiler, const char *name) {
 
 static bool keep_open(DspoptCompiler *compiler, const char *name) {
   arrput(compiler->runtime, name);
+  return true;
+}
+
+static bool add_linked(DspoptCompiler *compiler, const char *path) {
+  char *real = realpath(path, NULL);
+  if (!real)
+    return refuse(compiler, "cannot link '%s': %s", path, strerror(errno));
+  arrput(compiler->linked, arena_format(&compiler->arena, "%s", real));
+  free(real);
   return true;
 }
 
@@ -170,6 +185,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     return set_threads(compiler, kept);
   else if (kept && strcmp(option, "fft") == 0)
     return set_fft(compiler, kept);
+  else if (kept && strcmp(option, "link") == 0)
+    return add_linked(compiler, kept);
   else if (kept && strcmp(option, "disable") == 0)
     return for_each_name(compiler, kept, disable);
   else if (kept && strcmp(option, "runtime") == 0)

@@ -28,6 +28,7 @@ struct DspoptCompiler {
   enum { INPUT_BY_NAME, INPUT_SOURCE, INPUT_IR } input;
   const char *entry, *name, *cpu;
   const char **runtime;  // stb_ds array: parameters that keep their defaults open
+  const char **linked;   // stb_ds array of absolute paths
   FixedParameter *fixed; // stb_ds array
 
   const Source *source;
@@ -36,6 +37,7 @@ struct DspoptCompiler {
   MlirModule module; // made on first use, and never changed; its one function is the entry point
   const DspSignature *signature;
   LLVMOrcLLJITRef *jits; // stb_ds array
+  void **libraries;      // stb_ds array: the handles of what those have linked
 };
 
 // diagnostics.c

@@ -32,8 +32,8 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
 // The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu", "threads", "fft" and "x" take a value; "explain", "strict-fp", "stream" and
-// "classic" take NULL. "classic" and "x" must precede loading, and "entry" the first use of the
+// "disable", "cpu", "threads", "fft", "link" and "x" take a value; "explain", "strict-fp", "stream"
+// and "classic" take NULL. "classic" and "x" must precede loading, and "entry" the first use of the
 // program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 

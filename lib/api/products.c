@@ -139,10 +139,10 @@ static bool translate(Build *build) {
   if (build->c_name)
     native_assume_no_overlap(native, build->c_name);
   const Settings *settings = &build->compiler->settings;
-  if (!native_calls(native, "dsp_print") && is_enabled(settings, THREADS))
-    build->program.threads = settings->threads;
-  if (!native_optimize(native, settings->level))
+  if (!native_optimize(native, settings->level) || !native_name_externs(native))
     return false;
+  if (!native_calls(native, "dsp_print") && !native->externs && is_enabled(settings, THREADS))
+    build->program.threads = settings->threads;
   native_define_forks(native, settings->threads > 1);
   return true;
 }
@@ -198,10 +198,44 @@ bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   return finish(&build, true);
 }
 
+static Libraries libraries_of(const Build *build) {
+  const Native *native = &build->native;
+  return (Libraries){.fftw =
+                         native_calls(native, "dsp_fft_f32") || native_calls(native, "dsp_fft_f64"),
+                     .threads = native_calls(native, "dsp_fork_join"),
+                     .externs = native->externs,
+                     .files = build->compiler->linked};
+}
+
+// The address of each of the program's C functions. NULL after an error.
+static void **find_externs(Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  const char **names = build->native.externs;
+  void **addresses = ARENA_NEW(&compiler->arena, void *, arrlen(names) + 1);
+  void *library = NULL;
+  if (names)
+    build->native.problem = open_libraries(
+        &compiler->arena, (Libraries){.externs = names, .files = compiler->linked}, &library);
+  if (library)
+    arrput(compiler->libraries, library);
+  bool is_complete = !build->native.problem;
+  for (ptrdiff_t i = 0; library && i < arrlen(names); i++) {
+    addresses[i] = dlsym(library, names[i]);
+    if (!addresses[i])
+      is_complete = refuse(
+          compiler, "the C function '%s' is not in the C library, nor in a file that --link names",
+          names[i]);
+  }
+  return is_complete ? addresses : NULL;
+}
+
 static bool load_code(Build *build) {
   Native *native = &build->native;
+  void **externs = find_externs(build);
+  if (!externs)
+    return false;
   LLVMOrcLLJITRef jit = NULL;
-  bool is_loaded = native_load(native, &jit);
+  bool is_loaded = native_load(native, &jit, externs);
   if (jit)
     arrput(build->compiler->jits, jit);
   if (is_loaded && build->program.section_count == 0)
@@ -269,12 +303,6 @@ static Bytes make_header(Build *build) {
   return header;
 }
 
-static Libraries libraries_of(const Native *native) {
-  return (Libraries){.fftw =
-                         native_calls(native, "dsp_fft_f32") || native_calls(native, "dsp_fft_f64"),
-                     .threads = native_calls(native, "dsp_fork_join")};
-}
-
 // NAME_destroy follows from the options, so a caller does not depend on what was optimised away.
 static bool add_support(Build *build, Libraries libraries) {
   const Settings *settings = &build->compiler->settings;
@@ -313,7 +341,10 @@ bool dspopt_build(DspoptCompiler *compiler, const char *path) {
       (is_linked && !suits_host(&build, "any product but a .o or a .a")) ||
       !advance_to(&build, DSPOPT_LLVM))
     return finish(&build, false);
-  Libraries libraries = libraries_of(&build.native);
+  // In the files that it is given, the linker seeks them itself.
+  if (is_linked && !compiler->linked && !find_externs(&build))
+    return finish(&build, false);
+  Libraries libraries = libraries_of(&build);
   if (!build.c_name)
     native_define_program(&build.native, &build.program, build.entries);
   else if (!add_support(&build, libraries))

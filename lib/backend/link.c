@@ -3,7 +3,9 @@
 
 #include "dialect/support/containers.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -57,28 +59,73 @@ static const char *runtime_path(Arena *arena) {
   return arena_format(arena, "%.*s/../lib/libdsp_runtime.a", length > 0 ? (int)length : 0, self);
 }
 
+static void add_words(const char ***argv, const char *const *words, int count) {
+  for (int i = 0; i < count; i++)
+    if (words[i])
+      arrput(*argv, words[i]);
+}
+
+// Skips those that are NULL.
+#define ADD_WORDS(argv, ...)                                                                       \
+  add_words(argv, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+
+// An archive gives only what is asked for, and a shared library is sought again where it is now.
+static void add_files(Arena *arena, const char ***argv, Libraries libraries) {
+  for (ptrdiff_t i = 0; i < arrlen(libraries.externs); i++)
+    ADD_WORDS(argv, "-u", libraries.externs[i]);
+  for (ptrdiff_t i = 0; i < arrlen(libraries.files); i++) {
+    const char *path = libraries.files[i];
+    const char *folder = arena_string(arena, path, (size_t)(strrchr(path, '/') - path) + 1);
+    ADD_WORDS(argv, path);
+    if (strstr(path + strlen(folder), ".so"))
+      ADD_WORDS(argv, "-Xlinker", "-rpath", "-Xlinker", folder);
+  }
+  if (libraries.files)
+    ADD_WORDS(argv, "-O2", "-fPIC", "-Wl,-Bsymbolic", "-Wl,--no-undefined");
+}
+
+// `object` may be NULL.
 static const char *make_product(Arena *arena, Product product, const char *object,
                                 const char *output, Libraries libraries) {
   if (product == PRODUCT_ARCHIVE)
     return run_tool(arena, (const char *[]){archiver, "rcs", output, object, NULL});
   bool is_shared = product == PRODUCT_SHARED;
-  const char *words[] = {linker,
-                         "-fuse-ld=lld",
-                         "-o",
-                         output,
-                         object,
-                         is_shared ? "-shared" : runtime_path(arena),
-                         "-Wl,--as-needed",
-                         libraries.fftw ? "-lfftw3" : NULL,
-                         libraries.fftw ? "-lfftw3f" : NULL,
-                         libraries.threads || !is_shared ? "-pthread" : NULL,
-                         is_shared ? NULL : "-lsndfile",
-                         "-lm"};
-  const char *argv[COUNT_OF(words) + 1] = {0};
-  for (int i = 0, count = 0; i < COUNT_OF(words); i++)
-    if (words[i])
-      argv[count++] = words[i];
-  return run_tool(arena, argv);
+  const char **argv = NULL;
+  ADD_WORDS(&argv, linker, "-fuse-ld=lld", "-o", output, object,
+            is_shared ? "-shared" : runtime_path(arena));
+  add_files(arena, &argv, libraries);
+  if (object)
+    ADD_WORDS(&argv, "-Wl,--as-needed");
+  if (libraries.fftw)
+    ADD_WORDS(&argv, "-lfftw3", "-lfftw3f");
+  ADD_WORDS(&argv, libraries.threads || !is_shared ? "-pthread" : NULL,
+            is_shared ? NULL : "-lsndfile", "-lm");
+  arrput(argv, NULL);
+  const char *problem = run_tool(arena, argv);
+  arrfree(argv);
+  return problem;
+}
+
+static const char *open_library(Arena *arena, const char *path, void **handle) {
+  *handle = dlopen(path, RTLD_NOW);
+  return *handle ? NULL : arena_format(arena, "cannot load what --link names: %s", dlerror());
+}
+
+const char *open_libraries(Arena *arena, Libraries libraries, void **handle) {
+  if (!libraries.files) // a search of libm also finds the names of libc
+    return open_library(arena, LIBM_SO, handle);
+  const char *temporary = getenv("TMPDIR");
+  char *folder =
+      arena_format(arena, "%s/dsp.XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+  if (!mkdtemp(folder))
+    return cannot_write(arena, folder);
+  const char *path = arena_format(arena, "%s/linked.so", folder);
+  const char *problem = make_product(arena, PRODUCT_SHARED, NULL, path, libraries)
+                            ? "what --link names cannot be made into a shared library"
+                            : open_library(arena, path, handle);
+  unlink(path);
+  rmdir(folder);
+  return problem;
 }
 
 // A device or a pipe must not be replaced, and a folder cannot be.

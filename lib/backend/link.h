@@ -19,11 +19,17 @@ typedef struct {
 // What generated code needs besides libm.
 typedef struct {
   bool fftw, threads;
+  const char *const *externs; // stb_ds array: the program's C functions
+  const char *const *files;   // stb_ds array: absolute paths of what defines them
 } Libraries;
 
 // Writes the product, and the header beside it if that has data. Both are made in a folder beside
 // the target and then renamed, so a failure leaves what was there. Returns the problem, or NULL.
 const char *write_product(Arena *arena, const char *path, Bytes object, Bytes header,
                           Libraries libraries);
+
+// Makes one shared library of the files and the C library, in this process. The caller gives
+// `*handle` to dlsym and dlclose. Returns the problem, or NULL.
+const char *open_libraries(Arena *arena, Libraries libraries, void **handle);
 
 #endif

@@ -1,6 +1,7 @@
 // Translation, optimisation, code generation and loading, through the LLVM C API.
 #include "lib/backend/native.h"
 
+#include "dialect/dsp/ops.h"
 #include "dialect/support/containers.h"
 #include "dialect/support/embedded.h"
 #include "lib/backend/target.h"
@@ -66,6 +67,7 @@ void native_free(Native *native) {
     LLVMContextDispose(native->context);
   if (native->machine)
     LLVMDisposeTargetMachine(native->machine);
+  arrfree(native->externs);
 }
 
 bool native_calls(const Native *native, const char *function) {
@@ -77,6 +79,32 @@ void native_assume_no_overlap(const Native *native, const char *function) {
   for (unsigned i = 0; i < LLVMCountParams(f); i++)
     if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(f, i))) == LLVMPointerTypeKind)
       add_attribute(native, f, i + 1, "noalias");
+}
+
+bool native_name_externs(Native *native) {
+  LLVMValueRef next = NULL;
+  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = next) {
+    next = LLVMGetNextFunction(f);
+    const char *name = extern_name(LLVMGetValueName2(f, &(size_t){0}));
+    if (!name)
+      continue;
+    name = arena_format(native->arena, "%s", name);
+    arrput(native->externs, name);
+    LLVMValueRef namesake = LLVMGetNamedFunction(native->module, name);
+    if (namesake && !LLVMIsDeclaration(namesake)) {
+      native->problem = arena_format(
+          native->arena, "'%s' is the name both of an 'extern def' and of a generated function",
+          name);
+      return false;
+    }
+    if (namesake) {
+      LLVMReplaceAllUsesWith(f, namesake);
+      LLVMDeleteFunction(f);
+    } else {
+      LLVMSetValueName2(f, name, strlen(name));
+    }
+  }
+  return true;
 }
 
 static bool run_passes(Native *native, const char *pipeline) {
@@ -161,6 +189,14 @@ LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type) {
   return NULL;
 }
 
+static LLVMErrorRef define_function(LLVMOrcLLJITRef jit, const char *name, uintptr_t address) {
+  LLVMOrcCSymbolMapPair symbol = {
+      LLVMOrcLLJITMangleAndIntern(jit, name),
+      {address, {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
+  return LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit),
+                               LLVMOrcAbsoluteSymbols(&symbol, 1));
+}
+
 static LLVMErrorRef define_support(LLVMOrcLLJITRef jit) {
   const struct {
     const char *name;
@@ -172,20 +208,19 @@ static LLVMErrorRef define_support(LLVMOrcLLJITRef jit) {
                    {"dsp_print", (uintptr_t)dsp_print},
                    {"dsp_fft_f32", (uintptr_t)dsp_fft_f32},
                    {"dsp_fft_f64", (uintptr_t)dsp_fft_f64}};
-  LLVMOrcCSymbolMapPair symbols[COUNT_OF(functions)];
-  for (int i = 0; i < COUNT_OF(functions); i++)
-    symbols[i] = (LLVMOrcCSymbolMapPair){
-        LLVMOrcLLJITMangleAndIntern(jit, functions[i].name),
-        {functions[i].address,
-         {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
-  return LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit),
-                               LLVMOrcAbsoluteSymbols(symbols, COUNT_OF(functions)));
+  LLVMErrorRef error = NULL;
+  for (int i = 0; !error && i < COUNT_OF(functions); i++)
+    error = define_function(jit, functions[i].name, functions[i].address);
+  return error;
 }
 
 // The JIT only links: it loads the same object that `build` would write.
-bool native_load(Native *native, LLVMOrcLLJITRef *jit) {
+bool native_load(Native *native, LLVMOrcLLJITRef *jit, void *const *externs) {
   if (!succeeded(native, LLVMOrcCreateLLJIT(jit, NULL)) || !succeeded(native, define_support(*jit)))
     return false;
+  for (ptrdiff_t i = 0; i < arrlen(native->externs); i++)
+    if (!succeeded(native, define_function(*jit, native->externs[i], (uintptr_t)externs[i])))
+      return false;
   LLVMMemoryBufferRef object = native_emit(native, LLVMObjectFile);
   return object && succeeded(native, LLVMOrcLLJITAddObjectFile(
                                          *jit, LLVMOrcLLJITGetMainJITDylib(*jit), object));

@@ -16,6 +16,7 @@ typedef struct {
   LLVMContextRef context;
   LLVMModuleRef module;
   const char *problem;
+  const char **externs; // stb_ds array: the C functions of the program that it calls
 } Native;
 
 bool native_translate(Native *native, MlirOperation module);
@@ -34,10 +35,13 @@ void native_define_forks(const Native *native, bool uses_threads);
 void native_define_program(const Native *native, const DspProgram *program,
                            const char *const *entries);
 
+// Gives the program's C functions their names, and lists them. This follows optimisation too.
+bool native_name_externs(Native *native);
+
 bool native_optimize(Native *native, int level);
 LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type);
-// Loads the module into `*jit`, which the caller disposes of.
-bool native_load(Native *native, LLVMOrcLLJITRef *jit);
+// Loads the module into `*jit`, which the caller disposes of. `externs` has the address of each.
+bool native_load(Native *native, LLVMOrcLLJITRef *jit, void *const *externs);
 // A function of a loaded module, to be cast to its own type.
 typedef void NativeFunction(void);
 NativeFunction *native_find(Native *native, LLVMOrcLLJITRef jit, const char *name);

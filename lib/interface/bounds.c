@@ -2,6 +2,7 @@
 // arithmetic. What a loop carries is found by replaying the loop for those integers alone.
 #include "lib/interface/bounds.h"
 
+#include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
 #include "dialect/ir/linear.h"
 
@@ -392,10 +393,11 @@ static Range range_of_argument(Bounds *scope, MlirValue value) {
   return UNBOUNDED;
 }
 
-// The only calls that give a float are those of the C library's mathematics.
+// Besides the program's own, the only calls that give a float are those of the C library's
+// mathematics.
 static bool is_arithmetic(MlirOperation op) {
-  return is_stock_arithmetic(op) ||
-         (op_kind(op) == OP_CALL && mlirTypeIsAFloat(type_of(result(op, 0))));
+  return is_stock_arithmetic(op) || (op_kind(op) == OP_CALL && !extern_name(callee_of(op)) &&
+                                     mlirTypeIsAFloat(type_of(result(op, 0))));
 }
 
 static Range derive(Bounds *scope, MlirValue value) {

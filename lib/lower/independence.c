@@ -2,6 +2,7 @@
 #include "lib/lower/independence.h"
 
 #include "dialect/dsp/arrays.h"
+#include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
 #include "dialect/ir/liveness.h"
 
@@ -76,11 +77,11 @@ static bool is_filled_by_slices(MlirOperation loop, Carried carried) {
   return false;
 }
 
-static bool prints(MlirOperation loop) {
+static bool is_observed(MlirOperation loop) {
   MlirOperation *ops = ops_within(loop);
   bool found = false;
   for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-    found |= op_kind(ops[i]) == OP_PRINT;
+    found |= is_observable(ops[i]);
   arrfree(ops);
   return found;
 }
@@ -89,5 +90,5 @@ bool has_independent_turns(MlirOperation loop) {
   for (intptr_t i = 0; i < result_count(loop); i++)
     if (!is_array(result(loop, i)) || !is_filled_by_slices(loop, carried_at(loop, i)))
       return false;
-  return result_count(loop) > 0 && !prints(loop);
+  return result_count(loop) > 0 && !is_observed(loop);
 }

@@ -170,6 +170,27 @@ static void lower_print(Lowering *l, MlirOperation op) {
                   array.buffer));
 }
 
+static void lower_extern(Lowering *l, MlirOperation op) {
+  MlirValue *inputs = NULL;
+  intptr_t written = 0;
+  for (intptr_t i = 0; i < operand_count(op); i++) {
+    MlirValue old = operand(op, i);
+    if (written < written_count(op) && written_operand(op, written) == i) {
+      Array array = take_array(l, op, i);
+      bind_array(l, result(op, written++), array);
+      arrput(inputs, array.buffer);
+    } else {
+      arrput(inputs, is_array(old) ? array_of(l, old)->buffer : scalar_of(l, old));
+    }
+  }
+  MlirType type = result_count(op) > written ? type_of(result(op, written)) : (MlirType){0};
+  const char *callee = arena_format(&l->arena, EXTERN_PREFIX "%s", callee_of(op));
+  MlirValue returned = dsp_call(&l->b, callee, type, values_of(inputs));
+  if (type.ptr)
+    bind_number(l, result(op, written), (Number){.re = returned});
+  arrfree(inputs);
+}
+
 static bool has_supported_types(MlirOperation op) {
   for (intptr_t i = 0; i < result_count(op); i++)
     if (!is_supported_type(type_of(result(op, i))))
@@ -184,6 +205,7 @@ static Lowerer *lowerer_of(MlirOperation op) {
   static Lowerer *const table[OP_UNKNOWN + 1] = {[OP_CHECK] = lower_check,
                                                  [OP_CONV] = lower_conv,
                                                  [OP_DFT] = lower_dft,
+                                                 [OP_EXTERN] = lower_extern,
                                                  [OP_LMS] = lower_lms,
                                                  [OP_MAP] = lower_map,
                                                  [OP_PRINT] = lower_print,

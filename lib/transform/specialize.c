@@ -42,7 +42,7 @@ static Binding bind_operation(const Analysis *loop, MlirOperation op) {
   bool costs = false;
   for (ptrdiff_t i = 0; binding != DYNAMIC_VALUE && i < arrlen(ops); i++) {
     costs |= is_costly(ops[i]);
-    binding = op_kind(ops[i]) == OP_PRINT ? DYNAMIC_VALUE : binding;
+    binding = is_observable(ops[i]) ? DYNAMIC_VALUE : binding;
     for (intptr_t k = 0; binding != DYNAMIC_VALUE && k < operand_count(ops[i]); k++) {
       MlirValue value = operand(ops[i], k);
       Binding own = is_defined_inside(value, op) ? INVARIANT : binding_of(loop, value);

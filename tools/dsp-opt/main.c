@@ -39,6 +39,7 @@ static const char usage[] =
     "                      for pipes and long files; an object then has a state\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
     "  --runtime NAME      build: keep a parameter open although it has a default\n"
+    "  --link FILE         a .so, .a, .o or .c file with the code of an extern def; repeatable\n"
     "  --classic           read PROG as a program of DSP-MLIR, whatever its name\n"
     "  --help, --version\n"
     "\n"
@@ -136,6 +137,7 @@ static const Option options[] = {
     {"fft", set_option, .has_value = true},
     {"name", set_option, .has_value = true},
     {"runtime", set_option, .has_value = true},
+    {"link", set_option, .has_value = true},
     {"explain", set_option, .has_value = false},
     {"stream", set_option, .has_value = false},
     {"strict-fp", set_option, .has_value = false},
