@@ -122,7 +122,10 @@ Value run_pipe(Gen *gen, const Stage *pipe) {
   for (Side side = PRODUCER; side <= CONSUMER; side++)
     halves[side] = begin_half(gen, pipe->sides[side]);
   gen_half(gen, &halves[PRODUCER], gen->around.input, &between);
-  if (!is_error(halves[PRODUCER].outcome) || between.item || between.expected)
+  bool is_known = !is_error(halves[PRODUCER].outcome) || between.item || between.expected;
+  if (!between.expected) // a generic producer that never emits passes on the type that it takes
+    between.expected = gen->around.input->item ? gen->around.input->item : gen->around.input->expected;
+  if (is_known)
     gen_half(gen, &halves[CONSUMER], &between, gen->around.output);
 
   Pipe parts = {.computer = NEITHER, .is_threaded = symbol.kind == TOKEN_THREADED_PIPE};

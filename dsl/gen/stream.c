@@ -28,8 +28,7 @@ const Item *begin_taking(Gen *gen, const char *word) {
     return NULL;
   }
   if (!input->item)
-    fail(gen,
-         "the type of the input is not known, because the stage before never emits; declare it");
+    settle(gen, input, input->expected, "the stage before it is taken to emit");
   keep_for_take(gen);
   return input->item;
 }

@@ -21,7 +21,7 @@ typedef struct Item {
 typedef struct Channel {
   const Item *item;     // NULL until a declaration or an emit settles it
   const char *settler;  // as in "'scrambler' emits"
-  const Item *expected; // by the next stage, if that says so
+  const Item *expected; // by the next stage; may be NULL while the producer is generated
   int uses;             // the takes and emits so far
   bool has_ended;       // in a `finally`
 } Channel;

@@ -84,6 +84,10 @@ BODIES = {
     "dropped in its finally": (
         "var n = 0; repeat { n += take; } finally { n += 100; emit n; n = 0; } >>> total(1);"
         " emit n;", [166]),
+    "finally sees past a pipe": (
+        "var a = [0, 0]; repeat { a = takes 2; let t = scale(2) >>> total(2); a = [t, t]; emits a; }"
+        " finally { emits a; }", [14, 14, 30, 30, 9, 10]),
+    "a producer that never emits": ("{ takes 2; } >>> copy; emit take;", [3]),
     "threads": ("scale(2) |>>>| scale(3) >>> copy();", RAMP * 6),
     "tuples": ("repeat { emit take, 0.5; } >>> repeat { let a, b = take; emit i64(a / b); }",
                RAMP * 2),
