@@ -124,7 +124,8 @@ Value run_pipe(Gen *gen, const Stage *pipe) {
   gen_half(gen, &halves[PRODUCER], gen->around.input, &between);
   bool is_known = !is_error(halves[PRODUCER].outcome) || between.item || between.expected;
   if (!between.expected) // a generic producer that never emits passes on the type that it takes
-    between.expected = gen->around.input->item ? gen->around.input->item : gen->around.input->expected;
+    between.expected =
+        gen->around.input->item ? gen->around.input->item : gen->around.input->expected;
   if (is_known)
     gen_half(gen, &halves[CONSUMER], &between, gen->around.output);
 

@@ -111,6 +111,9 @@ func.func @effects(%holds: i1, %n: index, %x: tensor<?xi8>, %buffer: memref<?xf3
   dsp.check %holds, "{} is wrong" (%n : index)
   // CHECK-NEXT: dsp.print %arg2 as "u8" : tensor<?xi8>
   dsp.print %x as "u8" : tensor<?xi8>
+  // CHECK-NEXT: dsp.extern "fill"(%arg2, %arg1) {written = array<i64: 0>}
+  %y, %r = dsp.extern "fill"(%x, %n) {written = array<i64: 0>}
+      : (tensor<?xi8>, index) -> (tensor<?xi8>, f32)
   // CHECK-NEXT: dsp.call "work"(%arg1, %arg3) : (index, memref<?xf32>) -> i32
   %status = dsp.call "work"(%n, %buffer) : (index, memref<?xf32>) -> i32
   return
