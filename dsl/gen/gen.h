@@ -179,7 +179,7 @@ MlirType joined_type(MlirType a, MlirType b);
 // `model` with its numbers replaced, depth first, by those that `*next` points at.
 Value rebuild(Gen *gen, Value model, const MlirValue **next);
 
-// call.c
+// arguments.c
 
 typedef struct {
   Value value;
@@ -190,8 +190,17 @@ typedef struct {
 
 // `callee` may be NULL.
 Argument *gen_arguments(Gen *gen, const Decl *callee, const Expr *call);
-// Makes a frame for a call the current one, with its parameters bound. Sets `given[i]` to the
-// argument for parameter i. After an error it returns false, and has pushed nothing.
+// Sets `given[i]` to the argument for parameter i.
+bool match_arguments(Gen *gen, const Decl *callee, const Argument *arguments, int count,
+                     const Argument **given);
+void warn_of_missing_rate(Gen *gen, const Decl *callee, const Argument **given);
+// Those of the current frame.
+void bind_parameters(Gen *gen, const Argument **given);
+
+// call.c
+
+// Makes a frame for a call the current one, with its parameters matched and bound. After an error
+// it returns false, and has pushed nothing.
 bool enter_call(Gen *gen, Decl *callee, const Argument *arguments, int count,
                 const Argument **given);
 // What the current frame returns: NEVER_VALUE if it is a transformer.

@@ -8,7 +8,7 @@
 // Appends the file's declarations to an stb_ds array.
 void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls);
 
-// The rest is shared by parser.c, parse_expr.c and parse_stream.c.
+// The rest is shared by the files of the parser.
 
 typedef struct {
   Arena *arena;
@@ -28,6 +28,9 @@ bool accept_word(Parser *parser, const char *word);
 bool accept_ref(Parser *parser);
 Token expect(Parser *parser, TokenKind kind);
 Token expect_name(Parser *parser, const char *what);
+void expect_semicolon(Parser *parser);
+// Whether no statement can go on here, because a function or a stream starts or the file ends.
+bool ends_function(const Token *token);
 PRINTF_LIKE(3) void syntax_error(Parser *parser, Position position, const char *format, ...);
 void unexpected(Parser *parser, const char *expected);
 // Guards the stack. If it returns true, the caller lowers `depth` again when it is done.

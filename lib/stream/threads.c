@@ -121,8 +121,8 @@ static Section copy_side(MlirOperation function, MlirOperation boundary, Side ke
 static const char *find_conflict(Section producer, Section consumer) {
   if (holds_op(producer.function, OP_PRINT))
     return "the producer prints";
-  if (holds_op(producer.function, OP_CALL) &&
-      (consumer.may_end || holds_op(consumer.function, OP_CALL) ||
+  if (holds_op(producer.function, OP_EXTERN) &&
+      (consumer.may_end || holds_op(consumer.function, OP_EXTERN) ||
        holds_op(consumer.function, OP_PRINT)))
     return "the producer calls C, and the consumer calls C, prints or may end";
   // Its queue might hold all that the consumer needs, and never be handed over.

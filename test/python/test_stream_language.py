@@ -85,8 +85,8 @@ BODIES = {
         "var n = 0; repeat { n += take; } finally { n += 100; emit n; n = 0; } >>> total(1);"
         " emit n;", [166]),
     "finally sees past a pipe": (
-        "var a = [0, 0]; repeat { a = takes 2; let t = scale(2) >>> total(2); a = [t, t]; emits a; }"
-        " finally { emits a; }", [14, 14, 30, 30, 9, 10]),
+        "var a = [0, 0]; repeat { a = takes 2; let t = scale(2) >>> total(2);"
+        " a = [t, t]; emits a; } finally { emits a; }", [14, 14, 30, 30, 9, 10]),
     "a producer that never emits": ("{ takes 2; } >>> copy; emit take;", [3]),
     "threads": ("scale(2) |>>>| scale(3) >>> copy();", RAMP * 6),
     "tuples": ("repeat { emit take, 0.5; } >>> repeat { let a, b = take; emit i64(a / b); }",
@@ -168,8 +168,9 @@ def test_lengths_are_generic(dsp):
       var y: f32[2 * n];
       repeat { y[:n] = take; y[n:] = y[:n][::-1]; emit y; }
     }
-    stream main(gain: f64): f32 -> f32[6] { gather(3) >>> mirror() >>> repeat { emit gain * take; } }
-    """
+    stream main(gain: f64): f32 -> f32[6] {
+      gather(3) >>> mirror() >>> repeat { emit gain * take; }
+    }"""
     x = noise(13, "f32")
     rows = x[:12].reshape(4, 3)
     check(dsp, program, x, 2 * np.hstack([rows, rows[:, ::-1]]), gain=2)
