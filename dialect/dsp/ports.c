@@ -19,7 +19,8 @@ bool is_lowered(MlirOperation function) {
 static Port read_port(MlirType type, MlirAttribute entries) {
   Port port = {.name = string_or(entry_of(entries, "dsp.name"), NULL),
                .element = element_of_type(type),
-               .shape = shape_of_type(type)};
+               .shape = shape_of_type(type),
+               .time_axis = (int)integer_or(entry_of(entries, "dsp.time_axis"), 0)};
   DspElement named;
   if (element_named(string_or(entry_of(entries, "dsp.element"), ""), &named) &&
       mlirTypeEqual(element_type(mlirTypeGetContext(type), named), scalar_type_of(type)))
@@ -65,6 +66,8 @@ static MlirAttribute write_ports(MlirContext context, const Port *ports, bool wi
         {"dsp.name", string_attribute(context, port->name)},
         {"dsp.element", string_attribute(context, needs_name ? element_name(port->element) : NULL)},
         {"dsp.default", port->fallback},
+        {"dsp.time_axis",
+         port->time_axis ? integer_attribute(context, port->time_axis) : NO_ATTRIBUTE},
         {"dsp.type", with_types ? mlirTypeAttrGet(type) : NO_ATTRIBUTE});
     arrput(list, dictionary_attribute(context, entries));
   }

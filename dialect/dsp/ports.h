@@ -10,6 +10,7 @@ typedef struct {
   DspElement element;
   Shape shape;
   MlirAttribute fallback; // a dense attribute, of one element for a scalar; may be null
+  int time_axis;          // of the output of a function that streams: where its result has time
 } Port;
 
 // The last two are the components of a stream's items.

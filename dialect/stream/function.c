@@ -6,8 +6,7 @@ static const char *const fact_names[] = {
     [BOUND_OUTPUTS] = "stream.bound_outputs", [BOUND_INPUTS] = "stream.bound_inputs",
     [BOUND_EXTRA] = "stream.bound_extra",     [RATE_OUTPUTS] = "stream.rate_outputs",
     [RATE_INPUTS] = "stream.rate_inputs",     [LATENCY] = "stream.latency",
-    [TIME_IS_FIRST] = "stream.time_is_first", [RUNS_AHEAD] = "stream.runs_ahead",
-    [FRAME_SIZE] = "stream.frame_size"};
+    [RUNS_AHEAD] = "stream.runs_ahead",       [FRAME_SIZE] = "stream.frame_size"};
 
 bool is_stream(MlirOperation function) {
   return has_ports(function, INPUT);

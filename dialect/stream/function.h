@@ -19,10 +19,8 @@ typedef enum {
   RATE_OUTPUTS,
   RATE_INPUTS,
   LATENCY,
-  TIME_IS_FIRST, // of a function of whole signals: 1 if time is axis 0 of all that it takes and
-                 // gives
-  RUNS_AHEAD,    // of a section: 1 if a later one may end without taking all that it emits
-  FRAME_SIZE,    // in bytes, once it is lowered
+  RUNS_AHEAD, // of a section: 1 if a later one may end without taking all that it emits
+  FRAME_SIZE, // in bytes, once it is lowered
 } StreamFact;
 
 int64_t stream_fact(MlirOperation function, StreamFact fact);

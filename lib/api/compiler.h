@@ -63,7 +63,7 @@ bool fix_parameters(DspoptCompiler *compiler, MlirOperation function, bool defau
 // Adds the input and the output of a stream to the signature that has its parameters.
 void describe_items(Arena *arena, MlirOperation function, DspSignature *signature);
 // Turns the signature of a function into that of the stream which it has become. Returns false
-// after an error, which is that the rows of its files are not its items.
+// after an error, which is that the rows of an input are not its items.
 bool describe_streamed(Arena *arena, MlirOperation function, DspSignature *signature);
 // Of a lowered module. They lack their steps.
 DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count);

@@ -42,6 +42,16 @@ bool dspopt_load_stream(DspoptCompiler *compiler, const char *name, FILE *stream
   return load(compiler, name, source, problem);
 }
 
+// A block of items has one axis more.
+static bool items_leave_an_axis(MlirOperation function, PortSide side) {
+  Port *items = ports_of(function, side);
+  bool fits = true;
+  for (ptrdiff_t i = 0; i < arrlen(items); i++)
+    fits &= items[i].shape.rank < DSP_MAX_RANK && dynamic_count(&items[i].shape) == 0;
+  arrfree(items);
+  return fits;
+}
+
 // The front end's own output needs none of this; IR from elsewhere may hold anything.
 static bool accept_entry(DspoptCompiler *compiler, MlirOperation function) {
   MlirBlock body = body_of(function, 0);
@@ -57,6 +67,10 @@ static bool accept_entry(DspoptCompiler *compiler, MlirOperation function) {
     error_at(function,
              "the entry point must be one block that takes and returns scalars and tensors, "
              "as --emit=mlir prints it");
+    return false;
+  }
+  if (!items_leave_an_axis(function, INPUT) || !items_leave_an_axis(function, OUTPUT)) {
+    error_at(function, "an item has a fixed shape, of at most %d axes", DSP_MAX_RANK - 1);
     return false;
   }
   Port *ports = ports_of(function, PARAMETERS);

@@ -8,16 +8,19 @@
 
 #include <string.h>
 
-static DspArray rows_of(const Port *item) {
-  DspArray rows = {.element = item->element, .rank = item->shape.rank + 1, .shape = {DSP_DYNAMIC}};
-  memcpy(rows.shape + 1, item->shape.lengths, sizeof rows.shape - sizeof rows.shape[0]);
-  return rows;
+// The type of many items.
+static DspArray with_time(const Port *item, int time_axis) {
+  DspArray array = {.element = item->element, .rank = item->shape.rank + 1};
+  for (int axis = 0; axis < array.rank; axis++)
+    array.shape[axis] =
+        axis == time_axis ? DSP_DYNAMIC : item->shape.lengths[axis - (axis > time_axis)];
+  return array;
 }
 
 // A stream that never takes has no rows by default.
 static DspPort describe_input(Arena *arena, const Port *item, bool is_taken) {
   DspPort port = {
-      .name = item->name ? item->name : "in", .value = rows_of(item), .is_streamed = true};
+      .name = item->name ? item->name : "in", .value = with_time(item, 0), .is_streamed = true};
   if (!is_taken) {
     port.value.data = ARENA_NEW(arena, Scalar, 1);
     memcpy(port.default_shape, port.value.shape, sizeof port.default_shape);
@@ -50,7 +53,7 @@ void describe_items(Arena *arena, MlirOperation function, DspSignature *signatur
   arrfree(sections);
   DspPort *results = ARENA_NEW(arena, DspPort, arrlen(items));
   for (ptrdiff_t i = 0; i < arrlen(items); i++)
-    results[i] = (DspPort){.value = rows_of(&items[i]), .rate_scale = rate_ratio(function)};
+    results[i] = (DspPort){.value = with_time(&items[i], 0), .rate_scale = rate_ratio(function)};
   signature->results = results;
   signature->result_count = (int32_t)arrlen(items);
   signature->kind = DSP_STREAM;
@@ -72,19 +75,22 @@ static const DspPort *mark_streamed(Arena *arena, MlirOperation function,
 
 // The rates stay the function's, so that audio is written as it would be from whole arrays.
 bool describe_streamed(Arena *arena, MlirOperation function, DspSignature *signature) {
-  if (stream_fact(function, TIME_IS_FIRST) != 1) {
-    error_at(function, "this cannot stream files: time must be the first axis of each signal and "
-                       "result; transpose it, or build an object");
-    return false;
+  signature->parameters = mark_streamed(arena, function, signature);
+  for (int32_t i = 0; i < signature->parameter_count; i++) {
+    const DspPort *port = &signature->parameters[i];
+    if (port->is_streamed && port->value.shape[0] != DSP_DYNAMIC) {
+      error_at(function, "'%s' cannot stream from a file, because time is not its first axis",
+               port->name);
+      return false;
+    }
   }
   Port *items = ports_of(function, OUTPUT);
   DspPort *results = ARENA_NEW(arena, DspPort, signature->result_count);
   for (int32_t i = 0; i < signature->result_count; i++) {
     results[i] = signature->results[i];
-    results[i].value = rows_of(&items[i]);
+    results[i].value = with_time(&items[i], items[i].time_axis);
   }
   arrfree(items);
-  signature->parameters = mark_streamed(arena, function, signature);
   signature->results = results;
   signature->kind = DSP_STREAMED_FUNCTION;
   return true;

@@ -55,15 +55,12 @@ static void record_bound(const Graph *graph, MlirOperation op) {
 static void describe_function(const Graph *graph, MlirOperation function) {
   Port *old = ports_of(function, OUTPUT);
   Port *ports = NULL;
-  bool is_first = true;
-  for (const Node *node = graph->nodes; node->role == INPUT_NODE; node++)
-    is_first &= node->axis == 0;
   for (intptr_t i = 0; i < count_results(graph); i++) {
     MlirType item = item_type_of(graph, result_node(graph, i));
     Port port = i < arrlen(old) ? old[i] : (Port){.element = element_of_type(item)};
     port.shape = shape_of_type(item);
+    port.time_axis = result_node(graph, i)->axis;
     arrput(ports, port);
-    is_first &= result_node(graph, i)->axis == 0;
   }
   ports_attach_typed(function, OUTPUT, ports);
   arrfree(old);
@@ -72,7 +69,6 @@ static void describe_function(const Graph *graph, MlirOperation function) {
   set_stream_fact(function, RATE_OUTPUTS, output_of(graph)->up);
   set_stream_fact(function, RATE_INPUTS, output_of(graph)->down);
   set_stream_fact(function, LATENCY, graph->latency);
-  set_stream_fact(function, TIME_IS_FIRST, is_first);
 }
 
 static bool is_whole_function(MlirOperation causal) {

@@ -15,6 +15,8 @@
 
 enum { MAX_LINKS = 40 }; // as in Linux
 
+static const char own_descriptors[] = "/proc/self/fd";
+
 bool dsp_path_is_device(const char *path) {
   struct stat status;
   return dsp_path_is_standard(path) ||
@@ -45,22 +47,48 @@ static char *follow_links(const char *path) {
   return current;
 }
 
+static int open_nameless(const char *neighbour) {
+  char *directory = beside(neighbour, ".");
+  int descriptor = directory ? open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE) : -1;
+  free(directory);
+  return descriptor;
+}
+
 // Unlike mkstemp(), this leaves the permissions to the umask, as for any other new file.
-static int create_temporary(DspStagedFile *file) {
+static int create_file(const DspStagedFile *file, const char *path) {
+  (void)file;
+  return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+}
+
+static int link_nameless(const DspStagedFile *file, const char *path) {
+  char link[sizeof own_descriptors + sizeof "/2147483647"];
+  snprintf(link, sizeof link, "%s/%d", own_descriptors, file->descriptor);
+  return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+}
+
+// Tries names until one is free, and returns what `make` did with it.
+static int name_temporary(DspStagedFile *file, int (*make)(const DspStagedFile *, const char *)) {
   for (unsigned attempt = 0;; attempt++) {
     char name[64];
     snprintf(name, sizeof name, ".dsp-%jd-%u.tmp", (intmax_t)getpid(), attempt);
     char *path = beside(file->target, name);
-    int descriptor = path ? open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE) : -1;
-    if (descriptor >= 0) {
+    int made = path ? make(file, path) : -1;
+    if (made >= 0) {
       file->temporary = path;
-      return descriptor;
+      return made;
     }
     bool is_taken = errno == EEXIST;
     free(path);
     if (!is_taken)
       return -1;
   }
+}
+
+static int create_temporary(DspStagedFile *file) {
+  file->descriptor = access(own_descriptors, F_OK) == 0 ? open_nameless(file->target) : -1;
+  file->is_nameless = file->descriptor >= 0;
+  return file->is_nameless ? fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0)
+                           : name_temporary(file, create_file);
 }
 
 // Returns a descriptor, or -1 with errno set.
@@ -93,7 +121,8 @@ int dsp_staged_open(DspStagedFile *file, const DspSubject *subject) {
 }
 
 bool dsp_staged_commit(DspStagedFile *file, const DspSubject *subject) {
-  if (file->temporary && rename(file->temporary, file->target) != 0)
+  if ((file->is_nameless && name_temporary(file, link_nameless) != 0) ||
+      (file->temporary && rename(file->temporary, file->target) != 0))
     return DSP_FAILURE(subject, "cannot replace: %s", strerror(errno));
   free(file->temporary);
   file->temporary = NULL;
@@ -101,9 +130,24 @@ bool dsp_staged_commit(DspStagedFile *file, const DspSubject *subject) {
 }
 
 void dsp_staged_discard(DspStagedFile *file) {
+  if (file->is_nameless)
+    close(file->descriptor);
   if (file->temporary)
     unlink(file->temporary);
   free(file->temporary);
   free(file->target);
   *file = (DspStagedFile){0};
+}
+
+int dsp_scratch_open(const DspSubject *subject) {
+  int descriptor =
+      subject->path && !dsp_path_is_device(subject->path) ? open_nameless(subject->path) : -1;
+  FILE *fallback = descriptor < 0 ? tmpfile() : NULL;
+  if (fallback) {
+    descriptor = dup(fileno(fallback));
+    fclose(fallback);
+  }
+  if (descriptor < 0)
+    DSP_REPORT_ERROR(subject, "cannot make a temporary file: %s", strerror(errno));
+  return descriptor;
 }

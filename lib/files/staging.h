@@ -10,7 +10,10 @@
 // All zeros is a valid state, with nothing to commit or discard.
 typedef struct {
   char *target;    // the path, after following symbolic links
-  char *temporary; // NULL once committed, or when the target is written directly
+  char *temporary; // NULL once committed, or while the file has no name of ours
+  // Where the system allows, the file gets no name until then, so a run that is killed leaves none.
+  bool is_nameless;
+  int descriptor; // keeps a nameless file
 } DspStagedFile;
 
 // Whether the path names a device, a pipe or standard output.
@@ -24,5 +27,9 @@ bool dsp_staged_commit(DspStagedFile *file, const DspSubject *subject);
 
 // Removes whatever has not been committed, and frees the paths.
 void dsp_staged_discard(DspStagedFile *file);
+
+// Opens a file that has no name and ends with its descriptor, beside `subject->path` if it can.
+// Returns -1 after a failure.
+int dsp_scratch_open(const DspSubject *subject);
 
 #endif

@@ -30,6 +30,7 @@ add_library(dsp_runtime STATIC
   ../files/reader.c
   ../files/report.c
   ../files/signal.c
+  ../files/spool.c
   ../files/staging.c
   ../files/writer.c
 )

@@ -25,7 +25,7 @@ struct DspJob {
   // The rest is set by binding.
   const DspSignature *signature;
   DspSignal *values;     // one for each parameter
-  DspReader **readers; // one for each parameter; NULL unless its file is yet to be read
+  DspReader **readers;   // one for each parameter; NULL unless its file is yet to be read
   int32_t channel_count; // how many times the program runs
   double input_rate;     // of the files that have one, or 0
 };
@@ -60,6 +60,9 @@ bool dsp_job_fail_check(const DspJob *job, const DspProgram *program, int32_t co
 
 bool dsp_job_run_stream(const DspJob *job, const DspProgram *program);
 
+// For messages about a result: its file, if it has one.
+DspSubject dsp_job_output_subject(const DspJob *job, int index);
+
 // Checks the number and the formats of the outputs against the results.
 DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature);
 
@@ -79,8 +82,10 @@ typedef struct {
   struct sigaction on_size_limit, on_closed_pipe; // as they were before
 } DspOutputs;
 
-// `models` are as for dsp_writer_open. Close the outputs even after a failure.
-bool dsp_job_open_outputs(const DspJob *job, DspOutputs *outputs, const DspSignal *models);
+// Close the outputs even after a failure.
+bool dsp_job_begin_outputs(const DspJob *job, DspOutputs *outputs);
+// `model` is as for dsp_writer_open.
+bool dsp_job_open_output(const DspJob *job, DspOutputs *outputs, int index, const DspSignal *model);
 // Commits them if `is_complete`, and returns whether it has.
 bool dsp_job_close_outputs(const DspJob *job, DspOutputs *outputs, bool is_complete);
 

@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static DspSubject output_subject(const DspJob *job, int index) {
-  return (DspSubject){.tool = job->subject.tool, .path = job->outputs.items[index]};
+DspSubject dsp_job_output_subject(const DspJob *job, int index) {
+  return (DspSubject){.tool = job->subject.tool,
+                      .path = index < job->outputs.count ? job->outputs.items[index] : NULL};
 }
 
 // A device such as /dev/null has no ending, and takes the elements as they are.
@@ -21,7 +22,7 @@ static DspFormat output_format(const char *path, DspElement element) {
 }
 
 static bool check_output_name(const DspJob *job, int index) {
-  DspSubject subject = output_subject(job, index);
+  DspSubject subject = dsp_job_output_subject(job, index);
   for (int i = 0; dsp_path_is_standard(subject.path) && i < index; i++) {
     if (dsp_path_is_standard(job->outputs.items[i]))
       return DSP_FAILURE(&job->subject, "only one result can go to standard output");
@@ -48,7 +49,7 @@ DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature
   for (int i = 0; i < count; i++) {
     if (!check_output_name(job, i))
       return DSP_BAD_USAGE;
-    DspSubject subject = output_subject(job, i);
+    DspSubject subject = dsp_job_output_subject(job, i);
     const DspArray *type = &signature->results[i].value;
     DspFormat format = output_format(subject.path, type->element);
     if (!format.codec->accepts(&format, type, &subject))
@@ -66,8 +67,9 @@ double dsp_job_rate_ratio(const DspJob *job, const DspSignature *signature, int3
       continue;
     const char *name = i < signature->parameter_count ? signature->parameters[i].name : NULL;
     const DspArray *value = name ? &dsp_job_find_value(job, name)->channel : result;
-    ratio *= pow(value->rank || !name ? fmax((double)value->shape[0], 1) : dsp_job_scalar(job, name),
-                 port->rate_powers[i]);
+    ratio *=
+        pow(value->rank || !name ? fmax((double)value->shape[0], 1) : dsp_job_scalar(job, name),
+            port->rate_powers[i]);
   }
   return ratio;
 }
@@ -76,7 +78,7 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
   // A bad resampling factor is left to the program, whose own check explains it better.
   bool has_base = job->input_rate > 0 || dsp_job_scalar(job, "fs") > 0;
   for (int i = 0; job->output_rate == 0 && i < job->outputs.count; i++) {
-    DspSubject subject = output_subject(job, i);
+    DspSubject subject = dsp_job_output_subject(job, i);
     const DspPort *port = &signature->results[i];
     if (output_format(subject.path, port->value.element).codec->is_audio &&
         (!has_base || port->rate_scale == 0)) {
@@ -90,8 +92,10 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
 void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
   double fs = dsp_job_scalar(job, "fs");
   for (int i = 0; i < job->outputs.count; i++)
-    results[i].rate = job->output_rate > 0 ? job->output_rate : (isnan(fs) ? job->input_rate : fs) *
-        dsp_job_rate_ratio(job, signature, i, &results[i].channel);
+    results[i].rate = job->output_rate > 0
+                          ? job->output_rate
+                          : (isnan(fs) ? job->input_rate : fs) *
+                                dsp_job_rate_ratio(job, signature, i, &results[i].channel);
 }
 
 bool dsp_job_flush(const DspJob *job) {
@@ -117,19 +121,20 @@ bool dsp_job_print(const DspJob *job, DspSignal result) {
 
 // A limit on file size or a closed pipe would end the process with its temporaries still there.
 // While the signals are ignored, the write fails instead.
-bool dsp_job_open_outputs(const DspJob *job, DspOutputs *outputs, const DspSignal *models) {
+bool dsp_job_begin_outputs(const DspJob *job, DspOutputs *outputs) {
   const struct sigaction ignore = {.sa_handler = SIG_IGN};
   sigaction(SIGXFSZ, &ignore, &outputs->on_size_limit);
   sigaction(SIGPIPE, &ignore, &outputs->on_closed_pipe);
   outputs->writers = (DspWriter **)calloc((size_t)job->outputs.count + 1, sizeof(DspWriter *));
-  bool ok = outputs->writers || DSP_NO_MEMORY(&job->subject);
-  for (int i = 0; ok && i < job->outputs.count; i++) {
-    DspSubject subject = output_subject(job, i);
-    DspFormat format = output_format(subject.path, models[i].channel.element);
-    outputs->writers[i] = dsp_writer_open(&models[i], format, &subject);
-    ok = outputs->writers[i];
-  }
-  return ok;
+  return outputs->writers || DSP_NO_MEMORY(&job->subject);
+}
+
+bool dsp_job_open_output(const DspJob *job, DspOutputs *outputs, int index,
+                         const DspSignal *model) {
+  DspSubject subject = dsp_job_output_subject(job, index);
+  outputs->writers[index] =
+      dsp_writer_open(model, output_format(subject.path, model->channel.element), &subject);
+  return outputs->writers[index];
 }
 
 bool dsp_job_close_outputs(const DspJob *job, DspOutputs *outputs, bool is_complete) {
@@ -148,9 +153,10 @@ bool dsp_job_close_outputs(const DspJob *job, DspOutputs *outputs, bool is_compl
 
 static bool write_results(const DspJob *job, const DspSignal *results) {
   DspOutputs outputs;
-  bool ok = dsp_job_open_outputs(job, &outputs, results);
+  bool ok = dsp_job_begin_outputs(job, &outputs);
   for (int i = 0; ok && i < job->outputs.count; i++)
-    ok = dsp_writer_append(outputs.writers[i], &results[i]);
+    ok = dsp_job_open_output(job, &outputs, i, &results[i]) &&
+         dsp_writer_append(outputs.writers[i], &results[i]);
   return dsp_job_close_outputs(job, &outputs, ok);
 }
 

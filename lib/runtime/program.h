@@ -36,7 +36,7 @@ typedef struct {
 typedef enum {
   DSP_FUNCTION,
   DSP_STREAM,            // the rows of each result are a component of the items that it emits
-  DSP_STREAMED_FUNCTION, // a stream that stands in for a function, and has its signature
+  DSP_STREAMED_FUNCTION, // the same in place of a function; time is any one axis of a result
 } DspKind;
 
 typedef struct {
@@ -84,7 +84,7 @@ typedef struct {
   DspEntry *entry; // of a function
   const DspCheck *checks;
   int32_t check_count;
-  int32_t threads; // how many channels of a file it may run on at once; 0 is as 1
+  int32_t threads;            // how many channels of a file it may run on at once; 0 is as 1
   const DspSection *sections; // of a stream
   int32_t section_count;
 } DspProgram;

@@ -2,6 +2,7 @@
 #ifndef DSP_RUNTIME_SINK_H
 #define DSP_RUNTIME_SINK_H
 
+#include "lib/files/spool.h"
 #include "lib/runtime/job_state.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
   const DspSignature *signature;
   DspSignal *results; // a block of items for each channel
   int64_t room;       // of each block
+  DspSpool **spools;  // for each result; NULL unless time is not its first axis
   DspOutputs outputs;
   bool has_printed;
 } DspSink;

@@ -57,7 +57,8 @@ static int32_t step_channel(const void *shared, int64_t worker, int64_t index) {
   if (is_over(channel))
     return 0;
   for (int32_t i = 0; i < drive->program->signature.result_count; i++)
-    channel->frame->components[drive->source_count + i] = drive->sink.results[i].channel_data[index];
+    channel->frame->components[drive->source_count + i] =
+        drive->sink.results[i].channel_data[index];
   channel->frame->room = drive->sink.room;
   channel->code = dsp_pipeline_step(channel->pipeline, call_section, channel, channel->frame);
   return channel->code;
@@ -188,7 +189,8 @@ static bool run(Drive *drive) {
     if (!deliver(drive) || !check_channels(drive))
       return false;
     bool lacks_room = any_channel(drive, DSP_NEEDS_ROOM);
-    if (dsp_sink_is_abandoned(&drive->sink) || (!lacks_room && !any_channel(drive, DSP_NEEDS_INPUT)))
+    if (dsp_sink_is_abandoned(&drive->sink) ||
+        (!lacks_room && !any_channel(drive, DSP_NEEDS_INPUT)))
       return true;
     if (!(lacks_room ? make_room(drive) : offer_block(drive)))
       return false;
@@ -201,12 +203,12 @@ static bool create_channel(const Drive *drive, int32_t index) {
   size_t components = (size_t)drive->source_count + (size_t)signature->result_count;
   int32_t threads = program->threads > 1 ? program->threads : program->section_count;
   Channel *channel = &drive->channels[index];
-  *channel = (Channel){
-      .sections = program->sections,
-      .pipeline = dsp_pipeline_create(program->sections, program->section_count, threads),
-      .frame = calloc(1, sizeof(DspFrame) + (components * sizeof(void *))),
-      .arguments = calloc((size_t)signature->parameter_count + 1, sizeof(DspArray)),
-      .calls = calloc((size_t)program->section_count, sizeof(DspCall))};
+  *channel =
+      (Channel){.sections = program->sections,
+                .pipeline = dsp_pipeline_create(program->sections, program->section_count, threads),
+                .frame = calloc(1, sizeof(DspFrame) + (components * sizeof(void *))),
+                .arguments = calloc((size_t)signature->parameter_count + 1, sizeof(DspArray)),
+                .calls = calloc((size_t)program->section_count, sizeof(DspCall))};
   if (!channel->pipeline || !channel->frame || !channel->arguments || !channel->calls)
     return false;
   dsp_job_set_arguments(drive->job, signature, index, channel->arguments);
@@ -222,7 +224,15 @@ static void destroy_channel(const Drive *drive, Channel *channel) {
   free(channel->calls);
 }
 
+// How many items make a block, if each has so many samples in each channel.
+static int64_t block_items(const Drive *drive, int64_t samples) {
+  samples = (samples > 0 ? samples : 1) * drive->job->channel_count;
+  bool is_shared = drive->workers > 1 || drive->program->section_count > 1;
+  return ((is_shared ? SHARED_BLOCK_SAMPLES : BLOCK_SAMPLES) + samples - 1) / samples;
+}
+
 static void find_sources(Drive *drive) {
+  int64_t samples = 0;
   const DspSignature *signature = &drive->program->signature;
   for (int32_t i = 0; i < signature->parameter_count; i++) {
     if (!signature->parameters[i].is_streamed)
@@ -233,30 +243,27 @@ static void find_sources(Drive *drive) {
     DspReader *reader = drive->job->readers[parameter];
     drive->sources[drive->source_count++] =
         (Source){name, signal, reader, .rows = reader ? 0 : signal->channel.shape[0]};
+    samples += dsp_row_size(&signature->parameters[i].value);
   }
+  drive->block_items = block_items(drive, samples);
 }
 
-// How many items of these ports make a block.
-static int64_t block_items(const Drive *drive, const DspPort *ports, int32_t count, bool are_results) {
+static bool reserve_output(Drive *drive) {
   int64_t samples = 0;
-  for (int32_t i = 0; i < count; i++)
-    samples += are_results || ports[i].is_streamed ? dsp_row_size(&ports[i].value) : 0;
-  samples = (samples > 0 ? samples : 1) * drive->job->channel_count;
-  bool is_shared = drive->workers > 1 || drive->program->section_count > 1;
-  return ((is_shared ? SHARED_BLOCK_SAMPLES : BLOCK_SAMPLES) + samples - 1) / samples;
+  for (int32_t i = 0; i < drive->program->signature.result_count; i++)
+    samples += dsp_row_size(&drive->sink.results[i].channel);
+  return dsp_sink_reserve(&drive->sink, block_items(drive, samples));
 }
 
 static bool open_and_run(Drive *drive) {
   const DspSignature *signature = &drive->program->signature;
   find_sources(drive);
-  drive->block_items = block_items(drive, signature->parameters, signature->parameter_count, false);
   for (int32_t k = 0; k < drive->job->channel_count; k++) {
     if (!create_channel(drive, k))
       return DSP_NO_MEMORY(&drive->job->subject);
   }
-  int64_t room = block_items(drive, signature->results, signature->result_count, true);
-  bool ok = dsp_sink_open(&drive->sink, drive->job, signature) &&
-            dsp_sink_reserve(&drive->sink, room) && run(drive);
+  bool ok =
+      dsp_sink_open(&drive->sink, drive->job, signature) && reserve_output(drive) && run(drive);
   return dsp_sink_close(&drive->sink, ok);
 }
 

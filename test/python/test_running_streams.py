@@ -186,6 +186,15 @@ def test_what_has_arrived_is_answered_at_once(dsp, sums):
     assert process.returncode == 0
 
 
+def test_killed_run_leaves_no_file(dsp):
+    dsp.write("p.dsp", SUMS)
+    with subprocess.Popen([DSP_OPT, "run", "p.dsp", "in=-", "-o", "y.npy"], cwd=dsp.directory,
+                          stdin=subprocess.PIPE) as process:
+        process.stdin.write(bytes(4 * MEGABYTE))
+        process.kill()
+    assert os.listdir(dsp.directory) == ["p.dsp"]
+
+
 def test_closed_pipe_ends_an_endless_stream_quietly(dsp):
     dsp.write("ones.dsp", "stream main(): u8 -> u8 { repeat { emit 1; } }")
     with start(dsp, DSP_OPT, "run", "ones.dsp", "-o", "-") as process:
@@ -218,6 +227,22 @@ def test_long_function_writes_the_same_file(dsp, level, ending):
     assert (dsp / f"a.{ending}").read_bytes() == (dsp / f"b.{ending}").read_bytes()
     y = np.load(dsp / "a.npy") if ending == "npy" else wavfile.read(dsp / "a.wav")[1]
     assert_matches(y, np.float32(signal.lfilter(TAPS, 1, x, axis=0)[::2]))
+
+
+def test_result_whose_time_is_not_first(dsp):
+    program = "def main(x: f32[]) { return stft(x, nperseg = 64).2; }"
+    x = noise((LONG // 2, 2), "f32")
+    outcome = dsp.run(program, {"x": x}, "--explain", results=1)
+    assert "streaming" in outcome.fired
+    assert_matches(outcome.results[0], signal.stft(x.T, nperseg=64)[2].transpose(1, 2, 0))
+    program = "def main(x: f32[]) { return transpose(reshape(x, (-1, 2))); }"
+    assert dsp.run(program, {"x": "[1,2,3,4]"}, "--stream").stdout == "1 3\n2 4\n"
+
+
+def test_input_whose_time_is_not_first(dsp):
+    outcome = dsp.run("def main(x: f32[2, n]) { return 2 * x; }", {"x": "[[1],[2]]"}, "--stream",
+                      status=1)
+    outcome.assert_error("'x' cannot stream from a file", line=1)
 
 
 @pytest.mark.parametrize("body, reason, printed", [
