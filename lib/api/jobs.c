@@ -97,6 +97,8 @@ const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, const DspJob *job) {
     return dspopt_jit(compiler);
   if (holds_op(entry_function(compiler), OP_PRINT))
     obstacle = "the function prints";
+  else if (holds_op(entry_function(compiler), OP_EXTERN))
+    obstacle = "the function calls C";
   if (obstacle)
     explain_whole_arrays(compiler, obstacle);
   const DspProgram *program = obstacle ? NULL : try_stream(compiler, job);

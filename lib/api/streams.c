@@ -11,9 +11,9 @@
 // The type of many items.
 static DspArray with_time(const Port *item, int time_axis) {
   DspArray array = {.element = item->element, .rank = item->shape.rank + 1};
-  for (int axis = 0; axis < array.rank; axis++)
-    array.shape[axis] =
-        axis == time_axis ? DSP_DYNAMIC : item->shape.lengths[axis - (axis > time_axis)];
+  for (int axis = 0; axis < item->shape.rank; axis++)
+    array.shape[axis + (axis >= time_axis)] = item->shape.lengths[axis];
+  array.shape[time_axis] = DSP_DYNAMIC;
   return array;
 }
 

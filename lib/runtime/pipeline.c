@@ -29,11 +29,12 @@ typedef struct {
   int32_t code, section;
 } Outcome;
 
-typedef struct {
+typedef struct Stage {
   const DspSection *section;
   DspFrame *frame;
   Outcome outcome; // of its latest step, or of the section before it that ended the stream
-  bool is_claimed, holds_block;
+  bool is_claimed;
+  struct Stage *lender; // the one before, while this reads its oldest block
   Block queue[QUEUE_BLOCKS]; // what it has emitted; unused in the last
   int64_t pushed, popped;
 } Stage;
@@ -149,7 +150,7 @@ static bool feed(DspPipeline *pipeline, int32_t index) {
   Stage *stage = &pipeline->stages[index];
   DspFrame *frame = stage->frame;
   frame->taken = frame->offered = 0;
-  const Stage *before = index > 0 ? stage - 1 : NULL;
+  Stage *before = index > 0 ? stage - 1 : NULL;
   if (!before) {
     if (pipeline->outer->taken < pipeline->outer->offered)
       offer_slice(pipeline, stage);
@@ -157,7 +158,7 @@ static bool feed(DspPipeline *pipeline, int32_t index) {
     const Block *block = &before->queue[before->popped % QUEUE_BLOCKS];
     point_into(frame->components, block, stage->section->item_sizes, stage->section->input_count);
     frame->offered = block->count;
-    stage->holds_block = true;
+    stage->lender = before;
   } else if (before->outcome.code != 0 || before->outcome.pause == DSP_RETURNED) {
     stage->outcome = before->outcome;
     return false;
@@ -212,9 +213,9 @@ static void advance(DspPipeline *pipeline, int32_t index) {
   pipeline->claimed--;
   stage->is_claimed = false;
   stage->outcome = (Outcome){(DspPause)stage->frame->pause, code, index};
-  if (is_starved(stage) && stage->holds_block) {
-    pipeline->stages[index - 1].popped++;
-    stage->holds_block = false;
+  if (is_starved(stage) && stage->lender) {
+    stage->lender->popped++;
+    stage->lender = NULL;
   }
   if (is_last)
     pipeline->lacks_room = stage->outcome.pause == DSP_NEEDS_ROOM;

@@ -3,6 +3,7 @@
 import io
 import os
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -60,7 +61,8 @@ def peak_memory(dsp, script):
     """In bytes, of the largest process of a shell script, in which $0 is dsp-opt."""
     measure = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
                "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-    return 1024 * int(dsp.execute("python3", "-c", measure, "sh", "-ec", script, DSP_OPT).stdout)
+    outcome = dsp.execute(sys.executable, "-c", measure, "sh", "-ec", script, DSP_OPT)
+    return 1024 * int(outcome.stdout)
 
 
 @pytest.mark.parametrize("level", OUTER_LEVELS)

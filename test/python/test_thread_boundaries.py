@@ -21,6 +21,8 @@ stream pairs(): i64 -> i64[2] { repeat { emit takes 2; } }
 stream gaps(): i64[2] -> i64 { repeat { let p = take; emit p[1] - p[0]; } }
 stream below(n: i64): i64 -> i64 { repeat { emit arange(n)[take]; } }
 stream noisy(): i64 -> i64 { repeat { let x = take; print(x); emit x; } }
+extern def labs(x: i64) -> i64;
+stream in_c(): i64 -> i64 { repeat { emit labs(take); } }
 stream ones(): i64 -> i64 { repeat { emit 1; } }
 """
 
@@ -36,6 +38,7 @@ def evens(x):
 @pytest.mark.parametrize("pipeline, expected", [
     ("sums() >>> evens() |>>>| scale(k) >>> sums()", np.cumsum(3 * evens(np.cumsum(X)))),
     ("signed(1) |>>>| (scale(k) |>>>| signed(2))", np.append(3 * X, [3, 2])),
+    ("in_c() |>>>| scale(k)", 3 * abs(X)),
     ("pairs() |>>>| gaps()", np.diff(X[:-1])[::2]),
     ("sums() >>> first(150000) |>>>| signed(1)", np.cumsum(X)[:150000]),
     ("signed(1) |>>>| first(150000) |>>>| signed(2)", X[:150000]),
@@ -74,6 +77,7 @@ def test_earliest_error_is_reported(dsp):
     ("repeat { sums() |>>>| first(2); }", "--threads=2", "inside a loop", "1 3 3"),
     ("emit take; sums() |>>>| scale(k);", "--threads=2", "takes or emits before", "1 6 15"),
     ("noisy() |>>>| first(1);", "--threads=2", "the producer prints", "1 1"),
+    ("in_c() |>>>| in_c();", "--threads=2", "the producer calls C", "1 2 3"),
     ("ones() |>>>| first(2);", "--threads=2", "never waits for input", "1 1"),
 ])
 def test_boundary_that_stays_on_one_thread(dsp, body, flag, reason, printed):
