@@ -74,10 +74,12 @@ static Value open_parameter(Gen *gen, const Decl *callee, const Parameter *param
 }
 
 static Value apply_function(Gen *gen, const Stage *stage, const Item *input) {
-  DspElement element = DSP_BOOL;
-  if (!stage->callee && element_named(stage->expr->token.text, &element))
-    return convert(gen, open_signal(gen, input, 0), element);
   Decl *callee = stage->callee;
+  if (!callee) {
+    DspElement element = DSP_BOOL;
+    element_named(stage->expr->token.text, &element);
+    return convert(gen, open_signal(gen, input, 0), element);
+  }
   resolve_decl(gen->program, callee);
   int signals = count_signals(callee, stage->expr);
   if (signals > 1 && signals != input->count)
