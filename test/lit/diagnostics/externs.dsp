@@ -19,4 +19,6 @@ def main() {
   unbounded();
   # CHECK-DAG: :[[@LINE+1]]:3: error: expected numbers to pass to C, found none
   optional();
+  # CHECK-DAG: :[[@LINE+1]]:40: error: 'optional' is a C function, so it cannot be called in a lambda
+  resample([1.0, 2.0], 4, window = |f| optional(1));
 }

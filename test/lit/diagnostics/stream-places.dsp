@@ -28,4 +28,6 @@ stream main(): f32 -> f32 {
   emit early;
   # CHECK-DAG: :[[@LINE+1]]:3: note: in this call of 'by_default'
   by_default();
+  # CHECK-DAG: :[[@LINE+1]]:44: error: 'take' can run only in the body of a stream, not in a lambda
+  resample([1.0, 2.0], 4, window = |f| f * take);
 }
