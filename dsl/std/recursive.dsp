@@ -102,9 +102,10 @@ def _recurse_from(x, b, a, axis, zi) {
   }
   var lanes = _lanes(x, time);
   let moved = moveaxis(start, time + 1, -1);
-  var states = _reshape(moved, (len(b), len(lanes), b.shape.1 - 1));
+  let starts = _reshape(moved, (len(b), len(lanes), b.shape.1 - 1));
+  var states = starts;
   for lane in 0..len(lanes) {
-    lanes[lane], states[:, lane] = _advance(lanes[lane], b, a, states[:, lane]);
+    lanes[lane], states[:, lane] = _advance(lanes[lane], b, a, starts[:, lane]);
   }
   return _cast(_from_lanes(lanes, x.shape, time), x.dtype),
          _cast(moveaxis(_reshape(states, moved.shape), -1, time + 1), x.dtype);

@@ -38,7 +38,8 @@ static Fact fact_of(Walk *w, MlirValue value) {
   intptr_t place = index_map_get(w->graph->places, value.ptr);
   Role role = place == ABSENT ? INPUT_NODE : w->graph->nodes[place].role;
   Fact fact = {.trend = trend_of(w->graph->body, value),
- .needs_end = role == LATE_NODE || value_dependence(w->graph->body, value) == ON_LENGTH};
+               .needs_end =
+                   role == LATE_NODE || value_dependence(w->graph->body, value) == ON_LENGTH};
   if (role == EARLY_NODE && w->phase == RUNNING) {
     arrput(w->node->accesses, ((Access){.source = place, .up = 1, .waits = true}));
     record(w, value, fact);
@@ -192,10 +193,13 @@ static int await_order(Walk *w, MlirOperation op, const bool *is_strict) {
     return ABSENT;
   Trend growth = trend_between(0, 0);
   for (int i = 0; i < length.count; i++)
-    growth = trend_sum(growth, trend_of(w->graph->body, length.terms[i].value),
-                       length.terms[i].factor);
+    growth =
+        trend_sum(growth, trend_of(w->graph->body, length.terms[i].value), length.terms[i].factor);
   int smaller = growth.growth > 0;
   Trend place = trend_sum(trend_between(0, 0), rest, smaller ? -1 : 1);
+  bool is_index = op_kind(op) == OP_CMPI && scalar_op_of(op).predicate == CMPI_ULT;
+  if (is_index && !isfinite(place.high))
+    refuse_at(w->graph->body, op, "how far it looks back or ahead has no constant bound");
   if (growth.growth == 0 || !isfinite(place.high))
     return ABSENT;
   Linear limit = {0};
@@ -341,9 +345,9 @@ static Fact counter_between(Fact first, Fact end) {
 static void record_counters(Walk *w, MlirOperation op) {
   Extents extents = is_nest(op) ? nest_extents(op) : (Extents){0};
   for (int axis = 0; axis < extents.rank; axis++)
-    record(w, argument(body_of(op, 0), axis),
-           counter_between((Fact){.trend = trend_between(0, 0)},
-                           fact_of(w, extents.lengths[axis])));
+    record(
+        w, argument(body_of(op, 0), axis),
+        counter_between((Fact){.trend = trend_between(0, 0)}, fact_of(w, extents.lengths[axis])));
   if (op_kind(op) == OP_FOR)
     record(w, argument(body_of(op, 0), 0),
            counter_between(fact_of(w, operand(op, 0)), fact_of(w, operand(op, 1))));
@@ -362,7 +366,8 @@ static void visit(Walk *w, MlirOperation op) {
   OpKind kind = op_kind(op);
   Scalar constant;
   if (result_count(op) == 1 && constant_scalar(result(op, 0), &constant)) {
-    record(w, result(op, 0), (Fact){.trend = trend_of_constant(element_of(result(op, 0)), constant)});
+    record(w, result(op, 0),
+           (Fact){.trend = trend_of_constant(element_of(result(op, 0)), constant)});
     return;
   }
   if (kind == OP_IF || (op_kind_has(kind, TRAIT_SCALAR) && !is_array(result(op, 0)))) {

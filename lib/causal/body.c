@@ -18,6 +18,8 @@ void body_forget(Body *body) {
 
 void body_close(Body *body) {
   body_forget(body);
+  index_map_free(&body->lanes);
+  index_map_free(&body->shared);
   arena_free(&body->arena);
 }
 
@@ -26,8 +28,10 @@ bool refuse_at(Body *body, MlirOperation op, const char *format, ...) {
   va_start(arguments, format);
   const char *reason = arena_vformat(&body->arena, format, arguments);
   va_end(arguments);
-  if (!body->is_refused && !body->is_quiet)
-    error_at(op, "this cannot stream: %s", reason);
+  if (!body->is_refused) {
+    body->refusal_location = mlirOperationGetLocation(op);
+    body->refusal = reason;
+  }
   body->is_refused = true;
   return false;
 }
@@ -64,7 +68,7 @@ Dependence value_dependence(Body *body, MlirValue value) {
     return SET_UP;
   MlirOperation op = defining_op(value);
   if (!op.ptr)
-    return is_array(value) ? ON_SIGNAL : ON_LENGTH;
+    return mlirValueEqual(value, body->length) ? ON_LENGTH : ON_SIGNAL;
   if (index_map_get(body->dependences, op.ptr) == ABSENT)
     index_map_put(&body->dependences, op.ptr, op_dependence(body, op));
   return (Dependence)index_map_get(body->dependences, op.ptr);
@@ -89,6 +93,8 @@ static Trend derive_trend(Body *body, MlirValue value) {
     return trend_of_constant(element_of(value), constant);
   if (mlirValueEqual(value, body->length))
     return LENGTH_TREND;
+  if (index_map_get(body->lanes, value.ptr) != ABSENT)
+    return trend_between(0, (double)index_map_get(body->lanes, value.ptr) - 1);
   MlirOperation op = defining_op(value);
   Trend trend = ANY_TREND;
   if (op_kind_has(op_kind(op), TRAIT_SCALAR)) {

@@ -12,10 +12,14 @@ enum { MAX_HELD = 1 << 26 };
 typedef struct {
   MlirOperation causal;
   MlirBlock block;
-  MlirValue length; // of the input: one more argument of the block
-  int64_t shortest; // the body has been rewritten for inputs of at least this length
-  bool is_quiet;    // a refusal is not reported
+  MlirValue length;   // of the input: one more argument of the block
+  int64_t shortest;   // the body has been rewritten for inputs of at least this length
+  bool unrolls_lanes; // every loop over lanes is unrolled, however many they are
   bool is_refused;
+  MlirLocation refusal_location;
+  const char *refusal;
+  IndexMap *lanes;  // for each further argument, which counts lanes, how many there are
+  IndexMap *shared; // for each loop that gathers the results of lanes, the signal that it carries
   IndexMap *dependences, *trends;
   Arena arena;
 } Body;
@@ -24,7 +28,7 @@ Body body_open(MlirOperation causal);
 // Drops what is known of its values, as is needed once some have been erased.
 void body_forget(Body *body);
 void body_close(Body *body);
-// Reports why it cannot stream, unless that has been done. Returns false.
+// Records why it cannot stream, unless there is a reason already. Returns false.
 PRINTF_LIKE(3) bool refuse_at(Body *body, MlirOperation op, const char *format, ...);
 
 // ON_LENGTH is scalar arithmetic on the length, and ON_SIGNAL anything else that is not set-up.

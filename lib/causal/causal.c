@@ -18,7 +18,8 @@ static intptr_t count_results(const Graph *graph) {
 
 // Whether a short input gives items of the same shape as a long one.
 static bool has_one_shape(const Graph *graph, MlirOperation original) {
-  Body whole = body_open(original);
+  Builder before = builder_before(original);
+  Body whole = body_open(build_insert(&before, mlirOperationClone(original)));
   Builder b = builder_before(mlirBlockGetTerminator(whole.block));
   bool is_same = true;
   for (intptr_t i = 0; i < count_results(graph); i++) {
@@ -27,7 +28,7 @@ static bool has_one_shape(const Graph *graph, MlirOperation original) {
       is_same &= axis == result_node(graph, i)->axis ||
                  value_dependence(&whole, true_extent(&whole, &b, signal, axis)) == SET_UP;
   }
-  mlirBlockEraseArgument(whole.block, (unsigned)argument_count(whole.block) - 1);
+  mlirOperationDestroy(whole.causal);
   body_close(&whole);
   return is_same;
 }
@@ -75,7 +76,7 @@ static bool is_whole_function(MlirOperation causal) {
   if (op_kind(mlirOperationGetParentOperation(causal)) != OP_FUNC)
     return false;
   FOR_EACH_OP (op, mlirOperationGetBlock(causal))
-    if (!mlirOperationEqual(op, causal) && holds_stream_op(op))
+    if (op_kind(op) != OP_CAUSAL && holds_stream_op(op))
       return false;
   return true;
 }
@@ -91,21 +92,79 @@ static void replace_by_stage(const Graph *graph, MlirOperation original) {
   record_bound(graph, build_stage(graph, body_of(original, 0)));
 }
 
+//===----------------------------------------------------------------------===//
+// Plans
+//===----------------------------------------------------------------------===//
+
+// One way to stream an operation, worked out on a copy that stands before it.
+typedef struct {
+  Body body;
+  Graph graph;
+} Plan;
+
+typedef enum { UNROLLS_LANES = 1, MERGES_FILTERS = 2 } PlanOption;
+
+// Merging would move a gain across a filter's history, which shows if the gain is retuned.
+static void merge_filters(MlirOperation copy) {
+  MlirOperation function = copy;
+  while (op_kind(function) != OP_FUNC)
+    function = mlirOperationGetParentOperation(function);
+  if (argument_count(body_of(function, 0)) == 0)
+    pass_filter_merge(copy);
+  pass_polyphase(copy);
+}
+
+static bool make_plan(Plan *plan, MlirOperation causal, unsigned options) {
+  Builder b = builder_before(causal);
+  MlirOperation copy = build_insert(&b, mlirOperationClone(causal));
+  if (options & MERGES_FILTERS)
+    merge_filters(copy);
+  *plan = (Plan){body_open(copy), {.body = &plan->body}};
+  plan->body.unrolls_lanes = options & UNROLLS_LANES;
+  straighten(&plan->body);
+  if (!graph_build(&plan->graph))
+    return false;
+  plan->graph.hold = has_one_shape(&plan->graph, causal) ? plan->body.shortest : 0;
+  return graph_time(&plan->graph) && check_items(&plan->graph);
+}
+
+static void drop_plan(Plan *plan) {
+  if (!plan->body.causal.ptr)
+    return;
+  graph_free(&plan->graph);
+  mlirOperationDestroy(plan->body.causal);
+  body_close(&plan->body);
+}
+
+static bool have_same_timing(const Plan *a, const Plan *b) {
+  const Node *x = output_of(&a->graph);
+  const Node *y = output_of(&b->graph);
+  return a->graph.latency == b->graph.latency && a->graph.hold == b->graph.hold &&
+         a->body.shortest == b->body.shortest && x->computed.low == y->computed.low &&
+         x->computed.high == y->computed.high;
+}
+
+// The theorems on filters would not know them once they read windows, so they are tried here.
 static bool stream_one(MlirOperation causal) {
-  MlirOperation original = mlirOperationClone(causal);
-  Body body = body_open(causal);
-  Graph graph = {.body = &body};
-  straighten(&body);
-  bool streams = graph_build(&graph);
-  graph.hold = streams && has_one_shape(&graph, original) ? body.shortest : 0;
-  streams = streams && graph_time(&graph) && check_items(&graph);
-  if (streams)
-    replace_by_stage(&graph, original);
-  graph_free(&graph);
-  body_close(&body);
-  mlirOperationDestroy(original);
-  mlirOperationDestroy(causal);
-  return streams;
+  Plan plans[3] = {0};
+  unsigned options = 0;
+  Plan *chosen = make_plan(&plans[0], causal, options) ? &plans[0] : NULL;
+  if (!chosen && plans[0].body.lanes && make_plan(&plans[1], causal, options = UNROLLS_LANES))
+    chosen = &plans[1];
+  if (chosen && settings_of(causal).level >= 2 &&
+      make_plan(&plans[2], causal, options | MERGES_FILTERS) && have_same_timing(chosen, &plans[2]))
+    chosen = &plans[2];
+  if (chosen) {
+    replace_by_stage(&chosen->graph, causal);
+  } else {
+    mlirOperationSetLocation(causal, plans[0].body.refusal_location);
+    error_at(causal, "this cannot stream: %s", plans[0].body.refusal);
+  }
+  for (int i = 0; i < COUNT_OF(plans); i++)
+    drop_plan(&plans[i]);
+  if (chosen)
+    mlirOperationDestroy(causal);
+  return chosen;
 }
 
 bool pass_causal(MlirOperation module) {

@@ -87,11 +87,12 @@ static MlirValue is_in_run(Builder *b, const Run *run, MlirValue place, const Ex
   return ir_and(b, is_inside, ir_compare(b, EQUAL, rest, ir_index(b, 0)));
 }
 
-// Ends a map whose element is `element` in the open branch, and otherwise that of `other`.
+// Ends a map whose element is `element` in the open branch. The fallback is read before the branch,
+// so that a chain of such maps fuses into a row of branches rather than a nest of them.
 static MlirValue end_with_default(Builder *b, const Nest *nest, Branch *branch, MlirValue element,
                                   MlirValue other) {
+  MlirValue fallback = ir_extract(&branch->outside, other, nest->indices);
   branch_else(b, branch, VALUES(element));
-  MlirValue fallback = ir_extract(b, other, nest->indices);
   return map_end(b, nest, result(branch_end(b, branch, VALUES(fallback)), 0));
 }
 
@@ -131,9 +132,9 @@ static MlirValue select_as_map(Body *body, Builder *b, MlirOperation select) {
       extents.lengths[axis] =
           ir_select(b, operand(select, 0), extents.lengths[axis], other.lengths[axis]);
   Nest nest = nest_begin(b, &extents, NO_VALUES);
-  Branch branch = branch_begin(b, operand(select, 0));
   MlirValue element = ir_extract(b, operand(select, 1), nest.indices);
-  return end_with_default(b, &nest, &branch, element, operand(select, 2));
+  MlirValue fallback = ir_extract(b, operand(select, 2), nest.indices);
+  return map_end(b, &nest, ir_select(b, operand(select, 0), element, fallback));
 }
 
 //===----------------------------------------------------------------------===//
@@ -187,8 +188,8 @@ static MlirValue reshape_as_map(Body *body, Builder *b, MlirOperation reshape) {
   MlirValue source[DSP_MAX_RANK];
   spread(b, flattened(b, &nest, 0, time), &old, 0, old_time, source);
   bool keeps_time = item == old_item;
-  spread(b, flattened(b, &nest, time + keeps_time, new.rank), &old, old_time + keeps_time,
-         old.rank, source);
+  spread(b, flattened(b, &nest, time + keeps_time, new.rank), &old, old_time + keeps_time, old.rank,
+         source);
   if (keeps_time)
     source[old_time] = nest.indices[time];
   return map_end(b, &nest, ir_extract(b, x, source));
@@ -213,15 +214,15 @@ static MlirOperation tested_extreme(MlirValue condition) {
   MlirOperation test = defining_op(condition);
   if (op_kind(test) == OP_REDUCE)
     return reduction_of(test) == REDUCE_UMIN ? test : (MlirOperation){0};
-  MlirOperation reduce = op_kind(test) == OP_CMPI ? defined_by(operand(test, 0), OP_REDUCE)
-                                                  : (MlirOperation){0};
+  MlirOperation reduce =
+      op_kind(test) == OP_CMPI ? defined_by(operand(test, 0), OP_REDUCE) : (MlirOperation){0};
   if (!reduce.ptr)
     return reduce;
   int predicate = scalar_op_of(test).predicate;
-  bool suits = reduction_of(reduce) == REDUCE_MIN
-                   ? predicate == CMPI_SGE || predicate == CMPI_SGT
-                   : reduction_of(reduce) == REDUCE_MAX &&
-                         (predicate == CMPI_SLE || predicate == CMPI_SLT);
+  bool suits =
+      reduction_of(reduce) == REDUCE_MIN
+          ? predicate == CMPI_SGE || predicate == CMPI_SGT
+          : reduction_of(reduce) == REDUCE_MAX && (predicate == CMPI_SLE || predicate == CMPI_SLT);
   return suits ? reduce : (MlirOperation){0};
 }
 

@@ -23,6 +23,17 @@ intptr_t add_node(Graph *graph, Node node) {
   return arrlen(graph->nodes) - 1;
 }
 
+MlirValue *initial_state(const Graph *graph, const Node *node) {
+  MlirValue *state = NULL;
+  if (node->role == KERNEL_NODE && result_count(node->op) > 1)
+    arrput(state, op_kind(node->op) == OP_IIR ? iir_of(node->op).state : lms_of(node->op).weights);
+  for (intptr_t i = 0; node->role == LOOP_NODE && i < result_count(node->op); i++) {
+    MlirValue initial = carried_at(node->op, i).initial;
+    arrput(state, signal_node(graph, initial) == ABSENT ? initial : NO_VALUE);
+  }
+  return state;
+}
+
 void graph_free(Graph *graph) {
   for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
     arrfree(graph->nodes[i].accesses);
@@ -33,6 +44,7 @@ void graph_free(Graph *graph) {
   arrfree(graph->constants);
   index_map_free(&graph->places);
   index_map_free(&graph->heads);
+  index_map_free(&graph->lanes);
   index_map_free(&graph->decided);
 }
 
@@ -225,8 +237,8 @@ static void add_final(Graph *graph, intptr_t loop, intptr_t index, const Access 
   final.partner = signal_node(graph, carried_at(op, index).argument);
   arrput(final.accesses, in_step_with(final.partner, op));
   for (ptrdiff_t i = 0; i < arrlen(writes); i++) {
-    Access turns = {loop, writes[i].down, writes[i].up, .high = -writes[i].low, .waits = true,
-                    .op = writes[i].op};
+    Access turns = {loop,          writes[i].down,    writes[i].up, .high = -writes[i].low,
+                    .waits = true, .op = writes[i].op};
     if (writes[i].source == final.partner)
       arrput(final.accesses, turns);
   }
@@ -285,12 +297,15 @@ static const char *obstacle_of(Graph *graph, MlirOperation op) {
   case OP_REDUCE:
     return runs_through_time(graph, op) ? "it combines all the samples of a signal" : NULL;
   case OP_PRINT: return "it prints what depends on the whole signal";
-  case OP_DFT: return is_whole || runs_through_time(graph, op) ? "it transforms a whole signal" : NULL;
+  case OP_DFT:
+    return is_whole || runs_through_time(graph, op) ? "it transforms a whole signal" : NULL;
   case OP_RESHAPE: return is_whole ? "its new shape moves samples across time" : NULL;
-  case OP_WHILE:
-    return is_whole ? "a loop over time must be a 'for' that runs to its end" : NULL;
-  case OP_FOR: return is_whole ? "this loop over whole signals has too many turns, or no constant number" : NULL;
-  default: return is_whole ? "it needs a whole signal, or gives one whose length is not steady" : NULL;
+  case OP_WHILE: return is_whole ? "a loop over time must be a 'for' that runs to its end" : NULL;
+  case OP_FOR:
+    return is_whole ? "this loop over whole signals has too many turns, or no constant number"
+                    : NULL;
+  default:
+    return is_whole ? "it needs a whole signal, or gives one whose length is not steady" : NULL;
   }
 }
 
@@ -342,6 +357,46 @@ static void add_operation(Graph *graph, MlirOperation op) {
     add_untimed(graph, op);
 }
 
+static MlirValue lane_of(const Graph *graph, MlirOperation op) {
+  MlirValue lane = NO_VALUE;
+  Use *uses = outer_uses(op);
+  for (ptrdiff_t i = 0; !lane.ptr && i < arrlen(uses); i++) {
+    MlirValue value = used_value(uses[i]);
+    bool is_counter = index_map_get(graph->body->lanes, value.ptr) != ABSENT;
+    lane = is_counter ? value : (MlirValue){pointer_map_get(graph->lanes, value.ptr)};
+  }
+  arrfree(uses);
+  return lane;
+}
+
+// The state of a node is an array of known size if it is kept by lane or starts from samples.
+static void check_state(Graph *graph, const Node *node) {
+  MlirValue *state = initial_state(graph, node);
+  for (ptrdiff_t i = 0; i < arrlen(state); i++)
+    if (state[i].ptr && (node->lane.ptr || value_dependence(graph->body, state[i]) != SET_UP))
+      has_fixed_items(graph, node->op, state[i], NO_AXIS);
+  arrfree(state);
+}
+
+// All the nodes of an operation on a lane exist once per lane, but for the signal that gathers
+// them.
+static void add_for_lanes(Graph *graph, MlirOperation op) {
+  ptrdiff_t first = arrlen(graph->nodes);
+  add_operation(graph, op);
+  MlirValue lane = lane_of(graph, op);
+  intptr_t shared = index_map_get(graph->body->shared, op.ptr);
+  for (Node *node = graph->nodes + first; node <= &arrlast(graph->nodes); node++) {
+    bool is_shared =
+        shared != ABSENT && (mlirValueEqual(node->value, result(op, shared)) ||
+                             mlirValueEqual(node->value, carried_at(op, shared).argument));
+    node->lane = is_shared || node->role == LIMIT_NODE ? NO_VALUE : lane;
+    check_state(graph, node);
+  }
+  for (intptr_t i = 0; lane.ptr && i < result_count(op); i++)
+    if (i != shared)
+      pointer_map_put(&graph->lanes, result(op, i).ptr, lane.ptr);
+}
+
 static void add_output(Graph *graph, MlirOperation yield) {
   Node output = {.role = OUTPUT_NODE, .op = yield};
   for (intptr_t i = 0; i < operand_count(yield); i++) {
@@ -361,13 +416,15 @@ static void add_output(Graph *graph, MlirOperation yield) {
 
 bool graph_build(Graph *graph) {
   Body *body = graph->body;
+  if (body->is_refused)
+    return false;
   for (intptr_t i = 0; is_array(argument(body->block, i)); i++)
     add_node(graph, signal_of(graph, INPUT_NODE, body->causal, argument(body->block, i)));
   MlirOperation *ops = ops_of(body->block);
   MlirOperation yield = arrpop(ops);
   for (ptrdiff_t i = 0; !body->is_refused && i < arrlen(ops); i++)
     if (op_dependence(body, ops[i]) == ON_SIGNAL)
-      add_operation(graph, ops[i]);
+      add_for_lanes(graph, ops[i]);
   arrfree(ops);
   if (!body->is_refused)
     add_output(graph, yield);

@@ -54,6 +54,7 @@ typedef struct {
   MlirValue length; // null for one output
   int64_t up, down; // outputs per input, in lowest terms
   intptr_t partner; // of a draft, its initial signal; of a final part, its draft
+  MlirValue lane;   // the counter of the lanes that each have such a node; null for most
   Access *accesses; // stb_ds arrays
   LateAccess *late;
   MlirOperation *unsettled; // what it reads or writes elsewhere in the tail than before
@@ -71,6 +72,7 @@ typedef struct {
   Body *body;
   Node *nodes;       // stb_ds array: sources come first, and the output last
   IndexMap *places;  // of the node that gives a value
+  IndexMap *lanes;   // the counter that a value depends on, if any
   IndexMap *heads;   // the reads that are of the first few samples
   IndexMap *decided; // what results within nodes are until the tail, as places in `constants`
   int64_t *constants;
@@ -89,6 +91,8 @@ static inline Node *output_of(const Graph *graph) {
 }
 // The node whose signal this is, or is a cast or an update of; ABSENT if there is none.
 intptr_t signal_node(const Graph *graph, MlirValue array);
+// What a node's state starts as, as an stb_ds array; null for a signal that a loop carries.
+MlirValue *initial_state(const Graph *graph, const Node *node);
 // Returns its place. `length` may be null.
 intptr_t add_node(Graph *graph, Node node);
 

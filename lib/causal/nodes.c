@@ -24,31 +24,23 @@ MlirValue current(Round *r, MlirValue value) {
 // State
 //===----------------------------------------------------------------------===//
 
-// What the state starts as, as an stb_ds array; null for a signal that a loop carries.
-static MlirValue *initial_state(const Graph *graph, const Node *node) {
-  MlirValue *state = NULL;
-  if (node->role == KERNEL_NODE && result_count(node->op) > 1)
-    arrput(state, op_kind(node->op) == OP_IIR ? iir_of(node->op).state : lms_of(node->op).weights);
-  for (intptr_t i = 0; node->role == LOOP_NODE && i < result_count(node->op); i++) {
-    MlirValue initial = carried_at(node->op, i).initial;
-    arrput(state, signal_node(graph, initial) == ABSENT ? initial : NO_VALUE);
-  }
-  return state;
+// A state that comes from the first samples, or is kept by lane, is taken when the node begins.
+static bool starts_late(const Round *r, const Node *node, MlirValue initial) {
+  return initial.ptr && (node->lane.ptr || !is_set_up(r, initial));
 }
 
 void start_state(Round *r, const Node *node, Flow *flow) {
   flow->state = initial_state(r->graph, node);
   for (ptrdiff_t i = 0; i < arrlen(flow->state); i++)
-    if (flow->state[i].ptr && !is_set_up(r, flow->state[i]))
+    if (starts_late(r, node, flow->state[i]))
       flow->state[i] = zeros_like(&r->b, r->graph, flow->state[i]);
 }
 
-// A state that comes from the first samples is taken anew until the node has begun.
-static void take_early_state(Round *r, const Node *node, Flow *flow) {
+static void take_late_state(Round *r, const Node *node, Flow *flow) {
   Builder *b = &r->b;
   MlirValue *initial = initial_state(r->graph, node);
   for (ptrdiff_t i = 0; i < arrlen(initial); i++)
-    if (initial[i].ptr && !is_set_up(r, initial[i]))
+    if (starts_late(r, node, initial[i]))
       flow->state[i] = ir_select(b, ir_compare(b, EQUAL, flow->span.from, ir_index(b, 0)),
                                  current(r, initial[i]), flow->state[i]);
   arrfree(initial);
@@ -120,7 +112,8 @@ static MlirValue run_kernel(Round *r, const Node *node, Flow *flow) {
     dft.x = samples_in_step(r, dft.x, flow->span);
     return dsp_dft(&r->b, dft);
   }
-  MlirOperation copy = op_kind(op) == OP_IIR ? run_iir(r, iir_of(op), flow) : run_lms(r, node, flow);
+  MlirOperation copy =
+      op_kind(op) == OP_IIR ? run_iir(r, iir_of(op), flow) : run_lms(r, node, flow);
   flow->state[0] = result(copy, 1);
   return result(copy, 0);
 }
@@ -237,15 +230,16 @@ static void run_loop(Round *r, const Node *node, Flow *flow) {
   for (intptr_t i = 0; i < result_count(op); i++) {
     intptr_t draft = signal_node(r->graph, carried_at(op, i).argument);
     MlirValue *kept = draft == ABSENT ? &flow->state[i] : &r->flows[draft].window.array;
-    mlirOperationSetOperand(copy, FOR_BOUNDS + i, ir_retype(&before, *kept, type_of(result(op, i))));
+    mlirOperationSetOperand(copy, FOR_BOUNDS + i,
+                            ir_retype(&before, *kept, type_of(result(op, i))));
     *kept = ir_retype(b, result(copy, i), type_of(*kept));
   }
 }
 
 // Its results, as an stb_ds array.
 static MlirValue *run_untimed(Round *r, const Node *node) {
-  intptr_t source = op_kind(node->op) == OP_EXTRACT ? signal_node(r->graph, operand(node->op, 0))
-                                                    : ABSENT;
+  intptr_t source =
+      op_kind(node->op) == OP_EXTRACT ? signal_node(r->graph, operand(node->op, 0)) : ABSENT;
   MlirOperation copy = copy_on_windows(r, node, NO_VALUE);
   MlirValue *results = results_of(copy);
   if (source != ABSENT && r->graph->nodes[source].role == FILL_NODE)
@@ -279,7 +273,7 @@ static void run_when_known(Round *r, const Node *node, const Flow *flow) {
 }
 
 void run_node(Round *r, const Node *node, Flow *flow) {
-  take_early_state(r, node, flow);
+  take_late_state(r, node, flow);
   switch (node->role) {
   case NEST_NODE: flow->fresh = run_nest(r, node, flow->span); break;
   case KERNEL_NODE: flow->fresh = run_kernel(r, node, flow); break;

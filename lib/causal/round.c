@@ -16,29 +16,45 @@ Round round_begin(Builder b, const Graph *graph, int64_t block) {
       r.flows[node->twin].done = ir_index(&r.b, 0);
     open_windows(&r, node, &r.flows[i]);
     start_state(&r, node, &r.flows[i]);
+    if (node->lane.ptr)
+      spread_over_lanes(&r, node, &r.flows[i]);
   }
   return r;
 }
 
 void round_free(Round *r) {
-  for (ptrdiff_t i = 0; i < arrlen(r->graph->nodes); i++)
+  for (ptrdiff_t i = 0; i < arrlen(r->graph->nodes); i++) {
     arrfree(r->flows[i].state);
+    arrfree(r->flows[i].lane_types);
+  }
   value_map_free(&r->copies);
+}
+
+void list_state(Flow *flow, MlirValue ***places) {
+  MlirValue *own[] = {&flow->window.array, &flow->window.origin, &flow->head};
+  for (int i = 0; i < COUNT_OF(own); i++)
+    if (own[i]->ptr)
+      arrput(*places, own[i]);
+  for (ptrdiff_t i = 0; i < arrlen(flow->state); i++)
+    if (flow->state[i].ptr)
+      arrput(*places, &flow->state[i]);
 }
 
 MlirValue **round_state(Round *r) {
   MlirValue **places = NULL;
   for (ptrdiff_t i = 0; i < arrlen(r->graph->nodes); i++) {
-    Flow *flow = &r->flows[i];
-    MlirValue *own[] = {&flow->done, &flow->window.array, &flow->window.origin, &flow->head};
-    for (int k = 0; k < COUNT_OF(own); k++)
-      if (own[k]->ptr)
-        arrput(places, own[k]);
-    for (ptrdiff_t k = 0; k < arrlen(flow->state); k++)
-      if (flow->state[k].ptr)
-        arrput(places, &flow->state[k]);
+    if (r->flows[i].done.ptr)
+      arrput(places, &r->flows[i].done);
+    list_state(&r->flows[i], &places);
   }
   return places;
+}
+
+MlirValue *values_at(MlirValue **places) {
+  MlirValue *values = NULL;
+  for (ptrdiff_t i = 0; i < arrlen(places); i++)
+    arrput(values, *places[i]);
+  return values;
 }
 
 MlirValue progress_of(const Round *r, const Node *node) {
@@ -109,6 +125,18 @@ static bool takes_part(const Round *r, const Node *node) {
   return !r->is_tail || node->role == EARLY_NODE || node->tail > 0;
 }
 
+void advance_node(Round *r, intptr_t place) {
+  const Node *node = &r->graph->nodes[place];
+  Flow *flow = &r->flows[place];
+  if (!takes_part(r, node))
+    return;
+  r->b.location = mlirOperationGetLocation(node->op);
+  run_node(r, node, flow);
+  store_fresh(r, node, flow);
+  if (node->role == OUTPUT_NODE)
+    emit_results(r, node, flow->span);
+}
+
 static void begin_input(Round *r, Values items) {
   Builder *b = &r->b;
   Flow *first = &r->flows[0];
@@ -128,19 +156,17 @@ void round_run(Round *r, Values items) {
   for (ptrdiff_t i = 0; i < arrlen(nodes); i++) {
     const Node *node = &nodes[i];
     Flow *flow = &r->flows[i];
-    r->b.location = mlirOperationGetLocation(node->op);
     if (r->is_tail)
       flow->span = span_in_tail(r, node);
     else if (node->twin == i && i > 0)
       flow->span = span_to(r, node, count_computed(r, node));
     else
       flow->span = r->flows[node->twin].span;
-    if (!takes_part(r, node))
-      continue;
-    run_node(r, node, flow);
-    store_fresh(r, node, flow);
-    if (node->role == OUTPUT_NODE)
-      emit_results(r, node, flow->span);
+    if (!node->lane.ptr)
+      advance_node(r, i);
+    else if (node->role == LOOP_NODE &&
+             index_map_get(r->graph->body->shared, node->op.ptr) != ABSENT)
+      advance_lanes(r, i);
   }
   for (ptrdiff_t i = 0; i < arrlen(nodes); i++)
     if (r->flows[i].done.ptr)

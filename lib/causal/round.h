@@ -18,11 +18,12 @@ typedef struct {
 // A node in a round. All from `done` on passes from round to round, and is null where not needed.
 typedef struct {
   Span span;
-  MlirValue fresh;  // the outputs of the span
-  MlirValue done;   // of a node that is its own twin: how many it has computed
-  Window window;    // its history and then the span; of a filtered signal, zeros beyond
+  MlirValue fresh; // the outputs of the span
+  MlirValue done;  // of a node that is its own twin: how many it has computed
+  Window window;   // its history and then the span; of a filtered signal, zeros beyond
   MlirValue head;
-  MlirValue *state; // stb_ds array: of a kernel, or by carried value of a loop
+  MlirValue *state;     // stb_ds array: of a kernel, or by carried value of a loop
+  MlirType *lane_types; // stb_ds array: where all that has a row per lane, the type of each row
 } Flow;
 
 typedef struct {
@@ -39,6 +40,8 @@ Round round_begin(Builder b, const Graph *graph, int64_t block);
 void round_free(Round *r);
 // Where the flows keep what passes from round to round, as an stb_ds array.
 MlirValue **round_state(Round *r);
+// Those values, likewise.
+MlirValue *values_at(MlirValue **places);
 // How many outputs a node has computed.
 MlirValue progress_of(const Round *r, const Node *node);
 // Computes and emits. `items` are the components of a block of input, and none for the tail.
@@ -67,6 +70,14 @@ Window window_on(Round *r, intptr_t source);
 MlirValue cut_out(Round *r, intptr_t source, Span span);
 // The round's copy of a value from the body.
 MlirValue current(Round *r, MlirValue value);
+// Where a flow keeps what passes from round to round, `done` aside. Appends to an stb_ds array.
+void list_state(Flow *flow, MlirValue ***places);
+// Runs a node, if it has anything to do, and stores what it computes.
+void advance_node(Round *r, intptr_t place);
+// Gives a new flow's state a leading axis for the lanes.
+void spread_over_lanes(Round *r, const Node *node, Flow *flow);
+// Advances the nodes of each lane, the last of which is the loop that gathers them.
+void advance_lanes(Round *r, intptr_t gatherer);
 // Gives the node's fresh outputs, and its next state.
 void run_node(Round *r, const Node *node, Flow *flow);
 void start_state(Round *r, const Node *node, Flow *flow);

@@ -86,9 +86,11 @@ static void finish_short_input(Round *r, MlirBlock whole, MlirValue length) {
     run_whole(r, whole);
     return;
   }
-  const char *message = arena_format(
-      &body->arena, "the stream ended after {} items, but its output takes its shape from the "
-                    "first %lld", (long long)body->shortest);
+  const char *message =
+      arena_format(&body->arena,
+                   "the stream ended after {} items, but its output takes its shape from the "
+                   "first %lld",
+                   (long long)body->shortest);
   dsp_check(b, ir_compare(b, EQUAL, length, ir_index(b, 0)), message, VALUES(length));
 }
 
@@ -147,13 +149,6 @@ static void hoist_set_up(Body *body) {
     mlirOperationMoveBefore(set_up[i], body->causal);
   arrfree(set_up);
   arrfree(ops);
-}
-
-static MlirValue *values_at(MlirValue **places) {
-  MlirValue *values = NULL;
-  for (ptrdiff_t i = 0; i < arrlen(places); i++)
-    arrput(values, *places[i]);
-  return values;
 }
 
 // Appends the operations that keep the state to `keeps`.

@@ -6,11 +6,13 @@
 #include "lib/transform/expand.h"
 
 // Each turn of a loop over whole signals becomes code with state of its own.
-enum { MAX_TURNS = 1100 };
+// Beyond a few, lanes share their code where they can.
+enum { MAX_TURNS = 256, FEW_LANES = 4 };
 
 typedef struct {
   Body *body;
   Builder b;
+  MlirOperation gatherer; // the last operation of the shared lanes that the walk is in
   MlirOperation *retired; // kept until the end, so that no address is used twice meanwhile
 } Straightener;
 
@@ -67,8 +69,8 @@ static void hoist_invariants(MlirOperation root) {
 
 // The length without which `op` computes nothing; null if there is none.
 static MlirValue relevance_of(Body *body, MlirOperation op) {
-  if (op_kind(op) == OP_CONV)
-    return conv_of(op).length;
+  if (op_kind(op) == OP_CONV || op_kind(op) == OP_UPFIRDN)
+    return op_kind(op) == OP_CONV ? conv_of(op).length : upfirdn_of(op).length;
   Extents extents = is_nest(op) ? nest_extents(op) : (Extents){0};
   for (int axis = 0; axis < extents.rank; axis++)
     if (grows(body, extents.lengths[axis]))
@@ -164,6 +166,21 @@ static bool straighten_branch(Straightener *s, MlirOperation op) {
   return true;
 }
 
+// Only one loop at a time has its lanes shared.
+static bool share(Straightener *s, MlirOperation loop, int64_t count) {
+  if (s->body->unrolls_lanes || s->gatherer.ptr)
+    return false;
+  MlirValue *results = share_lanes(s->body, &s->b, loop, count);
+  if (!results)
+    return false;
+  for (intptr_t i = 0; i < result_count(loop); i++)
+    if (!is_unused(result(loop, i)))
+      s->gatherer = defining_op(results[i]);
+  retire(s, loop, values_of(results));
+  arrfree(results);
+  return true;
+}
+
 static bool unroll(Straightener *s, MlirOperation loop) {
   int64_t bounds[FOR_BOUNDS];
   for (int i = 0; i < FOR_BOUNDS; i++) {
@@ -171,8 +188,11 @@ static bool unroll(Straightener *s, MlirOperation loop) {
     if (!constant_integer(operand(loop, i), &bounds[i]))
       return false;
   }
-  if (bounds[2] != 1 || (double)bounds[1] - (double)bounds[0] > MAX_TURNS ||
-      !may_give_signal(s, loop))
+  if (bounds[2] != 1 || !may_give_signal(s, loop))
+    return false;
+  if (bounds[0] == 0 && bounds[1] > FEW_LANES && share(s, loop, bounds[1]))
+    return true;
+  if ((double)bounds[1] - (double)bounds[0] > MAX_TURNS)
     return false;
   MlirValue *values = operands_of(loop);
   arrdeln(values, 0, FOR_BOUNDS - FOR_COUNTERS);
@@ -225,6 +245,22 @@ static bool rewrite_signal_op(Straightener *s, MlirOperation op) {
   return value.ptr && retire(s, op, VALUES(value));
 }
 
+// What gathers shared lanes must end as a loop over time, which updates its signal in place.
+static bool end_lanes(Straightener *s, MlirOperation op) {
+  int counter = op_kind(op) == OP_SCATTER ? aligned_axis(s->body, op) : NO_AXIS;
+  if (counter != NO_AXIS) {
+    s->gatherer = scatter_as_loop(&s->b, op, counter);
+    return retire(s, op, VALUES(result(s->gatherer, 0)));
+  }
+  s->gatherer = (MlirOperation){0};
+  if (op_kind(op) != OP_FOR || !grows(s->body, operand(op, 1)))
+    return refuse_at(s->body, op, "this assigns only a part of a lane");
+  for (intptr_t i = 0; i < result_count(op); i++)
+    if (!is_unused(result(op, i)))
+      index_map_put(&s->body->shared, op.ptr, i);
+  return false;
+}
+
 // Returns whether the operation was replaced.
 static bool rewrite(Straightener *s, MlirOperation op) {
   resolve_lengths(s->body, op);
@@ -233,6 +269,11 @@ static bool rewrite(Straightener *s, MlirOperation op) {
   if (op_dependence(s->body, op) != ON_SIGNAL)
     return false;
   hoist_invariants(op);
+  if (mlirOperationEqual(op, s->gatherer)) {
+    expand_inner_nests(op);
+    settle_operands(s, op);
+    return end_lanes(s, op);
+  }
   if ((op_kind(op) == OP_IF && straighten_branch(s, op)) ||
       (op_kind(op) == OP_FOR && unroll(s, op)))
     return true;
@@ -246,7 +287,7 @@ void straighten(Body *body) {
   Straightener s = {.body = body};
   erase_dead_ops(body->causal, false);
   MlirOperation op = mlirBlockGetFirstOperation(body->block);
-  while (op_kind(op) != OP_STREAM_YIELD) {
+  while (op_kind(op) != OP_STREAM_YIELD && !body->is_refused) {
     s.b = builder_before(op);
     MlirOperation mark = defining_op(ir_index(&s.b, 0));
     op = mlirOperationGetNextInBlock(rewrite(&s, op) ? mark : op);

@@ -22,6 +22,13 @@ MlirValue as_map(Body *body, Builder *b, MlirOperation op);
 // The axis of a scatter that goes through all of its target's time in step; else NO_AXIS.
 int aligned_axis(Body *body, MlirOperation scatter);
 
+// Builds the body of a loop over lanes once, for a new argument of the block that stands for its
+// counter, and returns the loop's results as an stb_ds array. Null unless each turn fills a lane of
+// its own in one signal, and does nothing else.
+MlirValue *share_lanes(Body *body, Builder *b, MlirOperation loop, int64_t count);
+// The same as a scatter that is in step with its target, as a loop over time.
+MlirOperation scatter_as_loop(Builder *b, MlirOperation scatter, int counter);
+
 // If a check is of the least or the greatest of a signal, builds a loop that checks each element.
 bool check_each_element(Body *body, Builder *b, MlirOperation check);
 

@@ -143,6 +143,13 @@ static Trend compared(ScalarOp op, Trend a, Trend b) {
   return repeats ? given(given(trend_between(0, 1), a), b) : given(trend_between(0, 1), ANY_TREND);
 }
 
+// A float may be a NaN, so only that an ordered comparison fails can be known.
+static Trend reals_compared(int predicate, Trend a, Trend b) {
+  bool fails = ((predicate == CMPF_OLT || predicate == CMPF_OLE) && a.low > b.high) ||
+               ((predicate == CMPF_OGT || predicate == CMPF_OGE) && a.high < b.low);
+  return fails ? truth(false, 0) : ANY_TREND;
+}
+
 static Trend least(Trend a, Trend b) {
   int64_t from[] = {ordered_from(a, b, 0), ordered_from(b, a, 0)};
   if (from[0] < NEVER || from[1] < NEVER)
@@ -285,6 +292,7 @@ static Trend apply_to_integers(ScalarOp op, const Trend *x) {
   case OP_SHRUI: return apply_unsigned(op, OP_SHRSI, x);
   case OP_CMPI:
     return op.from == DSP_BOOL ? logical(OP_XORI, x[0], x[1]) : compared(op, x[0], x[1]);
+  case OP_CMPF: return reals_compared(op.predicate, x[0], x[1]);
   case OP_ANDI: return op.to == DSP_BOOL ? logical(op.kind, x[0], x[1]) : masked(x[1]);
   case OP_ORI:
   case OP_XORI: return op.to == DSP_BOOL ? logical(op.kind, x[0], x[1]) : ANY_TREND;
@@ -315,7 +323,7 @@ static Trend apply_to_reals(OpKind kind, const Trend *x) {
   case OP_MAXIMUMF: return trend_between(fmax(x[0].low, x[1].low), fmax(x[0].high, x[1].high));
   case OP_ABSF: return trend_between(0, fmax(-x[0].low, x[0].high));
   case OP_NEGF: return times(x[0], -1);
-  case OP_SELECT: return trend_either(x[1], x[2]);
+  case OP_SELECT: return x[0].from == 0 ? chosen(x[0], x[1], x[2]) : trend_either(x[1], x[2]);
   case OP_FLOOR: return trend_between(floor(x[0].low), floor(x[0].high));
   case OP_CEIL: return trend_between(ceil(x[0].low), ceil(x[0].high));
   case OP_ROUNDEVEN: return trend_between(nearbyint(x[0].low), nearbyint(x[0].high));
