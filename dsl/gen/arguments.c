@@ -59,11 +59,20 @@ void warn_of_missing_rate(Gen *gen, const Decl *callee, const Argument **given) 
              callee->name.text);
 }
 
+static bool has_library_type(const Parameter *parameter, const char *type) {
+  return parameter->type && parameter->name.position.source->is_library &&
+         strcmp(parameter->type->name.text, type) == 0;
+}
+
 // A parameter of the library that is declared `tuple` takes a list as its items, so that they may
 // differ in length.
 static bool takes_items(const Parameter *parameter) {
-  return parameter->type && parameter->name.position.source->is_library &&
-         strcmp(parameter->type->name.text, "tuple") == 0;
+  return has_library_type(parameter, "tuple");
+}
+
+// One that is declared `function` takes a lambda, or the name of a function as one.
+static bool takes_function(const Parameter *parameter) {
+  return has_library_type(parameter, "function");
 }
 
 static bool is_declared_stream(const Decl *callee, const Parameter *parameter) {
@@ -77,6 +86,9 @@ static Value gen_argument(Gen *gen, const Decl *callee, const Parameter *paramet
   if (parameter && callee->kind == DECL_STREAM &&
       (parameter->type ? is_declared_stream(callee, parameter) : is_stage(gen, item)))
     return gen_stream_argument(gen, item);
+  if (parameter && takes_function(parameter) && item->kind == EXPR_NAME && item->slot == NO_SLOT &&
+      names_function(gen, item))
+    return (Value){.kind = VALUE_LAMBDA, .lambda = item, .captured = gen->frame};
   if (!parameter || item->kind != EXPR_ARRAY || !takes_items(parameter))
     return gen_expr(gen, item);
   Expr tuple = *item;
@@ -119,7 +131,8 @@ static void bind_parameter(Gen *gen, int index, const Argument *given) {
     value.is_weak = is_open_scalar = false;
   }
   if (parameter->type && !is_optional && !is_open_scalar && !is_error(value) &&
-      !takes_items(parameter) && !is_declared_stream(callee, parameter)) {
+      !takes_items(parameter) && !takes_function(parameter) &&
+      !is_declared_stream(callee, parameter)) {
     const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)
                                        : arena_format(gen->arena, "'%s' of '%s'",
                                                       parameter->name.text, callee->name.text);

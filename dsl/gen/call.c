@@ -119,22 +119,6 @@ Value call_library(Gen *gen, const char *name, const Value *arguments, int count
   return instantiate(gen, program_find_in_library(gen->program, name), unnamed, count);
 }
 
-Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count) {
-  if (lambda.kind != VALUE_LAMBDA || lambda.lambda->count != count + 1)
-    return fail_expected(gen, arena_format(gen->arena, "a lambda of %d parameters", count), lambda);
-  Frame *caller = gen->frame;
-  gen->frame = lambda.captured;
-  gen->in_lambda++;
-  for (int i = 0; i < count; i++)
-    gen->frame->slots[lambda.lambda->items[i]->slot] = arguments[i];
-  Value value = gen_expr(gen, lambda.lambda->items[count]);
-  for (int i = 0; i < count; i++)
-    gen->frame->slots[lambda.lambda->items[i]->slot] = (Value){0};
-  gen->in_lambda--;
-  gen->frame = caller;
-  return value;
-}
-
 Value gen_constant(Gen *gen, Decl *constant) {
   intptr_t known = index_map_get(gen->constant, constant);
   if (known != ABSENT)
@@ -206,22 +190,74 @@ static Value unknown_function(Gen *gen, const char *name) {
   return fail(gen, "unknown function '%s'%s", name, advice_on_name(gen, &suggestion));
 }
 
-Value gen_call(Gen *gen, const Expr *call) {
-  const char *name = call->token.text;
-  const Source *source = call->token.position.source;
-  Decl *callee = program_find(gen->program, source, CALLABLES, name);
-  const Builtin *builtin = callee ? NULL : find_builtin(name, source->is_library);
-  DspElement element = DSP_BOOL;
-  bool is_known = callee || builtin || element_named(name, &element);
-  if (!is_known)
-    unknown_function(gen, name);
+// What a name stands for in a call: a definition, a primitive, or else a conversion.
+typedef struct {
+  Decl *decl;
+  const Builtin *builtin;
+  DspElement element;
+  bool is_known;
+} Callee;
 
-  const Argument *arguments = gen_arguments(gen, callee, call);
-  if (callee || !is_known)
-    return callee ? instantiate(gen, callee, arguments, call->count) : ERROR_VALUE;
-  const Value *values = plain_arguments(gen, name, arguments, call->count,
-                                        builtin ? builtin->least : 1, builtin ? builtin->most : 1);
+static Callee find_callee(Gen *gen, Token name) {
+  const Source *source = name.position.source;
+  Callee callee = {.decl = program_find(gen->program, source, CALLABLES, name.text)};
+  callee.builtin = callee.decl ? NULL : find_builtin(name.text, source->is_library);
+  callee.is_known = callee.decl || callee.builtin || element_named(name.text, &callee.element);
+  return callee;
+}
+
+static Value apply_callee(Gen *gen, Callee callee, const char *name, const Argument *arguments,
+                          int count) {
+  if (callee.decl)
+    return instantiate(gen, callee.decl, arguments, count);
+  const Builtin *builtin = callee.builtin;
+  const Value *values = plain_arguments(gen, name, arguments, count, builtin ? builtin->least : 1,
+                                        builtin ? builtin->most : 1);
   if (!values)
     return ERROR_VALUE;
-  return builtin ? builtin->apply(gen, values, call->count) : convert(gen, values[0], element);
+  return builtin ? builtin->apply(gen, values, count) : convert(gen, values[0], callee.element);
+}
+
+Value gen_call(Gen *gen, const Expr *call) {
+  Callee callee = find_callee(gen, call->token);
+  if (!callee.is_known)
+    unknown_function(gen, call->token.text);
+  const Argument *arguments = gen_arguments(gen, callee.decl, call);
+  return callee.is_known ? apply_callee(gen, callee, call->token.text, arguments, call->count)
+                         : ERROR_VALUE;
+}
+
+bool names_function(Gen *gen, const Expr *name) {
+  return find_callee(gen, name->token).is_known;
+}
+
+static Value call_named(Gen *gen, Token name, const Value *values, int count) {
+  Argument *arguments = ARENA_NEW(gen->arena, Argument, count);
+  for (int i = 0; i < count; i++)
+    arguments[i] = (Argument){.value = values[i], .position = name.position};
+  gen_at(gen, name.position);
+  return apply_callee(gen, find_callee(gen, name), name.text, arguments, count);
+}
+
+static Value call_written(Gen *gen, const Expr *lambda, const Value *arguments, int count) {
+  for (int i = 0; i < count; i++)
+    gen->frame->slots[lambda->items[i]->slot] = arguments[i];
+  Value value = gen_expr(gen, lambda->items[count]);
+  for (int i = 0; i < count; i++)
+    gen->frame->slots[lambda->items[i]->slot] = (Value){0};
+  return value;
+}
+
+Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count) {
+  bool is_name = lambda.kind == VALUE_LAMBDA && lambda.lambda->kind == EXPR_NAME;
+  if (lambda.kind != VALUE_LAMBDA || (!is_name && lambda.lambda->count != count + 1))
+    return fail_expected(gen, arena_format(gen->arena, "a lambda of %d parameters", count), lambda);
+  Frame *caller = gen->frame;
+  gen->frame = lambda.captured;
+  gen->in_lambda++;
+  Value value = is_name ? call_named(gen, lambda.lambda->token, arguments, count)
+                        : call_written(gen, lambda.lambda, arguments, count);
+  gen->in_lambda--;
+  gen->frame = caller;
+  return value;
 }

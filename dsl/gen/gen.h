@@ -208,6 +208,9 @@ Value gen_body(Gen *gen, Block body, Token name);
 Value gen_call(Gen *gen, const Expr *call);
 Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count);
 Value call_library(Gen *gen, const char *name, const Value *arguments, int count);
+// Whether a name could be called.
+bool names_function(Gen *gen, const Expr *name);
+// `lambda` may also be such a name.
 Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count);
 // Evaluates a top-level `let`, once.
 Value gen_constant(Gen *gen, Decl *constant);
