@@ -34,7 +34,7 @@ typedef struct Stage {
   DspFrame *frame;
   Outcome outcome; // of its latest step, or of the section before it that ended the stream
   bool is_claimed;
-  struct Stage *lender; // the one before, while this reads its oldest block
+  struct Stage *lender;      // the one before, while this reads its oldest block
   Block queue[QUEUE_BLOCKS]; // what it has emitted; unused in the last
   int64_t pushed, popped;
 } Stage;
@@ -58,7 +58,8 @@ static size_t aligned(size_t size) {
   return ((size / ALIGNMENT) + 1) * ALIGNMENT;
 }
 
-DspPipeline *dsp_pipeline_create(const DspSection *sections, int32_t count, int32_t threads) {
+DspPipeline *dsp_pipeline_create(const DspSection *sections, int32_t count, int32_t threads,
+                                 void *frames) {
   DspPipeline *pipeline = calloc(1, sizeof *pipeline + ((size_t)count * sizeof(Stage)));
   if (!pipeline)
     return NULL;
@@ -66,16 +67,11 @@ DspPipeline *dsp_pipeline_create(const DspSection *sections, int32_t count, int3
                             .has_changed = PTHREAD_COND_INITIALIZER,
                             .count = count,
                             .workers = threads < count ? threads : count};
-  for (int32_t i = 0; i < count; i++) {
-    DspFrame *frame = aligned_alloc(ALIGNMENT, aligned((size_t)sections[i].frame_size));
-    if (!frame) {
-      dsp_pipeline_destroy(pipeline);
-      return NULL;
-    }
-    *frame = (DspFrame){0};
+  for (int32_t i = 0; i < count; i++)
     pipeline->stages[i] =
-        (Stage){.section = &sections[i], .frame = frame, .outcome.pause = DSP_NEEDS_ROOM};
-  }
+        (Stage){.section = &sections[i],
+                .frame = (DspFrame *)((char *)frames + dsp_frames_size(sections, i)),
+                .outcome.pause = DSP_NEEDS_INPUT};
   return pipeline;
 }
 
@@ -83,7 +79,6 @@ void dsp_pipeline_destroy(DspPipeline *pipeline) {
   if (!pipeline)
     return;
   for (int32_t i = 0; i < pipeline->count; i++) {
-    free(pipeline->stages[i].frame);
     for (int k = 0; k < QUEUE_BLOCKS; k++)
       free(pipeline->stages[i].queue[k].data);
   }
@@ -247,13 +242,27 @@ static int32_t work(const void *shared, int64_t worker, int64_t share) {
 static void run_until_idle(DspPipeline *pipeline) {
   pthread_mutex_lock(&pipeline->lock);
   int32_t ready = find_ready(pipeline, 0);
-  while (ready != NO_SECTION && (pipeline->workers < 2 || find_ready(pipeline, ready + 1) == ready)) {
+  while (ready != NO_SECTION &&
+         (pipeline->workers < 2 || find_ready(pipeline, ready + 1) == ready)) {
     advance(pipeline, ready);
     ready = find_ready(pipeline, ready + 1);
   }
   pthread_mutex_unlock(&pipeline->lock);
   if (ready != NO_SECTION)
     dsp_fork_join(work, (const void *)&pipeline, pipeline->workers, pipeline->workers);
+}
+
+// The first time, each stage runs without input: it may emit or end before it takes.
+static void start_stages(DspPipeline *pipeline, DspFrame *outer) {
+  for (int32_t i = 0; i < pipeline->count; i++) {
+    Stage *stage = &pipeline->stages[i];
+    if (outer->resume == 0) {
+      *stage->frame = (DspFrame){0};
+      stage->outcome.pause = DSP_NEEDS_ROOM;
+    }
+    stage->frame->origin = outer->origin;
+  }
+  outer->resume = 1;
 }
 
 int32_t dsp_pipeline_step(DspPipeline *pipeline, DspSectionCall *call, const void *context,
@@ -263,6 +272,7 @@ int32_t dsp_pipeline_step(DspPipeline *pipeline, DspSectionCall *call, const voi
   pipeline->outer = frame;
   pipeline->slice = pipeline->count > 1 ? (frame->offered / SLICES) + LEAST_SLICE : frame->offered;
   pipeline->lacks_room = false;
+  start_stages(pipeline, frame);
   const Stage *last = &pipeline->stages[pipeline->count - 1];
   memcpy((void *)(last->frame->components + last->section->input_count),
          (const void *)(frame->components + pipeline->stages[0].section->input_count),
@@ -279,4 +289,24 @@ int32_t dsp_pipeline_step(DspPipeline *pipeline, DspSectionCall *call, const voi
 
 int32_t dsp_pipeline_failed_section(const DspPipeline *pipeline) {
   return pipeline->stages[pipeline->count - 1].outcome.section;
+}
+
+typedef struct {
+  const DspSection *sections;
+  const void *state;
+} Object;
+
+static int32_t call_object(const void *context, int32_t section, DspFrame *frame) {
+  const Object *object = context;
+  return object->sections[section].step(NULL, object->state, NULL, frame);
+}
+
+int32_t dsp_step_sections(const DspSection *sections, int32_t count, int32_t threads,
+                          const void *state, void *frames, DspFrame *frame) {
+  DspPipeline *pipeline = dsp_pipeline_create(sections, count, threads, frames);
+  int32_t code = pipeline
+                     ? dsp_pipeline_step(pipeline, call_object, &(Object){sections, state}, frame)
+                     : DSP_QUEUE_TOO_LARGE;
+  dsp_pipeline_destroy(pipeline);
+  return code;
 }

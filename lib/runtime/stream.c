@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
   const DspSection *sections;
   DspPipeline *pipeline;
-  DspFrame *frame;
+  DspFrame *frame; // the pipeline's
+  void *frames;    // its sections'
   DspArray *arguments;
   DspCall *calls; // one for each section
   int32_t code;
@@ -203,9 +204,14 @@ static bool create_channel(const Drive *drive, int32_t index) {
   size_t components = (size_t)drive->source_count + (size_t)signature->result_count;
   int32_t threads = program->threads > 1 ? program->threads : program->section_count;
   Channel *channel = &drive->channels[index];
+  void *frames = aligned_alloc(DSP_FRAME_ALIGNMENT,
+                               dsp_frames_size(program->sections, program->section_count));
   *channel =
       (Channel){.sections = program->sections,
-                .pipeline = dsp_pipeline_create(program->sections, program->section_count, threads),
+                .pipeline = frames ? dsp_pipeline_create(program->sections, program->section_count,
+                                                         threads, frames)
+                                   : NULL,
+                .frames = frames,
                 .frame = calloc(1, sizeof(DspFrame) + (components * sizeof(void *))),
                 .arguments = calloc((size_t)signature->parameter_count + 1, sizeof(DspArray)),
                 .calls = calloc((size_t)program->section_count, sizeof(DspCall))};
@@ -219,6 +225,7 @@ static void destroy_channel(const Drive *drive, Channel *channel) {
   for (int32_t i = 0; channel->calls && i < drive->program->section_count; i++)
     dsp_heap_release(&channel->calls[i]);
   dsp_pipeline_destroy(channel->pipeline);
+  free(channel->frames);
   free(channel->frame);
   free(channel->arguments);
   free(channel->calls);

@@ -99,11 +99,13 @@ static Output run(Script script, int64_t count, int32_t threads) {
   static const int64_t sizes[] = {sizeof(int64_t), sizeof(int64_t)};
   const DspSection section = {NULL, sizes, 1, 1, sizeof(DspFrame) + (3 * sizeof(int64_t))};
   const DspSection sections[SECTIONS] = {section, section, section};
-  DspPipeline *pipeline = dsp_pipeline_create(sections, SECTIONS, threads);
+  void *frames = aligned_alloc(DSP_FRAME_ALIGNMENT, dsp_frames_size(sections, SECTIONS));
+  DspPipeline *pipeline = dsp_pipeline_create(sections, SECTIONS, threads, frames);
   DspFrame *frame = calloc(1, (size_t)section.frame_size);
   Output output = drive(pipeline, &script, count, frame);
   free(frame);
   dsp_pipeline_destroy(pipeline);
+  free(frames);
   return output;
 }
 
