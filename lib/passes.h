@@ -8,6 +8,7 @@
 #define PASSES(X)                                                                                  \
   X(pass_evaluate, "dsp-evaluate", "Fold what depends only on constants")                          \
   X(pass_check_stability, "dsp-check-stability", "Warn of unstable recursive filters")             \
+  X(pass_hoist, "stream-hoist", "Move what depends only on parameters to the top of a stream")     \
   X(pass_compose, "stream-compose",                                                                \
     "Join neighbouring stages that are functions of whole signals")                                \
   X(pass_causal, "stream-causal", "Compute functions of whole signals a block at a time")          \
@@ -17,11 +18,13 @@
   X(pass_polyphase, "dsp-polyphase", "Skip the terms that a change of rate discards")              \
   X(pass_demand, "dsp-demand", "Compute only the elements that are used")                          \
   X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
+  X(pass_bound, "stream-bound", "Bound the output of a stream, and find its rate")                 \
   X(pass_threads, "stream-threads", "Cut a stream into a function for each thread")                \
   X(pass_stream_fusion, "stream-fusion", "Fuse stages of constant rates into one loop nest")       \
   X(pass_coalesce, "stream-coalesce", "Run the rounds of a stage in blocks")                       \
   X(pass_unfold, "stream-unfold", "Turn repeats into endless loops")                               \
   X(pass_block_recursions, "dsp-block-recursions", "Tabulate recursions over blocks of samples")   \
+  X(pass_setup, "stream-setup", "Split that off a stream, as a set-up function")                   \
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
   X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
   X(pass_tile, "dsp-tile", "Run chains of filters tile by tile")                                   \

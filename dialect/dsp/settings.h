@@ -60,6 +60,7 @@ typedef struct {
   Target target;
   FftChoice fft;
   int threads;       // at most; 0 is as 1, but leaves parallel loops inside their function
+  bool is_object;    // so a stream needs a bound, and its parameters may change while it runs
   bool is_heap_free; // so a stream can have no queues
 } Settings;
 

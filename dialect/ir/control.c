@@ -5,6 +5,7 @@
 #include "dialect/ir/affine.h"
 
 #include <mlir-c/Dialect/Func.h>
+#include <mlir-c/Dialect/LLVM.h>
 
 void ir_yield(Builder *b, Values values) {
   bool is_affine = op_kind(mlirBlockGetParentOperation(b->block)) == OP_AFFINE_FOR;
@@ -217,6 +218,11 @@ MlirOperation ir_function(Builder *b, const char *name, MlirBlock body) {
 void function_assume_no_overlap(MlirOperation function, intptr_t index) {
   mlirFuncSetArgAttr(function, index, string_ref("llvm.noalias"),
                      flag_attribute(mlirOperationGetContext(function), true));
+}
+
+void function_make_internal(MlirOperation function) {
+  set_attribute(function, "llvm.linkage",
+                mlirLLVMLinkageAttrGet(mlirOperationGetContext(function), MlirLLVMLinkageInternal));
 }
 
 const char *function_name(MlirOperation function) {

@@ -83,6 +83,8 @@ MlirOperation ir_function(Builder *b, const char *name, MlirBlock body);
 void function_update_type(MlirOperation function);
 // Promises that what is written is never reached both through this pointer and through another.
 void function_assume_no_overlap(MlirOperation function, intptr_t index);
+// Keeps its name out of the object's symbols.
+void function_make_internal(MlirOperation function);
 const char *function_name(MlirOperation function);
 void function_rename(MlirOperation function, const char *name);
 // The module's functions that have a body, as an stb_ds array.

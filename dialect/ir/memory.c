@@ -51,6 +51,21 @@ MlirValue ir_constant_buffer(Builder *b, MlirOperation module, const char *name,
                      ATTRIBUTES({"name", mlirFlatSymbolRefAttrGet(b->context, string_ref(name))}));
 }
 
+MlirAttribute constant_contents(MlirValue buffer) {
+  MlirOperation use = defined_by(buffer, OP_GET_GLOBAL);
+  MlirOperation module = use;
+  while (module.ptr && op_kind(module) != OP_MODULE)
+    module = mlirOperationGetParentOperation(module);
+  if (!module.ptr)
+    return NO_ATTRIBUTE;
+  MlirAttribute name = mlirStringAttrGet(mlirOperationGetContext(use),
+                                         mlirFlatSymbolRefAttrGetValue(attribute_of(use, "name")));
+  FOR_EACH_OP (op, body_of(module, 0))
+    if (mlirAttributeEqual(attribute_of(op, "sym_name"), name) && attribute_of(op, "constant").ptr)
+      return attribute_of(op, "initial_value");
+  return NO_ATTRIBUTE;
+}
+
 // A load has a `type`, and a store a `value`. Vector accesses are never affine, because the stock
 // affine passes take overlapping ones for independent.
 static MlirOperation build_access(Builder *b, MlirType type, MlirValue value, MlirValue buffer,

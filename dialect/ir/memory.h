@@ -18,6 +18,8 @@ MlirValue ir_forget_length(Builder *b, MlirValue buffer);
 // With a null module, it has been defined already.
 MlirValue ir_constant_buffer(Builder *b, MlirOperation module, const char *name,
                              MlirAttribute dense);
+// What such a buffer holds; null for any other.
+MlirAttribute constant_contents(MlirValue buffer);
 
 // Loads `lanes` consecutive elements; one lane is a scalar. Affine where the index allows it.
 MlirValue ir_load(Builder *b, MlirValue buffer, MlirValue index, int lanes);

@@ -2,11 +2,16 @@
 
 #include "dialect/support/containers.h"
 
-static const char *const fact_names[] = {
-    [BOUND_OUTPUTS] = "stream.bound_outputs", [BOUND_INPUTS] = "stream.bound_inputs",
-    [BOUND_EXTRA] = "stream.bound_extra",     [RATE_OUTPUTS] = "stream.rate_outputs",
-    [RATE_INPUTS] = "stream.rate_inputs",     [LATENCY] = "stream.latency",
-    [RUNS_AHEAD] = "stream.runs_ahead",       [FRAME_SIZE] = "stream.frame_size"};
+static const char *const fact_names[] = {[BOUND_OUTPUTS] = "stream.bound_outputs",
+                                         [BOUND_INPUTS] = "stream.bound_inputs",
+                                         [BOUND_BURST] = "stream.bound_burst",
+                                         [BOUND_EXTRA] = "stream.bound_extra",
+                                         [RATE_OUTPUTS] = "stream.rate_outputs",
+                                         [RATE_INPUTS] = "stream.rate_inputs",
+                                         [LATENCY] = "stream.latency",
+                                         [RUNS_AHEAD] = "stream.runs_ahead",
+                                         [FROZEN_PARAMETERS] = "stream.frozen_parameters",
+                                         [FRAME_SIZE] = "stream.frame_size"};
 
 bool is_stream(MlirOperation function) {
   return has_ports(function, INPUT);

@@ -8,19 +8,29 @@
 // Its items are the ports of the sides INPUT and OUTPUT.
 bool is_stream(MlirOperation function);
 
+// A bit for each parameter. Those beyond the last bit share it.
+typedef intptr_t ParameterSet;
+
+static inline ParameterSet parameter_set_of(intptr_t index) {
+  enum { LAST_BIT = 62 };
+  return (ParameterSet)1 << (index < LAST_BIT ? index : LAST_BIT);
+}
+
 // Facts about a whole stream. Each is an integer, or ABSENT.
 typedef enum {
   // Any n items give at most ceil(n * BOUND_OUTPUTS / BOUND_INPUTS) + BOUND_EXTRA.
   BOUND_OUTPUTS,
   BOUND_INPUTS,
   BOUND_EXTRA,
+  BOUND_BURST, // they give a multiple of this, so that the bound may be rounded down to one
   // In the long run RATE_INPUTS items give RATE_OUTPUTS, and output i comes no later than with
   // input i * RATE_INPUTS / RATE_OUTPUTS + LATENCY.
   RATE_OUTPUTS,
   RATE_INPUTS,
   LATENCY,
-  RUNS_AHEAD, // of a section: 1 if a later one may end without taking all that it emits
-  FRAME_SIZE, // in bytes, once it is lowered
+  RUNS_AHEAD,        // of a section: 1 if a later one may end without taking all that it emits
+  FROZEN_PARAMETERS, // a ParameterSet: they size what it keeps for good, once it has started
+  FRAME_SIZE,        // in bytes, once it is lowered
 } StreamFact;
 
 int64_t stream_fact(MlirOperation function, StreamFact fact);

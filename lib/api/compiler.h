@@ -74,6 +74,8 @@ bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *pa
 // The stages in order, each as far as the --emit stage of that name.
 bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module);
 bool run_to_affine(DspoptCompiler *compiler, MlirOperation module);
+// Half way to the next: control flow is unstructured, and a stream is a state machine.
+bool run_to_branches(DspoptCompiler *compiler, MlirOperation module);
 bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module);
 
 #endif

@@ -56,12 +56,21 @@ static bool optimize_streams(DspoptCompiler *compiler, MlirOperation module) {
                  merge_equal_ops(compiler)));
 }
 
+// Only an object's parameters can change while a stream runs.
+static bool is_retuned(MlirOperation module) {
+  return settings_of(module).is_object && holds_stream_op(module);
+}
+
 bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
   bool optimizes = compiler->settings.level >= 2;
+  if (is_retuned(module) && !run_pipeline(compiler, module, "stream-hoist"))
+    return false;
   if (holds_stream_op(module) &&
       !run_pipeline(compiler, module, optimizes ? "stream-compose,stream-causal" : "stream-causal"))
     return false;
-  return !optimizes || (apply_theorems(compiler, module) && optimize_streams(compiler, module));
+  return (!optimizes || apply_theorems(compiler, module)) &&
+         (!holds_stream_op(module) || run_pipeline(compiler, module, "stream-bound")) &&
+         (!optimizes || optimize_streams(compiler, module));
 }
 
 // dsp-fuse stands in for affine-loop-fusion, which skips loops of run-time length and drops stores
@@ -70,21 +79,27 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
   static const char *const pipelines[] = {
       "dsp-lower",
       "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse,func.func(affine-scalrep),canonicalize",
-      "dsp-block-recursions,dsp-expand,dsp-fuse,dsp-tile,dsp-lower,canonicalize,cse",
+      "dsp-expand,dsp-fuse,dsp-tile,dsp-lower,canonicalize,cse",
   };
-  return run_pipeline(
-      compiler, module,
-      arena_format(&compiler->arena, "stream-unfold,%s", pipelines[compiler->settings.level]));
+  return run_pipeline(compiler, module,
+                      arena_format(&compiler->arena, "stream-unfold,%s%s%s",
+                                   compiler->settings.level >= 2 ? "dsp-block-recursions," : "",
+                                   is_retuned(module) ? "stream-setup," : "",
+                                   pipelines[compiler->settings.level]));
 }
 
 // Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory. The IR is
 // at its largest here, so it is converted in one walk and verified once.
-bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {
+bool run_to_branches(DspoptCompiler *compiler, MlirOperation module) {
   return run_passes(
-             compiler, module,
-             "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,stream-resume,"
-             "convert-math-to-funcs,convert-to-llvm{allow-pattern-rollback=false},"
-             "reconcile-unrealized-casts",
-             false) &&
+      compiler, module,
+      "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,stream-resume", false);
+}
+
+bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {
+  return run_passes(compiler, module,
+                    "convert-math-to-funcs,convert-to-llvm{allow-pattern-rollback=false},"
+                    "reconcile-unrealized-casts",
+                    false) &&
          mlirOperationVerify(module);
 }

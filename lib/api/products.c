@@ -7,7 +7,7 @@
 #include "lib/backend/native.h"
 #include "lib/backend/target.h"
 #include "lib/causal/causal.h"
-#include "lib/interface/c_interface.h"
+#include "lib/interface/c_stream.h"
 #include "lib/interface/effects.h"
 
 #include <dlfcn.h>
@@ -25,7 +25,8 @@ typedef struct {
   DspProgram program;
   DspSection *sections; // the program's
   const char **entries; // the name of the function, or of each section
-  CInterface interface;
+  CInterface interface; // of a function
+  CStream stream;       // or else of a stream
   Native native;
 } Build;
 
@@ -76,6 +77,7 @@ static bool begin(Build *build) {
   settings.target = describe_machine(build->native.machine);
   if (settings.fft == FFT_AUTO && !build->has_runtime)
     settings.fft = FFT_NATIVE;
+  settings.is_object = build->c_name;
   settings.is_heap_free = !build->has_runtime && (settings.threads == 0 || build->c_name);
   settings_attach(build->module, &settings);
   if (!run_to_mlir(compiler, build->module))
@@ -114,17 +116,33 @@ static void name_entries(Build *build) {
   arrfree(sections);
 }
 
+static bool add_stream_interface(Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  if (!run_pipeline(compiler, build->module, "dsp-lower-affine") ||
+      !begin_c_stream(&compiler->arena, build->module, build->c_name, &build->stream) ||
+      !run_to_branches(compiler, build->module))
+    return false;
+  finish_c_stream(&compiler->arena, build->module, &build->stream);
+  return true;
+}
+
+static bool add_plain_interface(Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  name_entries(build);
+  return run_pipeline(compiler, build->module,
+                      build->c_name ? "dsp-lower-affine"
+                                    : "dsp-lower-affine,dsp-hosted-interface") &&
+         (!build->c_name ||
+          build_c_interface(&compiler->arena, function_of(build), &build->interface)) &&
+         run_to_branches(compiler, build->module);
+}
+
 // From DSPOPT_MLIR_AFFINE to DSPOPT_MLIR_LLVM.
 static bool add_interface(Build *build) {
   DspoptCompiler *compiler = build->compiler;
-  name_entries(build);
-  bool done =
-      run_pipeline(compiler, build->module,
-                   build->c_name ? "dsp-lower-affine" : "dsp-lower-affine,dsp-hosted-interface") &&
-      (!build->c_name ||
-       build_c_interface(&compiler->arena, function_of(build), &build->interface)) &&
-      run_to_llvm_dialect(compiler, build->module);
-  if (!done)
+  bool is_stream_object = build->c_name && is_stream(function_of(build));
+  if (!(is_stream_object ? add_stream_interface(build) : add_plain_interface(build)) ||
+      !run_to_llvm_dialect(compiler, build->module))
     return false;
   describe_checks(build);
   build->program.sections = build->sections =
@@ -136,7 +154,7 @@ static bool translate(Build *build) {
   Native *native = &build->native;
   if (!native_translate(native, build->module))
     return false;
-  if (build->c_name)
+  if (build->interface.name)
     native_assume_no_overlap(native, build->c_name);
   const Settings *settings = &build->compiler->settings;
   if (!native_optimize(native, settings->level) || !native_name_externs(native))
@@ -275,9 +293,14 @@ static const char *choose_c_name(DspoptCompiler *compiler, const char *path) {
                           ? compiler->name
                           : arena_string(arena, base, (size_t)(strrchr(base, '.') - base));
   const char *name = c_identifier(arena, given);
+  bool is_valid = name[0] && (!compiler->name || strcmp(name, given) == 0);
+  MlirOperation entry = entry_function(compiler);
+  if (!entry.ptr)
+    return NULL;
+  if (is_valid && (compiler->streams || is_stream(entry))) // it is only ever a prefix
+    return name;
   bool is_usable = false;
-  if (!name[0] || (compiler->name && strcmp(name, given) != 0) || is_c_keyword(name) ||
-      strcmp(name, "main") == 0)
+  if (!is_valid || is_c_keyword(name) || strcmp(name, "main") == 0)
     refuse(compiler, "'%s' cannot be the name of a C function; choose another with --name", given);
   else if (could_call_itself(name))
     refuse(compiler, "'%s' would replace a function of the C library; choose another with --name",
@@ -296,7 +319,10 @@ static Bytes make_header(Build *build) {
   FILE *out = open_memstream(&text, &size);
   if (!out)
     return (Bytes){0};
-  write_c_header(out, &build->interface, build->program.checks, build->program.check_count);
+  if (build->stream.name)
+    write_stream_header(out, &build->stream, build->program.checks, build->program.check_count);
+  else
+    write_c_header(out, &build->interface, build->program.checks, build->program.check_count);
   fclose(out);
   Bytes header = {arena_copy(&build->compiler->arena, text, size), size};
   free(text);
@@ -306,7 +332,7 @@ static Bytes make_header(Build *build) {
 // NAME_destroy follows from the options, so a caller does not depend on what was optimised away.
 static bool add_support(Build *build, Libraries libraries) {
   const Settings *settings = &build->compiler->settings;
-  CInterface *interface = &build->interface;
+  CInterface *interface = build->stream.name ? &build->stream.step : &build->interface;
   if ((libraries.fftw && !suits_host(build, "--fft=fftw")) ||
       (libraries.threads && !suits_host(build, "--threads")) ||
       (native_calls(&build->native, "dsp_print") && !suits_host(build, "print")))

@@ -48,6 +48,7 @@ static void record_bound(const Graph *graph, MlirOperation op) {
   const Node *output = output_of(graph);
   int64_t most =
       output->total.high > output->computed.high ? output->total.high : output->computed.high;
+  set_stream_fact(op, LATENCY, graph->latency);
   set_stream_fact(op, BOUND_OUTPUTS, output->up);
   set_stream_fact(op, BOUND_INPUTS, output->down);
   set_stream_fact(op, BOUND_EXTRA, (most - output->computed.low) / output->down);
@@ -69,7 +70,6 @@ static void describe_function(const Graph *graph, MlirOperation function) {
   record_bound(graph, function);
   set_stream_fact(function, RATE_OUTPUTS, output_of(graph)->up);
   set_stream_fact(function, RATE_INPUTS, output_of(graph)->down);
-  set_stream_fact(function, LATENCY, graph->latency);
 }
 
 static bool is_whole_function(MlirOperation causal) {

@@ -1,10 +1,14 @@
 // Arithmetic on known values is simply copied; on anything that comes from data it becomes interval
 // arithmetic. What a loop carries is found by replaying the loop for those integers alone.
+// Where that gives no bound, the constant intervals of lib/ranges may.
 #include "lib/interface/bounds.h"
 
 #include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
 #include "dialect/ir/linear.h"
+#include "dialect/stream/ops.h"
+#include "lib/eval/evaluator.h"
+#include "lib/ranges/ranges.h"
 
 #define UNBOUNDED ((Range){0})
 
@@ -26,6 +30,7 @@ struct Bounds {
   IndexMap *places;
   Range *known;     // stb_ds array
   Tracked *tracked; // stb_ds array
+  Ranges *ranges;   // of the function; made on first use
   bool is_stale;    // the replay met an argument that it does not carry, and has to start again
 };
 
@@ -104,16 +109,7 @@ static Range quotient(Builder *b, Range x, Range y) {
                  if_both(b, OP_DIVSI, if_both(b, OP_MAXSI, x.high, zero), divisor)};
 }
 
-// Narrower integers are exact or else anything; widening bounds them by their type.
-static Range widened(Builder *b, MlirOperation op) {
-  int bits = bits_of(element_of(operand(op, 0)));
-  int64_t low = op_kind(op) == OP_EXTSI ? -(INT64_C(1) << (bits - 1)) : 0;
-  MlirType type = type_of(result(op, 0));
-  return bits > 16 ? UNBOUNDED
-                   : (Range){ir_integer(b, type, low),
-                             ir_integer(b, type, low + (INT64_C(1) << bits) - 1)};
-}
-
+// Narrower integers are exact or else anything.
 static Range interval_rule(Builder *b, MlirOperation op, const Range *x) {
   MlirType type = type_of(result(op, 0));
   if (op_kind(op) == OP_SELECT)
@@ -140,8 +136,6 @@ static Range interval_rule(Builder *b, MlirOperation op, const Range *x) {
     MlirValue most = if_both(b, OP_MAXSI, x[1].high, x[1].low.ptr ? ir_neg(b, x[1].low) : NO_VALUE);
     return most.ptr ? (Range){ir_neg(b, most), most} : UNBOUNDED;
   }
-  case OP_EXTSI:
-  case OP_EXTUI: return widened(b, op);
   case OP_INDEX_CAST:
     return (Range){x[0].low.ptr ? ir_cast(b, OP_INDEX_CAST, x[0].low, type) : NO_VALUE,
                    x[0].high.ptr ? ir_cast(b, OP_INDEX_CAST, x[0].high, type) : NO_VALUE};
@@ -326,7 +320,8 @@ static MlirOperation replay_while(Bounds *replay, Values initial) {
     again = range_of(replay, countdown);
     keep_history(replay);
   }
-  if (is_exact(again) && !replay->is_stale && !is_integer_constant(condition, 1)) {
+  if (is_exact(again) && !replay->is_stale && !is_integer_constant(condition, 1) &&
+      (countdown.ptr || !holds_stream_op(replay->op))) {
     MlirValue *passed = arguments_of(blocks[0]);
     ir_condition(&replay->b, again.low, values_of(passed));
     arrfree(passed);
@@ -423,11 +418,69 @@ static Range derive(Bounds *scope, MlirValue value) {
   return is_arithmetic(op) ? range_of_arithmetic(scope, value) : UNBOUNDED;
 }
 
+static const Ranges *ranges_of(Bounds *scope) {
+  while (scope->parent)
+    scope = scope->parent;
+  if (scope->ranges)
+    return scope->ranges;
+  Question *lengths = NULL;
+  MlirOperation *ops = ops_within(scope->op);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    bool has_lengths = op_kind(ops[i]) == OP_ALLOC || op_kind(ops[i]) == OP_RETURN;
+    for (intptr_t k = 0; has_lengths && k < operand_count(ops[i]); k++)
+      if (!is_buffer(operand(ops[i], k)))
+        arrput(lengths, ((Question){ops[i], operand(ops[i], k)}));
+  }
+  scope->ranges = ranges_create(scope->op, lengths);
+  arrfree(lengths);
+  arrfree(ops);
+  return scope->ranges;
+}
+
+// Fills the ends that are unbounded from the value's interval.
+static Range completed(Bounds *scope, MlirValue value, Range range) {
+  if ((range.low.ptr && range.high.ptr) || lanes_of(value) > 1 || is_buffer(value) ||
+      !is_supported_type(type_of(value)) || element_of(value) != DSP_I64)
+    return range;
+  Interval interval = interval_of(ranges_of(scope), value);
+  if (!range.low.ptr && interval.low >= -MAX_USEFUL_COUNT)
+    range.low = ir_integer(&scope->b, type_of(value), (int64_t)interval.low);
+  if (!range.high.ptr && interval.high <= MAX_USEFUL_COUNT)
+    range.high = ir_integer(&scope->b, type_of(value), (int64_t)interval.high);
+  return range;
+}
+
 Range range_of(Bounds *bounds, MlirValue value) {
   while (bounds->parent && !is_defined_inside(value, bounds->op))
     bounds = bounds->parent;
   intptr_t place = index_map_get(bounds->places, value.ptr);
-  return place != ABSENT ? bounds->known[place] : remember(bounds, value, derive(bounds, value));
+  return place != ABSENT ? bounds->known[place]
+                         : remember(bounds, value, completed(bounds, value, derive(bounds, value)));
+}
+
+// False if it is null, or depends on the arguments.
+static bool evaluate_end(Bounds *bounds, MlirValue end, int64_t *integer) {
+  if (!end.ptr || !defining_op(end).ptr || constant_integer(end, integer))
+    return end.ptr && defining_op(end).ptr;
+  Budget budget = {MAX_STEPS_PER_OP, MAX_FOLDED_ELEMENTS};
+  MlirValue *constants = NULL;
+  bool is_known = evaluate_on_demand(defining_op(end), &budget, &bounds->b, &constants) &&
+                  constant_integer(constants[mlirOpResultGetResultNumber(end)], integer);
+  arrfree(constants);
+  return is_known;
+}
+
+int64_t constant_ceiling(Bounds *bounds, MlirOperation alloc) {
+  Interval interval = interval_at(ranges_of(bounds), (Question){alloc, operand(alloc, 0)});
+  int64_t ceiling = (int64_t)interval.high;
+  int64_t replayed = 0;
+  if (interval.low < interval.high &&
+      evaluate_end(bounds, range_of(bounds, operand(alloc, 0)).high, &replayed) &&
+      replayed < ceiling)
+    ceiling = replayed;
+  if (ceiling > MAX_USEFUL_COUNT && interval.low < interval.high)
+    return DYNAMIC;
+  return ceiling > 0 ? ceiling : 0;
 }
 
 Bounds *bounds_create(Builder b, MlirOperation function, Values arguments) {
@@ -439,6 +492,8 @@ Bounds *bounds_create(Builder b, MlirOperation function, Values arguments) {
 }
 
 void bounds_destroy(Bounds *bounds) {
+  if (bounds->ranges)
+    ranges_destroy(bounds->ranges);
   forget_all(bounds);
   arrfree(bounds);
 }

@@ -1,17 +1,10 @@
 // Writes the header that declares a C interface.
-#include "lib/interface/c_interface.h"
+#include "lib/interface/c_header.h"
 
 #include "dialect/support/containers.h"
 
 #include <ctype.h>
 #include <string.h>
-
-typedef struct {
-  FILE *out;
-  Arena arena;
-  const CInterface *interface;
-  const char *macro; // the name in capitals
-} Header;
 
 bool is_c_keyword(const char *name) {
   // Of C and C++, with the macros and types that a user's file is likely to have.
@@ -47,7 +40,7 @@ static char *capitals(Arena *arena, const char *text) {
 }
 
 // A name that the header itself could also use gets an underscore.
-static const char *parameter_name(Header *header, const Port *port) {
+const char *parameter_name(Header *header, const Port *port) {
   const char *name = c_identifier(&header->arena, port->name);
   const char *suffix = strrchr(name, '_');
   bool clashes =
@@ -57,12 +50,12 @@ static const char *parameter_name(Header *header, const Port *port) {
   return clashes ? arena_format(&header->arena, "%s_", name) : name;
 }
 
-static const char *append(Header *header, const char *list, const char *type, const char *name,
-                          const char *suffix) {
+const char *append_argument(Header *header, const char *list, const char *type, const char *name,
+                            const char *suffix) {
   return arena_format(&header->arena, "%s%s%s%s%s", list, list[0] ? ", " : "", type, name, suffix);
 }
 
-static const char *typed(Header *header, const char *format, DspElement element) {
+const char *with_c_type(Header *header, const char *format, DspElement element) {
   return arena_format(&header->arena, format, dsp_element_info(element)->c_type);
 }
 
@@ -72,26 +65,28 @@ static const char *parameter_list(Header *header, bool with_pointers) {
   for (int i = 0; i < header->interface->parameter_count; i++) {
     const Port *port = &header->interface->parameters[i];
     const char *name = parameter_name(header, port);
-    const char *scalar = typed(header, "%s ", port->element);
+    const char *scalar = with_c_type(header, "%s ", port->element);
     if (port->shape.rank == 0 && category_of(port->element) == DSP_COMPLEX)
-      scalars = append(header, append(header, scalars, scalar, name, "_re"), scalar, name, "_im");
+      scalars = append_argument(header, append_argument(header, scalars, scalar, name, "_re"),
+                                scalar, name, "_im");
     else if (port->shape.rank == 0)
-      scalars = append(header, scalars, scalar, name, "");
+      scalars = append_argument(header, scalars, scalar, name, "");
     else if (with_pointers)
-      arrays = append(header, arrays, typed(header, "const %s *", port->element), name, "");
+      arrays = append_argument(header, arrays, with_c_type(header, "const %s *", port->element),
+                               name, "");
     for (int axis = 0; axis < port->shape.rank; axis++)
       if (port->shape.lengths[axis] == DYNAMIC)
-        arrays =
-            append(header, arrays, "size_t ", name,
-                   port->shape.rank == 1 ? "_len" : arena_format(&header->arena, "_dim%d", axis));
+        arrays = append_argument(
+            header, arrays, "size_t ", name,
+            port->shape.rank == 1 ? "_len" : arena_format(&header->arena, "_dim%d", axis));
   }
-  return scalars[0] ? append(header, arrays, scalars, "", "") : arrays;
+  return scalars[0] ? append_argument(header, arrays, scalars, "", "") : arrays;
 }
 
-static void write_macro(Header *header, const char *name, const char *suffix, int64_t value) {
+void write_macro(Header *header, const char *name, const char *suffix, int64_t value) {
   if (value != DYNAMIC)
-    fprintf(header->out, "#define %s_%s_%s %lld\n", header->macro, capitals(&header->arena, name),
-            suffix, (long long)value);
+    fprintf(header->out, "#define %s_%s%s%s %lld\n", header->macro, capitals(&header->arena, name),
+            suffix[0] ? "_" : "", suffix, (long long)value);
 }
 
 static void write_macros(Header *header) {
@@ -129,16 +124,17 @@ static void write_function(Header *header) {
   const char *list = parameter_list(header, true);
   for (int i = 0; i < interface->result_count; i++) {
     const CResult *result = &interface->results[i];
-    list = append(header, list, typed(header, "%s *", result->port.element), result->name, "");
+    list = append_argument(header, list, with_c_type(header, "%s *", result->port.element),
+                           result->name, "");
     if (result->is_counted)
-      list = append(header, list, "size_t *", result->name, "_count");
+      list = append_argument(header, list, "size_t *", result->name, "_count");
   }
   fprintf(
       header->out,
       "\n/* Returns 0, or a negative error code. Arrays are row-major, with the parts of complex\n"
       "   numbers interleaved, and results must not overlap anything else. */\n"
       "int %s(%s);\n",
-      interface->name, append(header, list, "void *", "work", ""));
+      interface->name, append_argument(header, list, "void *", "work", ""));
 }
 
 static void write_quoted(FILE *out, const char *text) {
@@ -159,7 +155,7 @@ static void write_messages(const Header *header, const DspCheck *checks, int cou
   fprintf(out,
           "\nstatic inline const char *%s_error_message(int code) {\n  switch (code) {\n"
           "  case 0: return \"no error\";\n",
-          header->interface->name);
+          header->name);
   for (int i = 0; i < count; i++) {
     fprintf(out, "  case %d: return \"", -(i + 1));
     write_quoted(out, checks[i].position);
@@ -170,8 +166,8 @@ static void write_messages(const Header *header, const DspCheck *checks, int cou
   fputs("  default: return \"unknown error code\";\n  }\n}\n", out);
 }
 
-static void write_preface(FILE *out, const CInterface *interface) {
-  fputs("/* Generated by dsp-opt. Calls with different work areas may run at once.\n", out);
+static void write_preface(FILE *out, const CInterface *interface, const char *memory) {
+  fprintf(out, "/* Generated by dsp-opt. Calls with different %s may run at once.\n", memory);
   if (interface->threads)
     fprintf(out,
             "   A long call uses up to %d threads, which allocate, and end before it returns.\n",
@@ -183,25 +179,34 @@ static void write_preface(FILE *out, const CInterface *interface) {
           interface->threads ? "-pthread " : "", interface->uses_fftw ? "-lfftw3 -lfftw3f " : "");
 }
 
-void write_c_header(FILE *out, const CInterface *interface, const DspCheck *checks,
-                    int check_count) {
-  Header header = {.out = out, .interface = interface};
-  header.macro = capitals(&header.arena, interface->name);
-  write_preface(out, interface);
+Header begin_header(FILE *out, const char *name, const CInterface *interface, const char *memory) {
+  Header header = {.out = out, .interface = interface, .name = name};
+  header.macro = capitals(&header.arena, name);
+  write_preface(out, interface, memory);
   fprintf(out,
           "#ifndef %s_DSP_H\n#define %s_DSP_H\n\n"
           "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n"
           "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n",
           header.macro, header.macro);
+  return header;
+}
+
+void end_header(Header *header, const DspCheck *checks, int check_count) {
+  if (header->interface->has_destroy)
+    fprintf(header->out,
+            "\n/* Frees whatever is kept between calls. More calls may follow. */\n"
+            "void %s_destroy(void);\n",
+            header->name);
+  write_messages(header, checks, check_count);
+  fputs("\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n", header->out);
+  arena_free(&header->arena);
+}
+
+void write_c_header(FILE *out, const CInterface *interface, const DspCheck *checks,
+                    int check_count) {
+  Header header = begin_header(out, interface->name, interface, "work areas");
   write_macros(&header);
   write_size_functions(&header);
   write_function(&header);
-  if (interface->has_destroy)
-    fprintf(out,
-            "\n/* Frees whatever is kept between calls. More calls may follow. */\n"
-            "void %s_destroy(void);\n",
-            interface->name);
-  write_messages(&header, checks, check_count);
-  fputs("\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n", out);
-  arena_free(&header.arena);
+  end_header(&header, checks, check_count);
 }

@@ -4,6 +4,7 @@
 
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/control.h"
+#include "dialect/stream/function.h"
 #include "lib/interface/bounds.h"
 #include "lib/interface/slots.h"
 #include "lib/lower/number.h"
@@ -15,6 +16,7 @@ typedef struct {
   intptr_t old_count; // of its arguments
   const CInterface *interface;
   Slots slots;
+  bool is_fixed; // the size of its work area must be a constant
 } Converter;
 
 // Adds the C parameters to a block: arrays with their run-time lengths, then scalars. Returns what
@@ -42,14 +44,26 @@ static MlirValue *add_parameters(const Converter *c, Builder *b, bool with_point
   return values;
 }
 
-// Null, after reporting, if the length has no bound. It is negative only where a check would fail.
-static MlirValue bound_length(Builder *b, Bounds *bounds, MlirOperation alloc, MlirValue length) {
-  MlirValue high = range_of(bounds, length).high;
-  if (!high.ptr)
+static MlirValue no_bound(const Converter *c, MlirOperation alloc) {
+  if (c->is_fixed)
+    error_at(alloc, "the length of this array depends on the data or on a run-time parameter and "
+                    "has no bound, so the state of a stream cannot hold it; limit it with "
+                    "minimum() or require()");
+  else
     error_at(alloc, "the length of this array depends on the data and has no bound, so an object "
                     "cannot hold it without a heap; limit it with minimum() or take a slice");
-  // The upper limit is beyond any memory, and keeps sizes in bytes from wrapping.
-  return high.ptr ? ir_clamp(b, high, ir_index(b, 0), ir_index(b, INT64_C(1) << 50)) : NO_VALUE;
+  return NO_VALUE;
+}
+
+// Null, after reporting, if the length has no bound. It is negative only where a check would fail.
+static MlirValue bound_length(const Converter *c, Builder *b, Bounds *bounds, MlirOperation alloc,
+                              MlirValue length) {
+  MlirValue high = c->is_fixed ? NO_VALUE : range_of(bounds, length).high;
+  if (high.ptr) // the upper limit is beyond any memory, and keeps sizes in bytes from wrapping
+    return ir_clamp(b, high, ir_index(b, 0), ir_index(b, INT64_C(1) << 50));
+  bool is_whole = operand_count(alloc) > 0 && mlirValueEqual(length, operand(alloc, 0));
+  int64_t ceiling = is_whole ? constant_ceiling(bounds, alloc) : DYNAMIC;
+  return ceiling == DYNAMIC ? no_bound(c, alloc) : ir_index(b, ceiling);
 }
 
 // A slot. While a fork runs, it holds a buffer for each worker, `stride` bytes apart.
@@ -67,10 +81,10 @@ static MlirValue aligned(Builder *b, MlirValue bytes) {
 }
 
 // There are no more workers than turns, nor more turns than the counter has values.
-static MlirValue bound_workers(Builder *b, Bounds *bounds, const Fork *fork) {
+static MlirValue bound_workers(const Converter *c, Builder *b, Bounds *bounds, const Fork *fork) {
   MlirValue threads = ir_index(b, settings_of(fork->loop).threads);
   Range counter = range_of(bounds, argument(body_of(fork->loop, 0), 0));
-  return counter.low.ptr && counter.high.ptr
+  return !c->is_fixed && counter.low.ptr && counter.high.ptr
              ? ir_clamp(b, ir_sub(b, counter.high, counter.low), ir_index(b, 1), threads)
              : threads;
 }
@@ -82,14 +96,14 @@ static Place *lay_out(const Converter *c, Builder *b, Bounds *bounds) {
     Site site = c->slots.sites[i];
     Place *place = &places[site.slot];
     MlirValue length = operand_count(site.alloc)
-                           ? bound_length(b, bounds, site.alloc, operand(site.alloc, 0))
+                           ? bound_length(c, b, bounds, site.alloc, operand(site.alloc, 0))
                            : ir_alloc_length(b, site.alloc);
     if (!length.ptr)
       return NULL;
     MlirValue bytes = ir_times(b, length, (int64_t)alloc_element_size(site.alloc));
     if (site.fork) {
       raise_to(b, &place->stride, aligned(b, bytes));
-      raise_to(b, &place->workers, bound_workers(b, bounds, site.fork));
+      raise_to(b, &place->workers, bound_workers(c, b, bounds, site.fork));
       bytes = ir_mul(b, place->stride, place->workers);
     }
     raise_to(b, &place->size, bytes);
@@ -138,7 +152,7 @@ static bool add_length_function(const Converter *c, const char *suffix, const Ou
   MlirValue product = ir_index(&size.b, 1);
   for (int axis = first; product.ptr && axis < end; axis++) {
     MlirValue old = output->lengths[axis];
-    MlirValue length = old.ptr ? bound_length(&size.b, size.bounds, output->alloc, old)
+    MlirValue length = old.ptr ? bound_length(c, &size.b, size.bounds, output->alloc, old)
                                : ir_index(&size.b, output->port.shape.lengths[axis]);
     *is_counted |= old.ptr && !is_exact(range_of(size.bounds, old));
     product = length.ptr ? ir_mul(&size.b, product, length) : NO_VALUE;
@@ -167,14 +181,18 @@ static void write_count(MlirOperation exit, const Output *output, MlirValue poin
   ir_pointer_store(&b, ir_to_i64(&b, extents_product(&b, &extents)), pointer, 0);
 }
 
-static void convert_function(const Converter *c) {
+// Returns the size of the work area, or null after an error.
+static MlirValue convert_function(const Converter *c) {
   MlirBlock body = body_of(c->function, 0);
   Builder b = builder_before(mlirBlockGetFirstOperation(body));
   MlirType pointer = pointer_type(b.context);
   MlirValue *values = add_parameters(c, &b, true);
-  Bounds *bounds = bounds_create(b, c->function, (Values){values, c->old_count});
+  MlirValue *known = c->is_fixed ? ARENA_NEW(c->arena, MlirValue, c->old_count) : values;
+  Bounds *bounds = bounds_create(b, c->function, (Values){known, c->old_count});
   Place *places = lay_out(c, &b, bounds);
   bounds_destroy(bounds);
+  if (!places)
+    return NO_VALUE;
   for (int slot = 0; slot < c->slots.slot_count; slot++)
     if (!defined_by(places[slot].offset, OP_CONSTANT).ptr) // LLVM would expand it at every address
       places[slot].offset = ir_opaque(&b, places[slot].offset);
@@ -190,6 +208,7 @@ static void convert_function(const Converter *c) {
   for (intptr_t i = 0; i < c->old_count; i++)
     mlirValueReplaceAllUsesOfWith(argument(body, i), values[i]);
   finish_interface(c->function, &c->slots, c->old_count);
+  return places[c->slots.slot_count].offset;
 }
 
 static bool add_size_functions(const Converter *c, CInterface *interface) {
@@ -206,8 +225,22 @@ static bool add_size_functions(const Converter *c, CInterface *interface) {
   return end_size_function(&size, bytes);
 }
 
-bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interface) {
-  Converter c = {arena, function, argument_count(body_of(function, 0)), interface, {0}};
+static bool convert_with_fixed_area(const Converter *c, CInterface *interface) {
+  CResult *results = ARENA_NEW(c->arena, CResult, interface->result_count);
+  interface->results = results;
+  for (int i = 0; i < interface->result_count; i++)
+    results[i].port = c->slots.outputs[i].port;
+  MlirValue size = convert_function(c);
+  if (!size.ptr)
+    return false;
+  constant_integer(size, &interface->work_size);
+  erase_dead_ops(c->function, false); // the code of the bounds
+  function_make_internal(c->function);
+  return true;
+}
+
+static bool convert(Arena *arena, MlirOperation function, CInterface *interface, bool is_fixed) {
+  Converter c = {arena, function, argument_count(body_of(function, 0)), interface, {0}, is_fixed};
   Port *parameters = ports_of(function, PARAMETERS);
   bool done = assign_slots(function, &c.slots);
   *interface = (CInterface){
@@ -216,12 +249,21 @@ bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interfa
       .parameter_count = (int)arrlen(parameters),
       .result_count = (int)arrlen(c.slots.outputs),
       .work_size = DYNAMIC};
-  done = done && add_size_functions(&c, interface);
-  if (done)
-    convert_function(&c);
+  if (is_fixed)
+    done = done && convert_with_fixed_area(&c, interface);
+  else
+    done = done && add_size_functions(&c, interface) && convert_function(&c).ptr;
   arrfree(parameters);
   slots_free(&c.slots);
   return done;
+}
+
+bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interface) {
+  return convert(arena, function, interface, false);
+}
+
+bool build_internal_interface(Arena *arena, MlirOperation function, CInterface *interface) {
+  return convert(arena, function, interface, true);
 }
 
 bool pass_c_interface(MlirOperation module) {
@@ -229,7 +271,7 @@ bool pass_c_interface(MlirOperation module) {
   MlirOperation *functions = functions_of(module);
   bool done = true;
   for (ptrdiff_t i = 0; done && i < arrlen(functions); i++)
-    done = build_c_interface(&arena, functions[i], &(CInterface){0});
+    done = convert(&arena, functions[i], &(CInterface){0}, is_stream(functions[i]));
   arrfree(functions);
   arena_free(&arena);
   return done;

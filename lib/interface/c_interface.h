@@ -30,6 +30,9 @@ typedef struct {
 // Converts a lowered function, and adds its size functions to the module. The description lives in
 // the arena. Returns false after reporting a buffer whose size has no bound.
 bool build_c_interface(Arena *arena, MlirOperation function, CInterface *interface);
+// The same for a part of a stream's object, whose shapes are all fixed. It becomes an internal
+// function without size functions, and its work area has one size whatever its arguments are.
+bool build_internal_interface(Arena *arena, MlirOperation function, CInterface *interface);
 
 // `checks` are what the error codes mean.
 void write_c_header(FILE *out, const CInterface *interface, const DspCheck *checks,

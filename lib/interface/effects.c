@@ -98,3 +98,17 @@ LoweredCheck *lowered_checks(MlirOperation module) {
                                    string_or(mlirArrayAttrGetElement(table, i + 1), "")}));
   return checks;
 }
+
+int64_t add_error_code(MlirOperation module, MlirLocation location, const char *message) {
+  MlirContext context = mlirOperationGetContext(module);
+  MlirAttribute old = attribute_of(module, table_name);
+  MlirAttribute *table = NULL;
+  for (intptr_t i = 0; i < mlirArrayAttrGetNumElements(old); i++)
+    arrput(table, mlirArrayAttrGetElement(old, i));
+  arrput(table, mlirLocationGetAttribute(location));
+  arrput(table, string_attribute(context, message));
+  int64_t code = -arrlen(table) / 2;
+  set_attribute(module, table_name, mlirArrayAttrGet(context, arrlen(table), table));
+  arrfree(table);
+  return code;
+}

@@ -11,5 +11,7 @@ typedef struct {
 
 // As an stb_ds array. Check k returns -(k + 1).
 LoweredCheck *lowered_checks(MlirOperation module);
+// Adds an entry for a failure that no check reports, and returns its code.
+int64_t add_error_code(MlirOperation module, MlirLocation location, const char *message);
 
 #endif
