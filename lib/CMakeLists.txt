@@ -15,7 +15,7 @@ target_compile_definitions(dspopt PRIVATE DSP_VERSION="${PROJECT_VERSION}"
 set_target_properties(dsp_passes dspopt PROPERTIES C_VISIBILITY_PRESET hidden)
 
 # What a user's object needs of the runtime is linked into it as bitcode.
-foreach(part fft print threads)
+foreach(part fft pipeline print threads)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${part}.bc)
   add_custom_command(
     OUTPUT ${output}

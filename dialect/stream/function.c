@@ -1,6 +1,8 @@
 #include "dialect/stream/function.h"
 
-#include "dialect/support/containers.h"
+#include "dialect/ir/control.h"
+
+#include <string.h>
 
 static const char *const fact_names[] = {[BOUND_OUTPUTS] = "stream.bound_outputs",
                                          [BOUND_INPUTS] = "stream.bound_inputs",
@@ -39,6 +41,10 @@ void copy_stream_description(MlirOperation to, MlirOperation from) {
 
 const char *section_name(Arena *arena, const char *stream, intptr_t index) {
   return index == 0 ? stream : arena_format(arena, "%s.%td", stream, index);
+}
+
+bool continues_stream(MlirOperation function) {
+  return is_stream(function) && strchr(function_name(function), '.');
 }
 
 MlirOperation *sections_of(MlirOperation module) {

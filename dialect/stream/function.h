@@ -41,6 +41,8 @@ void copy_stream_description(MlirOperation to, MlirOperation from);
 // Thread boundaries cut a stream into functions, its sections. The first keeps the name and the
 // facts of the whole.
 const char *section_name(Arena *arena, const char *stream, intptr_t index);
+// Whether a function is a section other than the first.
+bool continues_stream(MlirOperation function);
 // Those of a module that holds one stream, in order, as an stb_ds array.
 MlirOperation *sections_of(MlirOperation module);
 

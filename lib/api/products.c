@@ -78,7 +78,7 @@ static bool begin(Build *build) {
   if (settings.fft == FFT_AUTO && !build->has_runtime)
     settings.fft = FFT_NATIVE;
   settings.is_object = build->c_name;
-  settings.is_heap_free = !build->has_runtime && (settings.threads == 0 || build->c_name);
+  settings.is_heap_free = !build->has_runtime && settings.threads == 0;
   settings_attach(build->module, &settings);
   if (!run_to_mlir(compiler, build->module))
     return false;
@@ -157,6 +157,9 @@ static bool translate(Build *build) {
   if (build->interface.name)
     native_assume_no_overlap(native, build->c_name);
   const Settings *settings = &build->compiler->settings;
+  if (build->stream.pipeline)
+    native_define_pipeline(native, build->stream.pipeline, &build->program,
+                           build->stream.section_entries, settings->threads);
   if (!native_optimize(native, settings->level) || !native_name_externs(native))
     return false;
   if (!native_calls(native, "dsp_print") && !native->externs && is_enabled(settings, THREADS))
@@ -218,11 +221,11 @@ bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
 
 static Libraries libraries_of(const Build *build) {
   const Native *native = &build->native;
-  return (Libraries){.fftw =
-                         native_calls(native, "dsp_fft_f32") || native_calls(native, "dsp_fft_f64"),
-                     .threads = native_calls(native, "dsp_fork_join"),
-                     .externs = native->externs,
-                     .files = build->compiler->linked};
+  return (Libraries){
+      .fftw = native_calls(native, "dsp_fft_f32") || native_calls(native, "dsp_fft_f64"),
+      .threads = native_calls(native, "dsp_fork_join") || native_calls(native, "dsp_step_sections"),
+      .externs = native->externs,
+      .files = build->compiler->linked};
 }
 
 // The address of each of the program's C functions. NULL after an error.
@@ -332,7 +335,7 @@ static Bytes make_header(Build *build) {
 // NAME_destroy follows from the options, so a caller does not depend on what was optimised away.
 static bool add_support(Build *build, Libraries libraries) {
   const Settings *settings = &build->compiler->settings;
-  CInterface *interface = build->stream.name ? &build->stream.step : &build->interface;
+  CInterface *interface = build->stream.name ? build->stream.steps : &build->interface;
   if ((libraries.fftw && !suits_host(build, "--fft=fftw")) ||
       (libraries.threads && !suits_host(build, "--threads")) ||
       (native_calls(&build->native, "dsp_print") && !suits_host(build, "print")))

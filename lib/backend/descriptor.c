@@ -112,3 +112,27 @@ void native_define_program(const Native *native, const DspProgram *program,
   LLVMSetLinkage(global, LLVMExternalLinkage);
   LLVMSetValueName2(global, "dsp_program", strlen("dsp_program"));
 }
+
+void native_define_pipeline(const Native *native, const char *name, const DspProgram *program,
+                            const char *const *steps, int threads) {
+  LLVMValueRef function = LLVMGetNamedFunction(native->module, name);
+  LLVMTypeRef i32 = LLVMInt32TypeInContext(native->context);
+  size_t count = (size_t)program->section_count;
+  LLVMValueRef arguments[] = {define_sections(native, program->sections, count, steps),
+                              LLVMConstInt(i32, count, false),
+                              LLVMConstInt(i32, (unsigned)threads, false),
+                              LLVMGetParam(function, 0), LLVMGetParam(function, 1), LLVMGetParam(function, 2)};
+  LLVMTypeRef types[COUNT_OF(arguments)];
+  for (int i = 0; i < COUNT_OF(arguments); i++)
+    types[i] = LLVMTypeOf(arguments[i]);
+  LLVMTypeRef type = LLVMFunctionType(i32, types, COUNT_OF(types), false);
+  LLVMValueRef callee = LLVMAddFunction(native->module, "dsp_step_sections", type);
+
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(native->context);
+  LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(native->context, function, ""));
+  LLVMBuildRet(builder, LLVMBuildCall2(builder, type, callee, arguments, COUNT_OF(arguments), ""));
+  LLVMDisposeBuilder(builder);
+  LLVMSetLinkage(function, LLVMInternalLinkage);
+  for (size_t i = 0; i < count; i++)
+    LLVMSetLinkage(LLVMGetNamedFunction(native->module, steps[i]), LLVMInternalLinkage);
+}

@@ -14,7 +14,7 @@
 #include <mlir-c/Target/LLVMIR.h>
 #include <string.h>
 
-// lib/runtime/fft.c, print.c and threads.c as bitcode.
+// lib/runtime/fft.c, pipeline.c, print.c and threads.c as bitcode, each before those that it calls.
 extern const EmbeddedFile dsp_support_bitcode[];
 
 static bool succeeded(Native *native, LLVMErrorRef error) {

@@ -31,6 +31,10 @@ bool native_link_support(Native *native);
 void native_define_destroy(const Native *native, const char *name);
 // Gives the declared forks their bodies. This follows optimisation, which must not depend on them.
 void native_define_forks(const Native *native, bool uses_threads);
+// Gives a body to `i32 NAME(state, frames, frame)`, which is dsp_step_sections for these sections.
+// `steps` names the DspStep of each.
+void native_define_pipeline(const Native *native, const char *name, const DspProgram *program,
+                            const char *const *steps, int threads);
 // Defines `dsp_program`. `entries` names its function, or the step of each section.
 void native_define_program(const Native *native, const DspProgram *program,
                            const char *const *entries);

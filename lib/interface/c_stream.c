@@ -5,7 +5,7 @@
 #include "dialect/stream/function.h"
 #include "lib/interface/effects.h"
 #include "lib/lower/array.h"
-#include "lib/runtime/frame.h"
+#include "lib/runtime/pipeline.h"
 
 #include <stddef.h>
 
@@ -20,25 +20,49 @@ typedef struct {
   MlirValue state;        // its first argument
 } Wrapper;
 
-bool begin_c_stream(Arena *arena, MlirOperation module, const char *name, CStream *stream) {
-  MlirOperation *functions = functions_of(module);
-  MlirOperation step = functions[0];
-  *stream = (CStream){.name = name,
-                      .function = step,
-                      .rate_outputs = stream_fact(step, RATE_OUTPUTS),
-                      .rate_inputs = stream_fact(step, RATE_INPUTS),
-                      .frozen = stream_fact(step, FROZEN_PARAMETERS),
-                      .latency = stream_fact(step, LATENCY)};
+static void describe_stream(Arena *arena, MlirOperation *sections, CStream *stream) {
+  stream->function = sections[0];
+  stream->rate_outputs = stream_fact(sections[0], RATE_OUTPUTS);
+  stream->rate_inputs = stream_fact(sections[0], RATE_INPUTS);
+  stream->latency = stream_fact(sections[0], LATENCY);
+  stream->frozen = ABSENT;
+  for (ptrdiff_t i = 0; i < arrlen(sections); i++) {
+    int64_t frozen = stream_fact(sections[i], FROZEN_PARAMETERS);
+    if (frozen != ABSENT)
+      stream->frozen = stream->frozen == ABSENT ? frozen : stream->frozen | frozen;
+  }
   for (int side = 0; side < 2; side++) {
-    Port *items = ports_of(step, side ? OUTPUT : INPUT);
+    Port *items = side ? ports_of(arrlast(sections), OUTPUT) : ports_of(sections[0], INPUT);
     stream->items[side] = arena_copy(arena, items, (size_t)arrlen(items) * sizeof(Port));
     stream->item_counts[side] = (int)arrlen(items);
     arrfree(items);
   }
+}
+
+static void name_pipeline(Arena *arena, CStream *stream) {
+  stream->pipeline = arena_format(arena, "%s.pipeline", stream->name);
+  stream->section_entries = ARENA_NEW(arena, const char *, stream->section_count);
+  for (int i = 0; i < stream->section_count; i++)
+    stream->section_entries[i] = arena_format(arena, "%s.%d", stream->pipeline, i);
+}
+
+bool begin_c_stream(Arena *arena, MlirOperation module, const char *name, CStream *stream) {
+  MlirOperation *sections = sections_of(module);
+  *stream = (CStream){.name = name,
+                      .steps = ARENA_NEW(arena, CInterface, arrlen(sections)),
+                      .section_count = (int)arrlen(sections)};
+  describe_stream(arena, sections, stream);
+  arrfree(sections);
+  if (stream->section_count > 1)
+    name_pipeline(arena, stream);
+  MlirOperation *functions = functions_of(module);
   bool done = true;
   for (ptrdiff_t i = arrlen(functions) - 1; done && i >= 0; i--) {
-    function_rename(functions[i], arena_format(arena, "%s.%s", name, i ? "setup" : "step"));
-    done = build_internal_interface(arena, functions[i], i ? &stream->setup : &stream->step);
+    bool is_step = i < stream->section_count;
+    const char *stem = arena_format(arena, "%s.%s", name, is_step ? "step" : "setup");
+    function_rename(functions[i], section_name(arena, stem, is_step ? i : 0));
+    done =
+        build_internal_interface(arena, functions[i], is_step ? &stream->steps[i] : &stream->setup);
   }
   arrfree(functions);
   return done;
@@ -58,6 +82,21 @@ static size_t reserve_port(size_t *end, const Port *port) {
   return reserve(end, size_of(port), port->shape.rank ? BUFFER_ALIGNMENT : sizeof(int64_t));
 }
 
+static void lay_out_sections(Arena *arena, const CStream *stream, StateLayout *layout,
+                             size_t *end) {
+  layout->step_work = ARENA_NEW(arena, size_t, stream->section_count);
+  for (int i = 0; i < stream->section_count; i++)
+    layout->step_work[i] = reserve(end, (size_t)stream->steps[i].work_size, BUFFER_ALIGNMENT);
+  size_t components = (size_t)stream->item_counts[0] + (size_t)stream->item_counts[1];
+  size_t head = stream->pipeline ? sizeof(DspFrame) + components * sizeof(void *) : 0;
+  layout->frame = reserve(end, head, DSP_FRAME_ALIGNMENT);
+  layout->section_frames = reserve(end, 0, DSP_FRAME_ALIGNMENT);
+  MlirOperation *sections = sections_of(mlirOperationGetParentOperation(stream->function));
+  for (int i = 0; i < stream->section_count; i++)
+    reserve(end, (size_t)stream_fact(sections[i], FRAME_SIZE), DSP_FRAME_ALIGNMENT);
+  arrfree(sections);
+}
+
 static StateLayout lay_out(Arena *arena, const CStream *stream) {
   const CInterface *setup = &stream->setup;
   StateLayout layout = {.parameters = ARENA_NEW(arena, size_t, setup->parameter_count),
@@ -71,8 +110,7 @@ static StateLayout lay_out(Arena *arena, const CStream *stream) {
   layout.tuned_size = end - layout.tuned[0];
   layout.trial = reserve(&end, layout.tuned_size, BUFFER_ALIGNMENT);
   layout.setup_work = reserve(&end, (size_t)setup->work_size, BUFFER_ALIGNMENT);
-  layout.step_work = reserve(&end, (size_t)stream->step.work_size, BUFFER_ALIGNMENT);
-  layout.frame = reserve(&end, (size_t)stream_fact(stream->function, FRAME_SIZE), BUFFER_ALIGNMENT);
+  lay_out_sections(arena, stream, &layout, &end);
   layout.size = reserve(&end, 0, BUFFER_ALIGNMENT);
   return layout;
 }
@@ -300,16 +338,42 @@ static MlirValue status_after(Wrapper *w, MlirValue code) {
   return ir_select(b, is_zero(w, code), status, code);
 }
 
-static MlirValue call_step(Wrapper *w) {
+static MlirValue call_step(Wrapper *w, int section, MlirValue frame) {
+  const CInterface *steps = w->stream->steps;
   const StateLayout *layout = &w->stream->layout;
+  const size_t *tuned = layout->tuned;
+  for (int i = 0; i < section; i++)
+    tuned += steps[i].parameter_count;
   MlirValue *arguments = NULL;
-  for (int i = 0; i < w->stream->step.parameter_count; i++)
-    arrput(arguments, in_state(w, layout->tuned[i]));
-  arrput(arguments, in_state(w, layout->step_work));
-  arrput(arguments, in_state(w, layout->frame));
-  MlirValue code = ir_call_external(&w->b, w->stream->step.name, w->i32, values_of(arguments));
+  for (int i = 0; i < steps[section].parameter_count; i++)
+    arrput(arguments, in_state(w, tuned[i]));
+  arrput(arguments, in_state(w, layout->step_work[section]));
+  arrput(arguments, frame);
+  MlirValue code = ir_call_external(&w->b, steps[section].name, w->i32, values_of(arguments));
   arrfree(arguments);
   return code;
+}
+
+// A DspStep, whose arguments are the state.
+static void add_section_entry(Wrapper *w, int section) {
+  begin_function(w, w->stream->section_entries[section], false);
+  add_argument(w, w->pointer);
+  w->state = add_argument(w, w->pointer);
+  add_argument(w, w->pointer);
+  end_function(w, VALUES(call_step(w, section, add_argument(w, w->pointer))));
+}
+
+static MlirValue call_steps(Wrapper *w) {
+  Builder *b = &w->b;
+  MlirValue frame = in_state(w, w->stream->layout.frame);
+  if (!w->stream->pipeline)
+    return call_step(w, 0, frame);
+  MlirValue code =
+      ir_call_external(b, w->stream->pipeline, w->i32,
+                       VALUES(w->state, in_state(w, w->stream->layout.section_frames), frame));
+  MlirValue lacks_memory = ir_compare(b, EQUAL, code, ir_like(b, code, DSP_QUEUE_TOO_LARGE));
+  return ir_select(b, lacks_memory, new_error(w, "out of memory for the queues between threads"),
+                   code);
 }
 
 // size_t run(state, n), which offers n items where the frame says, so that the step has one caller.
@@ -326,7 +390,7 @@ static const char *add_run(Wrapper *w) {
   write_word(w, offsetof(DspFrame, offered), n);
   write_word(w, offsetof(DspFrame, written), zero);
   write_word(w, offsetof(DspFrame, room), ir_binary(b, OP_MINUI, room, ir_index(b, INT64_MAX)));
-  ir_pointer_store(b, status_after(w, call_step(w)), w->state, STATUS_PLACE);
+  ir_pointer_store(b, status_after(w, call_steps(w)), w->state, STATUS_PLACE);
   end_function(w, VALUES(read_word(w, offsetof(DspFrame, written))));
   return function_name(w->function);
 }
@@ -365,6 +429,8 @@ void finish_c_stream(Arena *arena, MlirOperation module, CStream *stream) {
   end_function(&w, VALUES(ir_index(&w.b, (int64_t)stream->layout.size)));
   add_init(&w);
   add_max_output(&w);
+  for (int i = 0; stream->pipeline && i < stream->section_count; i++)
+    add_section_entry(&w, i);
   add_process_and_flush(&w);
   begin_function(&w, named(&w, "status"), true);
   end_function(&w, VALUES(read_status(&w)));

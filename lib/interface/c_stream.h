@@ -11,23 +11,28 @@ typedef struct {
   size_t *tuned;      // the results of the set-up, from the first one on
   size_t tuned_size;  // of all of them
   size_t trial;       // where a setter has the set-up put them first
-  size_t setup_work;  // the two work areas
-  size_t step_work;
+  size_t setup_work;
+  size_t *step_work; // for each section
   size_t frame;
+  size_t section_frames; // if there are several; `frame` is then just a head
   size_t size;
 } StateLayout;
 
 typedef struct {
   const char *name;
   MlirOperation function; // the step, until it leaves the func dialect
-  CInterface step, setup; // the latter is all zeros if no parameter is open
-  const Port *items[2];   // the components of the input, and of the output
+  CInterface setup;       // all zeros if no parameter is open
+  CInterface *steps;      // one for each section; their parameters are the results of the set-up
+  int section_count;
+  // With several sections: a function for the backend to define, and the DspStep of each.
+  const char *pipeline, **section_entries;
+  const Port *items[2]; // the components of the input, and of the output
   int item_counts[2];
   int64_t rate_outputs, rate_inputs, latency, frozen; // its facts, which may be ABSENT
   StateLayout layout;
 } CStream;
 
-// Converts the lowered step, and the set-up if there is one. The description lives in the arena.
+// Converts the lowered steps, and the set-up if there is one. The description lives in the arena.
 // Returns false after reporting a buffer whose size has no bound.
 bool begin_c_stream(Arena *arena, MlirOperation module, const char *name, CStream *stream);
 // Adds the public functions, once stream-resume has run.

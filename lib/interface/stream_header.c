@@ -144,7 +144,7 @@ static void write_setters(Header *header, const CStream *stream, const char *sta
 
 void write_stream_header(FILE *out, const CStream *stream, const DspCheck *checks,
                          int check_count) {
-  Header header = begin_header(out, stream->name, &stream->step, "states");
+  Header header = begin_header(out, stream->name, stream->steps, "states");
   const char *state = arena_format(&header.arena, "%s_state *s", stream->name);
   write_items(&header, stream);
   write_timing(&header, stream);

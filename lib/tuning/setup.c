@@ -5,6 +5,7 @@
 // lowering derives from it can then be kept through a pause. An array whose length is tuned cannot
 // be stored, and is computed where it is used.
 #include "dialect/ir/control.h"
+#include "dialect/stream/function.h"
 #include "lib/passes.h"
 #include "lib/ranges/ranges.h"
 #include "lib/tuning/tuning.h"
@@ -24,6 +25,12 @@ typedef struct {
   MlirValue *stored;  // stb_ds array: what the set-up returns
   ValueMap arguments; // for each of those
 } Split;
+
+// The sections of a stream share one, which returns the arguments of each in turn.
+typedef struct {
+  MlirOperation function;
+  MlirValue *results; // stb_ds array
+} Setup;
 
 static bool is_hoisted(const Split *s, MlirValue value) {
   MlirOperation op = defining_op(value);
@@ -238,32 +245,43 @@ static MlirValue as_stored(const Split *s, Builder *b, MlirValue old, MlirValue 
   return mlirTypeIsAIndex(type_of(old)) ? ir_to_i64(b, value) : value;
 }
 
-static void build_setup(const Split *s, intptr_t parameter_count) {
+// Without a body so far, at the end of the module.
+static MlirOperation declare_setup(MlirOperation function) {
   Arena arena = {0};
+  Builder b = builder_at_end(mlirOperationGetBlock(function), mlirOperationGetLocation(function));
+  MlirValue *parameters = arguments_of(body_of(function, 0));
+  MlirOperation setup = ir_function(&b, arena_format(&arena, "%s.setup", function_name(function)),
+                                    block_like(&b, values_of(parameters)));
+  Port *ports = ports_of(function, PARAMETERS);
+  ports_attach(setup, PARAMETERS, ports);
+  arrfree(ports);
+  arrfree(parameters);
+  arena_free(&arena);
+  return setup;
+}
+
+static void extend_setup(const Split *s, Setup *setup) {
   MlirBlock old = body_of(s->function, 0);
-  Builder b =
-      builder_at_end(mlirOperationGetBlock(s->function), mlirOperationGetLocation(s->function));
-  MlirOperation setup = ir_function(
-      &b, arena_format(&arena, "%s.setup", function_name(s->function)), block_like(&b, NO_VALUES));
-  builder_enter(&b, body_of(setup, 0));
+  Builder b = builder_at_end(body_of(setup->function, 0), mlirOperationGetLocation(s->function));
   ValueMap copies = {0};
-  for (intptr_t i = 0; i < parameter_count; i++)
-    value_map_put(&copies, argument(old, i), block_add(&b, b.block, type_of(argument(old, i))));
+  for (intptr_t i = 0; i < argument_count(b.block); i++)
+    value_map_put(&copies, argument(old, i), argument(b.block, i));
   FOR_EACH_OP (op, old)
     if (index_map_get(s->is_hoisted, op.ptr) != ABSENT)
       build_clone(&b, op, &copies);
-  MlirValue *results = NULL;
   for (ptrdiff_t i = 0; i < arrlen(s->stored); i++)
-    arrput(results, as_stored(s, &b, s->stored[i], value_map_get(&copies, s->stored[i])));
-  ir_return(&b, values_of(results));
-  function_update_type(setup);
-  Port *ports = ports_of(s->function, PARAMETERS);
-  ports_attach(setup, PARAMETERS, ports);
-  erase_dead_ops(setup, false);
-  arrfree(ports);
-  arrfree(results);
+    arrput(setup->results, as_stored(s, &b, s->stored[i], value_map_get(&copies, s->stored[i])));
   value_map_free(&copies);
-  arena_free(&arena);
+}
+
+static void finish_setup(Setup *setup) {
+  Builder b =
+      builder_at_end(body_of(setup->function, 0), mlirOperationGetLocation(setup->function));
+  ir_return(&b, values_of(setup->results));
+  function_update_type(setup->function);
+  erase_dead_ops(setup->function, false);
+  arrfree(setup->results);
+  *setup = (Setup){0};
 }
 
 static bool has_users(MlirOperation op) {
@@ -290,7 +308,9 @@ static void drop_tuned(const Split *s, intptr_t parameter_count) {
   arrfree(ops);
 }
 
-static void split(MlirOperation function) {
+static void split(MlirOperation function, Setup *setup) {
+  if (!setup->function.ptr)
+    setup->function = declare_setup(function);
   intptr_t parameter_count = argument_count(body_of(function, 0));
   Split s = {.function = function};
   s.first_untuned = hoist_tuned(&s.tuning, function, false);
@@ -299,7 +319,7 @@ static void split(MlirOperation function) {
   settle_sizes(&s);
   s.ranges = tuned_ranges(&s);
   rewire(&s);
-  build_setup(&s, parameter_count);
+  extend_setup(&s, setup);
   drop_tuned(&s, parameter_count);
   ranges_destroy(s.ranges);
   index_map_free(&s.tuning.sources);
@@ -311,9 +331,13 @@ static void split(MlirOperation function) {
 
 bool pass_setup(MlirOperation module) {
   MlirOperation *functions = functions_of(module);
-  for (ptrdiff_t i = 0; i < arrlen(functions); i++)
+  Setup setup = {0};
+  for (ptrdiff_t i = 0; i < arrlen(functions); i++) {
     if (is_tunable(functions[i]))
-      split(functions[i]);
+      split(functions[i], &setup);
+    if (setup.function.ptr && !(i + 1 < arrlen(functions) && continues_stream(functions[i + 1])))
+      finish_setup(&setup);
+  }
   arrfree(functions);
   return true;
 }

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from harness import DSP_OPT, ROOT, assert_matches, noise
+from streaming import StreamLibrary, random_sizes
 
 RUNTIME = DSP_OPT.parent.parent / "lib/libdsp_runtime.a"
 COUNT = 200003
@@ -84,6 +85,38 @@ def test_boundary_that_stays_on_one_thread(dsp, body, flag, reason, printed):
     outcome = dsp.run(program(body), {"in": "[1,2,3]"}, flag, "--explain")
     assert re.search(rf"\[threads missed\] this runs as '>>>': .*{reason}", outcome.stderr)
     assert outcome.printed == printed.split()
+
+
+def test_object_is_heap_free_unless_it_asks_for_threads(dsp):
+    library = StreamLibrary(dsp, program("sums() |>>>| scale(k);"), "--explain")
+    assert "an object has threads only with --threads=N" in library.outcome.stderr
+    assert "does not allocate" in library.header
+    assert_matches(library.start().run(X), 3 * np.cumsum(X))
+
+
+def test_object_with_threads_is_split_copied_and_retuned(dsp):
+    text = program("scale(k) >>> evens() |>>>| sums() |>>>| scale(k + 1) >>> signed(7);")
+    library = StreamLibrary(dsp, text, "--threads=2", "--runtime", "k", "--explain")
+    assert library.outcome.stderr.count("[threads] the two sides") == 2
+    assert "which allocate" in library.header and "void unit_destroy(void);" in library.header
+    head, tail = X[:500], X[500:]
+    stream = library.start()
+    assert_matches(stream.feed(head, random_sizes(1)), 4 * np.cumsum(evens(3 * head)))
+    twin = stream.copy()
+    stream.state.bytes[:] = 0
+    assert twin.set("k", 5) == 0
+    sums = evens(3 * head).sum() + np.cumsum(evens(5 * tail))
+    assert_matches(twin.run(tail), np.append(6 * sums, 7))
+    assert twin.status == 1
+
+
+def test_failed_check_in_an_object_with_threads(dsp):
+    library = StreamLibrary(dsp, program("below(5) |>>>| first(k);"), "--threads=2", "k=4")
+    for last, message in (4, None), (5, "out of range"):
+        stream = library.start()
+        output = stream.feed(np.array([1, 2, 3, last, 9]))
+        assert list(output) == [1, 2, 3, 4][:3 if message else 4]
+        assert message in library.message(stream.status) if message else stream.status == 1
 
 
 def test_sections_cannot_be_read_back(dsp):
