@@ -134,6 +134,29 @@ void value_map_free(ValueMap *map) {
   index_map_free(&map->table);
 }
 
+MlirOperation add_results(MlirOperation op, Values examples) {
+  Builder b = builder_before(op);
+  MlirValue *operands = operands_of(op);
+  MlirValue *results = results_of(op);
+  append_values(&results, examples);
+  OpSpec spec = {.kind = op_kind(op),
+                 .operands = values_of(operands),
+                 .empty_regions = (int)mlirOperationGetNumRegions(op)};
+  MlirOperation wider = build_like(&b, spec, values_of(results));
+  for (intptr_t i = 0; i < mlirOperationGetNumAttributes(op); i++) {
+    MlirNamedAttribute attribute = mlirOperationGetAttribute(op, i);
+    mlirOperationSetAttributeByName(wider, mlirIdentifierStr(attribute.name), attribute.attribute);
+  }
+  for (intptr_t i = 0; i < spec.empty_regions; i++)
+    mlirRegionTakeBody(mlirOperationGetRegion(wider, i), mlirOperationGetRegion(op, i));
+  for (intptr_t i = 0; i < result_count(op); i++)
+    mlirValueReplaceAllUsesOfWith(result(op, i), result(wider, i));
+  mlirOperationDestroy(op);
+  arrfree(operands);
+  arrfree(results);
+  return wider;
+}
+
 static MlirWalkResult map_operands(MlirOperation op, void *map) {
   for (intptr_t i = 0; i < operand_count(op); i++)
     mlirOperationSetOperand(op, i, value_map_get(map, operand(op, i)));

@@ -68,6 +68,9 @@ void value_map_put(ValueMap *map, MlirValue from, MlirValue to);
 MlirValue value_map_get(const ValueMap *map, MlirValue from);
 void value_map_free(ValueMap *map);
 
+// Replaces `op` by the same operation with a further result of the type of each example.
+MlirOperation add_results(MlirOperation op, Values examples);
+
 // Copies `op` with its operands mapped, and adds its results to the map.
 MlirOperation build_clone(Builder *b, MlirOperation op, ValueMap *map);
 // Copies all of a block but its terminator, with `arguments` in place of the block's. Returns the

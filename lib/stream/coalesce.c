@@ -196,7 +196,7 @@ static Blocks plan_blocks(Arena *arena, MlirOperation loop, Rates rates) {
   return s;
 }
 
-static void coalesce_block(Arena *arena, MlirBlock block);
+static bool coalesce_block(Arena *arena, MlirBlock block);
 
 // A fused repeat must choose between its body and its edge even if blocks are of one round.
 static bool coalesce(Arena *arena, MlirOperation loop) {
@@ -204,9 +204,6 @@ static bool coalesce(Arena *arena, MlirOperation loop) {
   bool is_on = is_enabled(&settings, COALESCE);
   bool is_fused = op_kind(loop) == OP_REPEAT && body_of(loop, 1).ptr;
   Rates rates = rates_of(body_of(loop, 0));
-  if (is_on && rates.obstacle.ptr && op_kind(loop) == OP_REPEAT &&
-      op_kind(rates.obstacle) != OP_AVAILABLE && op_kind(rates.obstacle) != OP_WANTED)
-    remark_missed(rates.obstacle, COALESCE, "this stage %s", rates.why);
   if (rates.obstacle.ptr || rates.takes + rates.emits == 0 || !suits_blocks(loop, rates))
     return false;
   Blocks s = plan_blocks(arena, loop, rates);
@@ -223,18 +220,34 @@ static bool coalesce(Arena *arena, MlirOperation loop) {
   return true;
 }
 
-static void coalesce_block(Arena *arena, MlirBlock block) {
+static void explain_miss(MlirOperation repeat) {
+  Settings settings = settings_of(repeat);
+  Rates rates = rates_of(body_of(repeat, 0));
+  OpKind kind = op_kind(rates.obstacle);
+  if (is_enabled(&settings, COALESCE) && rates.obstacle.ptr && kind != OP_AVAILABLE && kind != OP_WANTED)
+    remark_missed(rates.obstacle, COALESCE, "this stage %s", rates.why);
+}
+
+// These two return whether anything runs in blocks now.
+static bool coalesce_within(Arena *arena, MlirOperation op) {
+  OpKind kind = op_kind(op);
+  if ((kind == OP_REPEAT || kind == OP_FOR) && coalesce(arena, op))
+    return true;
+  bool has_blocks = false;
+  for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
+    has_blocks |= body_of(op, i).ptr && coalesce_block(arena, body_of(op, i));
+  if (kind == OP_REPEAT && !has_blocks)
+    explain_miss(op);
+  return has_blocks;
+}
+
+static bool coalesce_block(Arena *arena, MlirBlock block) {
   MlirOperation *ops = ops_of(block);
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    OpKind kind = op_kind(ops[i]);
-    if (!holds_stream_op(ops[i]) ||
-        ((kind == OP_REPEAT || kind == OP_FOR) && coalesce(arena, ops[i])))
-      continue;
-    for (intptr_t k = 0; k < mlirOperationGetNumRegions(ops[i]); k++)
-      if (body_of(ops[i], k).ptr)
-        coalesce_block(arena, body_of(ops[i], k));
-  }
+  bool has_blocks = false;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    has_blocks |= holds_stream_op(ops[i]) && coalesce_within(arena, ops[i]);
   arrfree(ops);
+  return has_blocks;
 }
 
 bool pass_coalesce(MlirOperation module) {

@@ -1,9 +1,11 @@
 // stream-fusion: finds the neighbours in a pipeline that can be one stage. Transformers of constant
-// rates become one repeat, and functions of whole signals one function.
+// rates become one repeat, functions of whole signals one function, and a round that moves a single
+// item goes into its neighbour.
 #include "dialect/dsp/lengths.h"
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/lists.h"
 #include "lib/passes.h"
+#include "lib/stream/inlining.h"
 #include "lib/stream/lineup.h"
 #include "lib/stream/period.h"
 
@@ -76,11 +78,8 @@ static Transformer *find_run(const Lineup *lineup, ptrdiff_t first) {
   Transformer *stages = NULL;
   for (ptrdiff_t i = first; i < arrlen(lineup->stages); i++) {
     Transformer stage = as_transformer(lineup, i);
-    if (stage.rates.obstacle.ptr) {
-      if (i == first)
-        remark_missed(stage.rates.obstacle, STREAM_FUSION, "this stage %s", stage.rates.why);
+    if (stage.rates.obstacle.ptr)
       break;
-    }
     arrput(stages, stage);
     const char *why = i > first ? why_not_joined(stages) : NULL;
     if (why) {
@@ -112,6 +111,38 @@ static bool fuse_transformers(Fusion *f, Lineup *lineup, ptrdiff_t first) {
   }
   arrfree(stages);
   return count > 1;
+}
+
+// A producer of constant rates is better left to run in blocks, unless a computer after it may keep
+// those short.
+static bool inline_stage(Fusion *f, Lineup *lineup, ptrdiff_t first, Side side) {
+  MlirOperation repeat = after_setup(lineup->stages[first + side]);
+  MlirBlock host = lineup->stages[first + !side];
+  bool gains = lineup->computer > first || as_transformer(lineup, first).rates.obstacle.ptr;
+  if (!gains || op_kind(repeat) != OP_REPEAT || !can_inline_rounds(repeat, side, host))
+    return false;
+  remark(repeat, STREAM_FUSION, "this stage's round runs wherever its %s",
+         side == PRODUCER ? "consumer takes" : "producer emits");
+  hoist_setup(lineup, repeat);
+  inline_rounds(&f->arena, repeat, side, host);
+  merge_stages(lineup, first, 2, host);
+  return true;
+}
+
+static bool fuse_by_inlining(Fusion *f, Lineup *lineup, ptrdiff_t first) {
+  bool has_fused = false;
+  while (first + 1 < arrlen(lineup->stages) &&
+         (inline_stage(f, lineup, first, CONSUMER) || inline_stage(f, lineup, first, PRODUCER)))
+    has_fused = true;
+  return has_fused;
+}
+
+static bool explain_miss(Fusion *f, Lineup *lineup, ptrdiff_t index) {
+  (void)f;
+  Rates rates = as_transformer(lineup, index).rates;
+  if (rates.obstacle.ptr)
+    remark_missed(rates.obstacle, STREAM_FUSION, "this stage %s", rates.why);
+  return false;
 }
 
 // Whether the signals that `producer` yields are as `consumer` receives them, time first.
@@ -203,5 +234,6 @@ bool pass_compose(MlirOperation module) {
 }
 
 bool pass_stream_fusion(MlirOperation module) {
-  return fuse_all(module, fuse_transformers);
+  return fuse_all(module, fuse_transformers) && fuse_all(module, fuse_by_inlining) &&
+         fuse_all(module, explain_miss);
 }

@@ -41,12 +41,15 @@ static MlirValue unwritten(Builder *b, MlirType item, MlirValue count) {
   return extents.rank ? dsp_blank(b, &extents, scalar_type_of(item)) : ir_number(b, item, 0);
 }
 
-Tape blank_tape(Builder *b, Arena *arena, Types item, MlirValue count) {
-  bool is_single = is_integer_constant(count, 1);
+Tape unwritten_tape(Builder *b, Arena *arena, Types item, MlirValue count) {
   MlirValue *components = ARENA_NEW(arena, MlirValue, item.count);
   for (intptr_t i = 0; i < item.count; i++)
-    components[i] = unwritten(b, item.at[i], is_single ? NO_VALUE : count);
-  return (Tape){item, components, is_single, ir_index(b, 0)};
+    components[i] = unwritten(b, item.at[i], count);
+  return (Tape){item, components, !count.ptr, ir_index(b, 0)};
+}
+
+Tape blank_tape(Builder *b, Arena *arena, Types item, MlirValue count) {
+  return unwritten_tape(b, arena, item, is_integer_constant(count, 1) ? NO_VALUE : count);
 }
 
 Tape take_tape(Builder *b, Arena *arena, Types item, MlirValue count, bool is_ready) {
@@ -107,6 +110,24 @@ static MlirValue write_tape(Builder *b, const Tape *tape, intptr_t component, Ml
   return scatter_end(b, &nest, target, ir_extract(b, value, nest.indices), place);
 }
 
+Values read_item(const Tapes *t) {
+  MlirValue *item = ARENA_NEW(t->arena, MlirValue, t->input.item.count);
+  for (intptr_t i = 0; i < t->input.item.count; i++)
+    item[i] = read_tape(t->b, &t->input, i, NO_VALUE);
+  return (Values){item, t->input.item.count};
+}
+
+static void write_items(Tapes *t, Values components, MlirValue count) {
+  MlirValue *written = ARENA_NEW(t->arena, MlirValue, t->output.item.count);
+  for (intptr_t i = 0; i < t->output.item.count; i++)
+    written[i] = write_tape(t->b, &t->output, i, components.at[i], count);
+  t->output.components = written;
+}
+
+void write_item(Tapes *t, Values item) {
+  write_items(t, item, NO_VALUE);
+}
+
 static void replay_take(Tapes *t, MlirOperation op, ValueMap *copies) {
   Builder *b = t->b;
   bool is_many = op_kind(op) == OP_TAKES;
@@ -127,11 +148,8 @@ static void replay_emit(Tapes *t, MlirOperation op, const ValueMap *copies) {
   int64_t length = is_many ? known_extent(operand(op, 0), 0) : 1;
   if (length == 0)
     return;
-  MlirValue *written = ARENA_NEW(t->arena, MlirValue, operand_count(op));
-  for (intptr_t i = 0; i < operand_count(op); i++)
-    written[i] = write_tape(b, &t->output, i, value_map_get(copies, operand(op, i)),
-                            is_many ? ir_index(b, length) : NO_VALUE);
-  t->output.components = written;
+  write_items(t, mapped_list(t->arena, operand_list(t->arena, op), copies),
+              is_many ? ir_index(b, length) : NO_VALUE);
   t->output.at = ir_plus(b, t->output.at, length);
 }
 

@@ -25,11 +25,16 @@ typedef struct {
 Types taken_item(Arena *arena, MlirBlock block);
 Types emitted_item(Arena *arena, MlirBlock block);
 
-// One that is yet to be written.
+// One that is yet to be written. A null count makes it single, and for the first so does 1.
 Tape blank_tape(Builder *b, Arena *arena, Types item, MlirValue count);
+Tape unwritten_tape(Builder *b, Arena *arena, Types item, MlirValue count);
 // These two build the one stream operation that fills a tape, or that empties it.
 Tape take_tape(Builder *b, Arena *arena, Types item, MlirValue count, bool is_ready);
 void emit_tape(Builder *b, const Tape *tape);
+
+// The components of the item at which a tape stands. Neither moves it on.
+Values read_item(const Tapes *tapes);
+void write_item(Tapes *tapes, Values item);
 
 // Copies a block for these arguments, and moves the tapes on. Returns what it yields.
 Values replay(Tapes *tapes, MlirBlock block, Values arguments);

@@ -2,6 +2,8 @@
 # RUN: dsp-opt %s -O0 | %mlir-opt --pass-pipeline='builtin.module(stream-fusion)' | FileCheck %s
 # RUN: dsp-opt %s -O0 --entry edge | %mlir-opt --pass-pipeline='builtin.module(stream-fusion)' \
 # RUN:   | FileCheck %s --check-prefix=EDGE
+# RUN: dsp-opt %s -O0 --entry inlined | %mlir-opt --pass-pipeline='builtin.module(stream-fusion)' \
+# RUN:   | FileCheck %s --check-prefix=INLINED
 # RUN: dsp-opt %s --entry apart --explain 2>&1 >/dev/null | FileCheck %s --check-prefix=APART
 # RUN: dsp-opt %s --entry functions -O0 \
 # RUN:   | %mlir-opt --pass-pipeline='builtin.module(stream-compose)' \
@@ -27,11 +29,18 @@ stream main(): i32 -> i32 { sums(3) >>> sums(5); }
 # EDGE: stream.pipe
 stream edge(): i32 -> i32 { twice() >>> sums(3); }
 
+stream positive(): i32 -> i32 { repeat { let x = take; if x > 0 { emit x; } } }
+
+# A round that takes one item runs in the place of the emit, whatever the rates are.
+# INLINED-NOT:     stream.pipe
+# INLINED:         scf.if
+# INLINED-COUNT-2: stream.emit
+stream inlined(): i32 -> i32 { positive() >>> twice(); }
+
 stream apart(): i32 -> i32 {
-  # APART: [[@LINE+1]]:26: remark: [stream-fusion missed] this stage moves more items on one side of a branch than on the other
-  repeat { let x = take; if x > 0 { emit x; } } >>> twice()
+  # APART: [[@LINE-9]]:56: remark: [stream-fusion missed] this stage moves more items on one side of a branch than on the other
   # APART: remark: [stream-fusion missed] this stage is a computer, which may end at any item
-    >>> { emits takes 9; };
+  positive() >>> { emits takes 9; };
 }
 
 # FUNCTIONS-NOT: stream.pipe
