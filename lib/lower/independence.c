@@ -5,6 +5,7 @@
 #include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
 #include "dialect/ir/liveness.h"
+#include "dialect/stream/ops.h"
 
 // The elements that belong to one turn.
 typedef struct {
@@ -81,7 +82,7 @@ static bool is_observed(MlirOperation loop) {
   MlirOperation *ops = ops_within(loop);
   bool found = false;
   for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-    found |= is_observable(ops[i]);
+    found |= is_observable(ops[i]) || is_stream_op(ops[i]);
   arrfree(ops);
   return found;
 }

@@ -56,7 +56,7 @@ def pipe(producer, consumer):
 
 
 def outputs(stage, items, limit):
-    """What a stage emits for some items, and whether it returned. None if it emits too much."""
+    """What a stage emits for some items, or None if it emits too much."""
     items, emitted, reply = iter(items), [], None
     try:
         while len(emitted) <= limit:

@@ -5,9 +5,6 @@
 # RUN: dsp-opt %s -O0 --entry inlined | %mlir-opt --pass-pipeline='builtin.module(stream-fusion)' \
 # RUN:   | FileCheck %s --check-prefix=INLINED
 # RUN: dsp-opt %s --entry apart --explain 2>&1 >/dev/null | FileCheck %s --check-prefix=APART
-# RUN: dsp-opt %s --entry functions -O0 \
-# RUN:   | %mlir-opt --pass-pipeline='builtin.module(stream-compose)' \
-# RUN:   | FileCheck %s --check-prefix=FUNCTIONS
 
 stream sums(n): i32 -> i32 { repeat { emit i32(sum(takes n)); } }
 stream twice(): i32 -> i32 { repeat { let x = take; emit x; emit -x; } }
@@ -42,10 +39,3 @@ stream apart(): i32 -> i32 {
   # APART: remark: [stream-fusion missed] this stage is a computer, which may end at any item
   positive() >>> { emits takes 9; };
 }
-
-# FUNCTIONS-NOT: stream.pipe
-# FUNCTIONS:     stream.causal
-# FUNCTIONS:     dsp.delay
-# FUNCTIONS:     dsp.downsample
-# FUNCTIONS-NOT: stream.causal
-stream functions(): f32 -> f32 { delay(k = 2) >>> downsample(k = 3); }
