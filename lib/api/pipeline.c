@@ -50,10 +50,10 @@ static bool optimize_streams(DspoptCompiler *compiler, MlirOperation module) {
   return !holds_stream_op(module) ||
          run_pipeline(
              compiler, module,
-             arena_format(
-                 &compiler->arena,
-                 "stream-threads,stream-fusion,stream-coalesce,canonicalize,%sdsp-evaluate",
-                 merge_equal_ops(compiler)));
+             arena_format(&compiler->arena,
+                          "stream-threads,stream-settle,dsp-evaluate,stream-fusion,stream-coalesce,"
+                          "canonicalize,%sdsp-evaluate",
+                          merge_equal_ops(compiler)));
 }
 
 // Only an object's parameters can change while a stream runs.
