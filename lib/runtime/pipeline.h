@@ -25,7 +25,7 @@ static inline size_t dsp_frames_size(const DspSection *sections, int32_t count) 
 }
 
 // `sections` and `frames` outlive the pipeline, and the latter may hold anything before the first
-// step. NULL if the memory cannot be had.
+// step. NULL if there is no section, or no memory.
 DspPipeline *dsp_pipeline_create(const DspSection *sections, int32_t count, int32_t threads,
                                  void *frames);
 void dsp_pipeline_destroy(DspPipeline *pipeline);
