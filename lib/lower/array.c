@@ -115,6 +115,8 @@ void array_copy(Builder *b, const Array *to, MlirValue to_position, const Array 
     MlirValue i = strip.loop.index;
     MlirValue value = from ? ir_load(b, from->buffer, ir_add(b, source, i), strip.lanes)
                            : ir_number(b, lanes_type(storage, strip.lanes), 0);
+    if (from && !from->is_owned && from->element == DSP_BOOL) // a caller's true is any byte but 0
+      value = ir_binary(b, OP_MINUI, value, ir_number(b, type_of(value), 1));
     ir_store(b, value, to->buffer, ir_add(b, target, i));
   }
 }

@@ -147,3 +147,13 @@ Interval interval_of(const Ranges *ranges, MlirValue value) {
   int bits = width_of(value);
   return known && !is_empty(*known) ? as_signed(*known, bits) : any_integer(bits);
 }
+
+MlirValue ir_limit(Builder *b, MlirValue x, Interval limits) {
+  if (is_empty(limits) || width_of(x) == 1)
+    return x;
+  if (limits.low > any_integer(width_of(x)).low)
+    x = ir_max(b, x, ir_integer(b, type_of(x), (int64_t)limits.low));
+  if (limits.high < any_integer(width_of(x)).high)
+    x = ir_min(b, x, ir_integer(b, type_of(x), (int64_t)limits.high));
+  return x;
+}

@@ -3,6 +3,7 @@
 #ifndef DSP_RANGES_RANGES_H
 #define DSP_RANGES_RANGES_H
 
+#include "dialect/ir/arith.h"
 #include "dialect/ir/interval.h"
 
 // A value where an operation runs, so with all that the checks and branches before it have shown.
@@ -21,6 +22,9 @@ void ranges_destroy(Ranges *ranges);
 Interval interval_at(const Ranges *ranges, Question question);
 // Of everything that a value can be; the whole of its type if no question depends on it.
 Interval interval_of(const Ranges *ranges, MlirValue value);
+
+// An integer that lies in a signed interval, clamped to it so that any later analysis sees that.
+MlirValue ir_limit(Builder *b, MlirValue x, Interval limits);
 
 // A count that may be larger than this has no limit but its type's, which is no useful bound.
 enum { MAX_USEFUL_COUNT = 1 << 26 };

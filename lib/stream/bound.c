@@ -320,6 +320,8 @@ bool pass_bound(MlirOperation module) {
     if (!is_stream(functions[i]) || is_lowered(functions[i]))
       continue;
     describe_pace(functions[i]);
+    if (settings_of(module).is_object)
+      state_limits(functions[i]);
     if (stream_fact(functions[i], BOUND_INPUTS) != ABSENT)
       continue;
     MlirOperation culprit = state_bound(functions[i]);

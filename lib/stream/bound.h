@@ -15,6 +15,9 @@ Interval count_items(const Ranges *ranges, MlirOperation op);
 // Of an scf.for, an scf.while or a stream.repeat.
 Interval count_rounds(const Ranges *ranges, MlirOperation loop);
 bool is_endless_loop(MlirOperation op);
+// Limits the integers that lead from one phase of a stream to the length of an array in the next,
+// since optimisation may hide the ranges that they have.
+void state_limits(MlirOperation function);
 
 // pace.c
 

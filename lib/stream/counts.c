@@ -96,3 +96,36 @@ bool is_endless_loop(MlirOperation op) {
   return op_kind(op) == OP_REPEAT ||
          (op_kind(op) == OP_WHILE && is_integer_constant(yielded(body_of(op, 0), 0), 1));
 }
+
+static void state_limit(const Ranges *ranges, MlirValue value) {
+  if (!mlirTypeIsAInteger(type_of(value)) && !mlirTypeIsAIndex(type_of(value)))
+    return;
+  Builder b = builder_before(mlirOperationGetNextInBlock(defining_op(value)));
+  MlirOpOperand *uses = NULL;
+  FOR_EACH_USE (use, value)
+    arrput(uses, use);
+  MlirValue limited = ir_limit(&b, value, interval_of(ranges, value));
+  for (ptrdiff_t i = 0; i < arrlen(uses); i++)
+    mlirOperationSetOperand(mlirOpOperandGetOwner(uses[i]), mlirOpOperandGetOperandNumber(uses[i]),
+                            limited);
+  arrfree(uses);
+}
+
+void state_limits(MlirOperation function) {
+  Question *lengths = NULL;
+  MlirOperation *ops = ops_within(function);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    if (result_count(ops[i]) > 0 && is_array(result(ops[i], 0)))
+      arrput(lengths, ((Question){mlirOperationGetNextInBlock(ops[i]), result(ops[i], 0)}));
+  Ranges *ranges = ranges_create(function, lengths);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    bool ends_phase = op_kind(ops[i]) == OP_RECALL ||
+                      (mlirOperationGetNumRegions(ops[i]) > 0 && op_kind(ops[i]) != OP_IF &&
+                       holds_stream_op(ops[i]));
+    for (intptr_t k = 0; ends_phase && k < result_count(ops[i]); k++)
+      state_limit(ranges, result(ops[i], k));
+  }
+  ranges_destroy(ranges);
+  arrfree(lengths);
+  arrfree(ops);
+}

@@ -183,14 +183,8 @@ static MlirType stored_type(const Split *s, MlirValue value) {
 // The limits tell later analyses what the set-up has checked.
 static MlirValue read_scalar(const Split *s, Builder *b, MlirValue old, MlirValue box) {
   MlirValue value = ir_extract(b, box, (MlirValue[]){ir_index(b, 0)});
-  int bits = bits_of(element_of(old));
-  if (is_floating(element_of(old)) || bits == 1)
-    return value;
-  Interval limits = tuned_interval(s, old);
-  if (!is_empty(limits) && limits.low > any_integer(bits).low)
-    value = ir_max(b, value, ir_integer(b, type_of(value), (int64_t)limits.low));
-  if (!is_empty(limits) && limits.high < any_integer(bits).high)
-    value = ir_min(b, value, ir_integer(b, type_of(value), (int64_t)limits.high));
+  if (!is_floating(element_of(old)))
+    value = ir_limit(b, value, tuned_interval(s, old));
   return mlirTypeIsAIndex(type_of(old)) ? ir_to_index(b, value) : value;
 }
 
