@@ -29,9 +29,9 @@ struct Ranges {
   Undo *undos;      // stb_ds array
   Wide
       *thresholds; // stb_ds array: what has been compared with, and so may be where a counter stops
-  int trials;      // how many loops around this point are still guessing what they carry
-  int replays;     // how many are being walked turn by turn
-  int64_t fuel;    // operations left to visit before loops are given up on
+  MlirOperation guessing; // the innermost loop around this point that still seeks its fixed point
+  int replays;            // how many loops around it are being walked turn by turn
+  int64_t fuel;           // operations left to visit before loops are given up on
 };
 
 // values.c

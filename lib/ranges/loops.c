@@ -119,8 +119,8 @@ static void start_over(const Turns *turns, Interval *into) {
 
 static void find_fixed_point(const Turns *turns) {
   Ranges *ranges = turns->ranges;
-  ptrdiff_t known_thresholds = arrlen(ranges->thresholds);
-  ranges->trials++;
+  MlirOperation outer = ranges->guessing;
+  ranges->guessing = turns->op;
   int round = 0;
   do
     walk_turn(turns);
@@ -133,8 +133,9 @@ static void find_fixed_point(const Turns *turns) {
       turns->carried[i] =
           interval_meet(turns->carried[i], turns->next[i], width_of(carried_value(turns, i)));
   }
-  ranges->trials--;
-  arrsetlen(ranges->thresholds, (size_t)known_thresholds);
+  ranges->guessing = outer;
+  if (!outer.ptr)
+    arrfree(ranges->thresholds);
 }
 
 // Leaves in `carried` all that the loop may end with.

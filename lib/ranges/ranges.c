@@ -10,7 +10,7 @@ void define_interval(Ranges *ranges, MlirValue value, Interval interval) {
   int bits = width_of(value);
   interval_put(&ranges->now, value.ptr, is_empty(interval) ? any_integer(bits) : interval);
   const Interval *before = interval_in(&ranges->ever, value.ptr);
-  if (!ranges->trials && is_relevant(ranges, value.ptr))
+  if (!ranges->guessing.ptr && is_relevant(ranges, value.ptr))
     interval_put(&ranges->ever, value.ptr,
                  before ? interval_join(*before, interval, bits) : interval);
 }
@@ -96,7 +96,7 @@ static void walk_op(Ranges *ranges, MlirOperation op) {
 void interpret_block(Ranges *ranges, MlirBlock block) {
   FOR_EACH_OP (op, block) {
     ranges->fuel--;
-    if (!ranges->trials)
+    if (!ranges->guessing.ptr)
       answer(ranges, op);
     walk_op(ranges, op);
   }
@@ -129,7 +129,6 @@ void ranges_destroy(Ranges *ranges) {
   interval_map_free(&ranges->now);
   interval_map_free(&ranges->ever);
   arrfree(ranges->undos);
-  arrfree(ranges->thresholds);
   arrfree(ranges);
 }
 

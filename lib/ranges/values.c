@@ -252,6 +252,21 @@ static Interval implied(Ranges *ranges, MlirValue condition, bool truth, MlirVal
                                           : interval_join(x, y, width_of(subject));
 }
 
+// A limit that the loop itself changes would only make its guess creep.
+static void note_threshold(Ranges *ranges, MlirValue limit) {
+  if (!ranges->guessing.ptr ||
+      (is_defined_inside(limit, ranges->guessing) && !defined_by(limit, OP_CONSTANT).ptr))
+    return;
+  Wide high = interval_now(ranges, limit).high;
+  for (int offset = -1; offset <= 1; offset++) {
+    ptrdiff_t i = 0;
+    while (i < arrlen(ranges->thresholds) && ranges->thresholds[i] != high + offset)
+      i++;
+    if (i == arrlen(ranges->thresholds))
+      arrput(ranges->thresholds, high + offset);
+  }
+}
+
 // Appends the relevant integers that a condition compares, and notes what with.
 static void find_subjects(Ranges *ranges, MlirValue condition, int depth, MlirValue **subjects) {
   Logic logic = logic_of(condition);
@@ -264,9 +279,7 @@ static void find_subjects(Ranges *ranges, MlirValue condition, int depth, MlirVa
       if (!is_relevant(ranges, value.ptr))
         continue;
       arrput(*subjects, value);
-      Wide limit = interval_now(ranges, operand(test, 1 - side)).high;
-      for (int offset = -1; ranges->trials && offset <= 1; offset++)
-        arrput(ranges->thresholds, limit + offset);
+      note_threshold(ranges, operand(test, 1 - side));
     }
   }
 }

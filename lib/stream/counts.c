@@ -119,9 +119,9 @@ void state_limits(MlirOperation function) {
       arrput(lengths, ((Question){mlirOperationGetNextInBlock(ops[i]), result(ops[i], 0)}));
   Ranges *ranges = ranges_create(function, lengths);
   for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    bool ends_phase = op_kind(ops[i]) == OP_RECALL ||
-                      (mlirOperationGetNumRegions(ops[i]) > 0 && op_kind(ops[i]) != OP_IF &&
-                       holds_stream_op(ops[i]));
+    bool ends_phase =
+        op_kind(ops[i]) == OP_RECALL || (mlirOperationGetNumRegions(ops[i]) > 0 &&
+                                         op_kind(ops[i]) != OP_IF && holds_stream_op(ops[i]));
     for (intptr_t k = 0; ends_phase && k < result_count(ops[i]); k++)
       state_limit(ranges, result(ops[i], k));
   }
