@@ -43,9 +43,14 @@ int width_of(MlirValue value);
 Interval *interval_in(const IntervalMap *map, const void *key);
 void interval_put(IntervalMap *map, const void *key, Interval interval);
 
+// As it was last defined or narrowed; and that, refined from its operands.
+Interval stored_interval(const Ranges *ranges, MlirValue value);
 Interval interval_now(Ranges *ranges, MlirValue value);
 // Of the result of an operation without regions, from its operands.
 Interval derive_interval(Ranges *ranges, MlirValue value);
+
+// conditions.c
+
 // Narrows what a condition speaks of, and returns false if it cannot have that truth.
 bool assume(Ranges *ranges, MlirValue condition, bool truth);
 // Takes back all but the first `count` narrowings.

@@ -1,11 +1,11 @@
-// The interval of a value at one point, and what a condition says of it.
+// The interval of a value at one point.
 #include "lib/ranges/analysis.h"
 
 #include "dialect/ir/memory.h"
 
 // How far a value is recomputed from operands that an assumption may have narrowed since, and how
-// far a condition is taken apart.
-enum { RECOMPUTED_DEPTH = 2, CONDITION_DEPTH = 6 };
+// many minima and maxima a difference is taken through.
+enum { RECOMPUTED_DEPTH = 2, DIFFERENCE_DEPTH = 4 };
 
 #define ANY_LENGTH ((Interval){0, INT64_MAX})
 
@@ -36,7 +36,7 @@ void interval_put(IntervalMap *map, const void *key, Interval interval) {
   arrput(map->intervals, interval);
 }
 
-static Interval stored(const Ranges *ranges, MlirValue value) {
+Interval stored_interval(const Ranges *ranges, MlirValue value) {
   int64_t constant = is_array(value) && rank_of(value) ? length_of(value, 0) : DYNAMIC;
   if (constant != DYNAMIC || (is_integer(value) && constant_integer(value, &constant)))
     return (Interval){constant, constant};
@@ -68,8 +68,9 @@ static Interval apply(Ranges *ranges, MlirOperation op, int depth) {
 static Interval at_depth(Ranges *ranges, MlirValue value, int depth) {
   MlirOperation op = defining_op(value);
   return depth > 0 && is_integer_arithmetic(op)
-             ? refined(stored(ranges, value), apply(ranges, op, depth - 1), width_of(value))
-             : stored(ranges, value);
+             ? refined(stored_interval(ranges, value), apply(ranges, op, depth - 1),
+                       width_of(value))
+             : stored_interval(ranges, value);
 }
 
 static Interval sum_of(Ranges *ranges, const Linear *sum) {
@@ -77,7 +78,7 @@ static Interval sum_of(Ranges *ranges, const Linear *sum) {
   for (int i = 0; i < sum->count; i++) {
     LinearTerm term = sum->terms[i];
     Interval x = term.axis == NO_AXIS ? interval_now(ranges, term.value)
-                 : term.axis == 0     ? stored(ranges, term.value)
+                 : term.axis == 0     ? stored_interval(ranges, term.value)
                                       : ANY_LENGTH;
     x = interval_apply((ScalarOp){.kind = OP_MULI, .from = DSP_I64, .to = DSP_I64},
                        (Interval[]){x, {term.factor, term.factor}});
@@ -96,6 +97,19 @@ Interval interval_now(Ranges *ranges, MlirValue value) {
   return is_array(value) ? extent(ranges, value, 0) : at_depth(ranges, value, RECOMPUTED_DEPTH);
 }
 
+// Whether the difference between `other` and either operand of `op` may overflow.
+static bool may_wrap(Ranges *ranges, MlirOperation op, MlirValue other, bool is_subtracted) {
+  Interval both =
+      interval_join(interval_now(ranges, operand(op, 0)), interval_now(ranges, operand(op, 1)), 64);
+  both = as_signed(both, 64);
+  if (op_kind(op) == OP_MINSI)
+    both.low = as_signed(interval_now(ranges, result(op, 0)), 64).low;
+  Interval rest = as_signed(interval_now(ranges, other), 64);
+  Interval x = is_subtracted ? rest : both;
+  Interval y = is_subtracted ? both : rest;
+  return x.low - y.high < INT64_MIN || x.high - y.low > INT64_MAX;
+}
+
 // x - y, in which what the two have in common cancels, also inside a minimum or a maximum: the
 // length of x[i:i + 8] is min(i + 8, n) - min(i, n).
 static Interval difference(Ranges *ranges, MlirValue x, MlirValue y, int depth) {
@@ -104,7 +118,8 @@ static Interval difference(Ranges *ranges, MlirValue x, MlirValue y, int depth) 
   Interval whole = as_signed(sum_of(ranges, &sum), 64);
   for (int side = 0; side < 2 && depth > 0; side++) {
     MlirOperation op = defining_op(side ? y : x);
-    if (op_kind(op) != OP_MINSI && op_kind(op) != OP_MAXSI)
+    if ((op_kind(op) != OP_MINSI && op_kind(op) != OP_MAXSI) ||
+        may_wrap(ranges, op, side ? x : y, side))
       continue;
     Interval parts[2];
     for (int k = 0; k < 2; k++)
@@ -172,137 +187,7 @@ Interval derive_interval(Ranges *ranges, MlirValue value) {
   }
   Interval x = is_integer_arithmetic(op) ? apply(ranges, op, RECOMPUTED_DEPTH) : any;
   return op_kind(op) == OP_SUBI && bits == 64
-             ? refined(x, difference(ranges, operand(op, 0), operand(op, 1), 4), bits)
+             ? refined(x, difference(ranges, operand(op, 0), operand(op, 1), DIFFERENCE_DEPTH),
+                       bits)
              : x;
-}
-
-// The operand from which a value follows one to one, by widening or by adding a constant.
-static MlirValue origin_of(MlirValue value, int64_t *added) {
-  MlirOperation op = defining_op(value);
-  OpKind kind = op_kind(op);
-  *added = 0;
-  bool is_widened =
-      kind == OP_EXTSI || kind == OP_EXTUI || (kind == OP_INDEX_CAST && width_of(value) == 64);
-  return is_widened || (kind == OP_ADDI && constant_integer(operand(op, 1), added)) ? operand(op, 0)
-                                                                                    : NO_VALUE;
-}
-
-// What `subject` is if `value` lies in `x`.
-static Interval traced_back(Ranges *ranges, MlirValue value, Interval x, MlirValue subject) {
-  for (int64_t added = 0; !is_empty(x) && !mlirValueEqual(value, subject);) {
-    value = origin_of(value, &added);
-    if (!value.ptr)
-      return interval_now(ranges, subject);
-    x = interval_meet(interval_now(ranges, value), (Interval){x.low - added, x.high - added},
-                      width_of(value));
-  }
-  return x;
-}
-
-static Interval compared(Ranges *ranges, MlirOperation test, bool truth, MlirValue subject) {
-  int predicate = scalar_op_of(test).predicate;
-  predicate = truth ? predicate : opposite_predicate(predicate);
-  Interval allowed = interval_now(ranges, subject);
-  for (int side = 0; side < 2; side++) {
-    MlirValue value = operand(test, side);
-    Interval x = interval_where(interval_now(ranges, value),
-                                side ? mirrored_predicate(predicate) : predicate,
-                                interval_now(ranges, operand(test, 1 - side)), width_of(value));
-    allowed = interval_meet(allowed, traced_back(ranges, value, x, subject), width_of(subject));
-  }
-  return allowed;
-}
-
-// A condition as `x and y`, `x or y` or `not x`. `and` and `or` may be spelled as a choice.
-typedef struct {
-  OpKind kind;
-  MlirValue parts[2];
-} Logic;
-
-static Logic logic_of(MlirValue condition) {
-  MlirOperation op = defining_op(condition);
-  OpKind kind = op_kind(op);
-  if (kind == OP_ANDI || kind == OP_ORI)
-    return (Logic){kind, {operand(op, 0), operand(op, 1)}};
-  if (kind == OP_XORI && is_integer_constant(operand(op, 1), 1))
-    return (Logic){kind, {operand(op, 0)}};
-  for (int arm = 0; arm < 2 && (kind == OP_IF || kind == OP_SELECT); arm++) {
-    intptr_t index = mlirOpResultGetResultNumber(condition);
-    MlirValue one = kind == OP_IF ? yielded(body_of(op, arm), index) : operand(op, 1 + arm);
-    MlirValue other = kind == OP_IF ? yielded(body_of(op, 1 - arm), index) : operand(op, 2 - arm);
-    if (is_integer_constant(one, arm == 0))
-      return (Logic){arm == 0 ? OP_ORI : OP_ANDI, {operand(op, 0), other}};
-  }
-  return (Logic){.kind = OP_UNKNOWN};
-}
-
-// What `subject` is if the condition has this truth.
-static Interval implied(Ranges *ranges, MlirValue condition, bool truth, MlirValue subject,
-                        int depth) {
-  if (defined_by(condition, OP_CMPI).ptr)
-    return compared(ranges, defining_op(condition), truth, subject);
-  Logic logic = logic_of(condition);
-  if (depth == 0 || logic.kind == OP_UNKNOWN)
-    return interval_now(ranges, subject);
-  if (logic.kind == OP_XORI)
-    return implied(ranges, logic.parts[0], !truth, subject, depth - 1);
-  Interval x = implied(ranges, logic.parts[0], truth, subject, depth - 1);
-  Interval y = implied(ranges, logic.parts[1], truth, subject, depth - 1);
-  return (logic.kind == OP_ANDI) == truth ? interval_meet(x, y, width_of(subject))
-                                          : interval_join(x, y, width_of(subject));
-}
-
-// A limit that the loop itself changes would only make its guess creep.
-static void note_threshold(Ranges *ranges, MlirValue limit) {
-  if (!ranges->guessing.ptr ||
-      (is_defined_inside(limit, ranges->guessing) && !defined_by(limit, OP_CONSTANT).ptr))
-    return;
-  Wide high = interval_now(ranges, limit).high;
-  for (int offset = -1; offset <= 1; offset++) {
-    ptrdiff_t i = 0;
-    while (i < arrlen(ranges->thresholds) && ranges->thresholds[i] != high + offset)
-      i++;
-    if (i == arrlen(ranges->thresholds))
-      arrput(ranges->thresholds, high + offset);
-  }
-}
-
-// Appends the relevant integers that a condition compares, and notes what with.
-static void find_subjects(Ranges *ranges, MlirValue condition, int depth, MlirValue **subjects) {
-  Logic logic = logic_of(condition);
-  for (int i = 0; depth > 0 && i < 2 && logic.parts[i].ptr; i++)
-    find_subjects(ranges, logic.parts[i], depth - 1, subjects);
-  MlirOperation test = defined_by(condition, OP_CMPI);
-  for (int side = 0; test.ptr && side < 2; side++) {
-    int64_t added = 0;
-    for (MlirValue value = operand(test, side); value.ptr; value = origin_of(value, &added)) {
-      if (!is_relevant(ranges, value.ptr))
-        continue;
-      arrput(*subjects, value);
-      note_threshold(ranges, operand(test, 1 - side));
-    }
-  }
-}
-
-bool assume(Ranges *ranges, MlirValue condition, bool truth) {
-  MlirValue *subjects = NULL;
-  find_subjects(ranges, condition, CONDITION_DEPTH, &subjects);
-  bool is_possible = interval_holds(stored(ranges, condition), (Interval){truth, truth}, 1);
-  for (ptrdiff_t i = 0; is_possible && i < arrlen(subjects); i++) {
-    Interval x = implied(ranges, condition, truth, subjects[i], CONDITION_DEPTH);
-    is_possible = !is_empty(x);
-    if (is_possible) {
-      arrput(ranges->undos, ((Undo){subjects[i], stored(ranges, subjects[i])}));
-      interval_put(&ranges->now, subjects[i].ptr, x);
-    }
-  }
-  arrfree(subjects);
-  return is_possible;
-}
-
-void retract(Ranges *ranges, ptrdiff_t count) {
-  while (arrlen(ranges->undos) > count) {
-    Undo undo = arrpop(ranges->undos);
-    interval_put(&ranges->now, undo.value.ptr, undo.interval);
-  }
 }

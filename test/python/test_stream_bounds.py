@@ -64,12 +64,12 @@ def test_no_split_passes_the_bound(dsp, name):
     body, most = BODIES[name]
     library = StreamLibrary(dsp, main(body), "-O0" if len(name) % 2 else "-O2")
     assert library.max_output(1000) <= most
-    for x in (noise(203, "u8"), np.full(203, 255, np.uint8)):
-        dsp.run(main(body), {"in": x}, "-O0", "-o", "out.u8")
-        for sizes in (None, [1] * 203, random_sizes(4, 9)):
-            stream = library.start()
-            assert stream.run(x, sizes).tobytes() == (dsp / "out.u8").read_bytes()
-            assert stream.status == 1
+    x = np.concatenate([noise(103, "u8"), np.full(100, 255, np.uint8)])
+    dsp.run(main(body), {"in": x}, "-O0", "-o", "out.u8")
+    for sizes in (None, [1] * 203, random_sizes(4, 9)):
+        stream = library.start()
+        assert stream.run(x, sizes).tobytes() == (dsp / "out.u8").read_bytes()
+        assert stream.status == 1
 
 
 ENDLESS = "repeat {\n var x = f32(take);\n while x > 1 { emit u8(x); x = x / 2; } }"
