@@ -27,6 +27,7 @@
   X(pass_block_recursions, "dsp-block-recursions", "Tabulate recursions over blocks of samples")   \
   X(pass_setup, "stream-setup", "Split that off a stream, as a set-up function")                   \
   X(pass_expand, "dsp-expand", "Spell out rearrangements, broadcasts and symmetries as maps")      \
+  X(pass_tabulate, "stream-tabulate", "Replace code on bits and narrow integers by lookups")       \
   X(pass_fuse, "dsp-fuse", "Fuse maps into the nests that read them")                              \
   X(pass_tile, "dsp-tile", "Run chains of filters tile by tile")                                   \
   X(pass_lower, "dsp-lower", "Lower arrays to buffers, loops and vectors")                         \

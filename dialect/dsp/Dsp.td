@@ -252,6 +252,33 @@ def Dsp_TransposeOp : Dsp_PureOp<"transpose"> {
   let assemblyFormat = "$x $axes attr-dict `:` type($x) `->` type($result)";
 }
 
+def Dsp_PackOp : Dsp_PureOp<"pack"> {
+  let summary = "Consecutive integers of an array, side by side in a word";
+  let description = [{
+    It reads `count` elements in row-major order from a position on. The first takes the lowest
+    bits, an `i1` takes one bit, and the bits that are left over are 0.
+
+    ```mlir
+    %byte = dsp.pack 8 of %bits[%i] : tensor<?xi1>
+    ```
+  }];
+  let arguments = (ins Dsp_Array:$x, Variadic<Index>:$position, I64Attr:$count);
+  let results = (outs I64:$word);
+  let assemblyFormat = "$count `of` $x `[` $position `]` attr-dict `:` type($x)";
+}
+
+def Dsp_UnpackOp : Dsp_PureOp<"unpack", [AllTypesMatch<["target", "result"]>]> {
+  let summary = "Replaces the elements that a `dsp.pack` would read by those of a word";
+  let description = [{
+    ```mlir
+    %y = dsp.unpack 8 of %byte into %bits[%i] : tensor<?xi1>
+    ```
+  }];
+  let arguments = (ins I64:$word, Dsp_Array:$target, Variadic<Index>:$position, I64Attr:$count);
+  let results = (outs Dsp_Array:$result);
+  let assemblyFormat = "$count `of` $word `into` $target `[` $position `]` attr-dict `:` type($result)";
+}
+
 //===----------------------------------------------------------------------===//
 // Filters and transforms
 //===----------------------------------------------------------------------===//

@@ -21,6 +21,7 @@ static LinearTerm trace_extent(MlirValue array, int axis) {
     case OP_UPSAMPLE:
     case OP_DOWNSAMPLE: length = axis == 0 ? operand(op, 2) : NO_VALUE; break;
     case OP_TRANSPOSE: axis = transposed_axis(op, axis); break;
+    case OP_UNPACK:
     case OP_INSERT: array = operand(op, 1); continue;
     case OP_IIR:
       array = mlirOpResultGetResultNumber(array) == 0 ? iir_of(op).x : iir_of(op).state;

@@ -189,6 +189,26 @@ MlirValue dsp_reshape(Builder *b, MlirValue x, const Extents *extents) {
                      (Values){operands, 1 + extents->rank}, NO_ATTRIBUTES);
 }
 
+MlirValue dsp_pack(Builder *b, MlirValue x, const MlirValue *position, int count) {
+  MlirValue operands[1 + DSP_MAX_RANK] = {x};
+  memcpy(operands + 1, position, (size_t)rank_of(x) * sizeof *position);
+  return build_value(b, OP_PACK, element_type(b->context, DSP_I64),
+                     (Values){operands, 1 + rank_of(x)},
+                     ATTRIBUTES({"count", integer_attribute(b->context, count)}));
+}
+
+MlirValue dsp_unpack(Builder *b, MlirValue word, MlirValue target, const MlirValue *position,
+                     int count) {
+  MlirValue operands[2 + DSP_MAX_RANK] = {word, target};
+  memcpy(operands + 2, position, (size_t)rank_of(target) * sizeof *position);
+  return build_value(b, OP_UNPACK, type_of(target), (Values){operands, 2 + rank_of(target)},
+                     ATTRIBUTES({"count", integer_attribute(b->context, count)}));
+}
+
+int64_t packed_count(MlirOperation pack_or_unpack) {
+  return integer_or(attribute_of(pack_or_unpack, "count"), 0);
+}
+
 MlirValue dsp_rate(Builder *b, MlirValue x, MlirValue up, MlirValue down, MlirValue source) {
   return build_value(b, OP_RATE, type_of(x), VALUES(x, up, down, source), NO_ATTRIBUTES);
 }

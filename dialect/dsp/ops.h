@@ -62,6 +62,13 @@ MlirValue dsp_downsample(Builder *b, MlirValue x, MlirValue factor);
 MlirValue dsp_transpose(Builder *b, MlirValue x, const int64_t *axes);
 int transposed_axis(MlirOperation transpose, int axis);
 
+enum { WORD_BITS = 64 };
+
+MlirValue dsp_pack(Builder *b, MlirValue x, const MlirValue *position, int count);
+MlirValue dsp_unpack(Builder *b, MlirValue word, MlirValue target, const MlirValue *position,
+                     int count);
+int64_t packed_count(MlirOperation pack_or_unpack);
+
 typedef struct {
   MlirValue x, taps, offset, length;
   MlirValue history; // may be null

@@ -260,6 +260,16 @@ static const char *verify_extern(MlirOperation op) {
                  : "must give the arrays that it writes, in order, and then at most a scalar";
 }
 
+static const char *verify_packing(MlirOperation op, intptr_t array) {
+  MlirValue x = operand(op, array);
+  if (operand_count(op) != array + 1 + rank_of(x))
+    return "needs an index per axis";
+  int64_t count = packed_count(op);
+  if (is_floating(element_of(x)) || count < 1 || count > WORD_BITS / bits_of(element_of(x)))
+    return "elements must be integers that fill 1 to 64 bits";
+  return NULL;
+}
+
 static const char *find_fault(MlirOperation op) {
   switch (op_kind(op)) {
   case OP_MAP: return verify_map(op);
@@ -274,6 +284,8 @@ static const char *find_fault(MlirOperation op) {
   case OP_CAST: return verify_cast(op);
   case OP_RESHAPE: return verify_reshape(op);
   case OP_TRANSPOSE: return verify_transpose(op);
+  case OP_PACK: return verify_packing(op, 0);
+  case OP_UNPACK: return verify_packing(op, 1);
   case OP_CONV: return verify_conv(op);
   case OP_UPFIRDN: return verify_resized(op, upfirdn_of(op).length);
   case OP_IIR: return verify_iir(op);

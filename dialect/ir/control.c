@@ -6,6 +6,7 @@
 
 #include <mlir-c/Dialect/Func.h>
 #include <mlir-c/Dialect/LLVM.h>
+#include <stdio.h>
 
 void ir_yield(Builder *b, Values values) {
   bool is_affine = op_kind(mlirBlockGetParentOperation(b->block)) == OP_AFFINE_FOR;
@@ -123,6 +124,36 @@ MlirAttribute parallel_mark(MlirOperation loop) {
 
 void set_parallel_mark(MlirOperation loop, MlirAttribute mark) {
   set_attribute(loop, "dsp.parallel", mark);
+}
+
+MlirBlock loop_body_of(MlirOperation loop) {
+  return body_of(loop, op_kind(loop) == OP_WHILE);
+}
+
+typedef struct {
+  char text[sizeof "dsp.width" + 20];
+} WidthName;
+
+static WidthName width_name(MlirValue argument) {
+  WidthName name;
+  (void)snprintf(name.text, sizeof name.text, "dsp.width%ld",
+                 (long)mlirBlockArgumentGetArgNumber(argument));
+  return name;
+}
+
+void record_width(MlirValue argument, int width) {
+  MlirOperation loop = mlirBlockGetParentOperation(defining_block(argument));
+  set_attribute(loop, width_name(argument).text,
+                integer_attribute(mlirOperationGetContext(loop), width));
+}
+
+int recorded_width(MlirValue integer) {
+  int full = bits_of(element_of(integer));
+  MlirOperation loop = mlirBlockGetParentOperation(defining_block(integer));
+  if (defining_op(integer).ptr || !mlirBlockEqual(defining_block(integer), loop_body_of(loop)))
+    return full;
+  int64_t width = integer_or(attribute_of(loop, width_name(integer).text), full);
+  return width >= 0 && width < full ? (int)width : full;
 }
 
 MlirAttribute loop_hint(MlirOperation loop) {

@@ -36,6 +36,13 @@ enum { ESTIMATED_CYCLES = 0 };
 MlirAttribute parallel_mark(MlirOperation loop);
 void set_parallel_mark(MlirOperation loop, MlirAttribute mark);
 
+// The block that an scf.for, an scf.while or a nest repeats.
+MlirBlock loop_body_of(MlirOperation loop);
+// A loop can record that an argument of its body has zeros above some width. Any other integer has
+// the width of its type.
+void record_width(MlirValue argument, int width);
+int recorded_width(MlirValue integer);
+
 // The operands of an scf.for start with its bounds and step, and its arguments with its counter.
 enum { FOR_BOUNDS = 3, FOR_COUNTERS = 1 };
 

@@ -176,6 +176,27 @@ MlirValue ir_all_lanes(Builder *b, MlirValue flags) {
                      ATTRIBUTES({"kind", shim_combine_by_and(b->context)}));
 }
 
+// The integer may have any width, which the folding of arithmetic knows nothing of.
+static MlirValue convert_bits(Builder *b, OpKind kind, MlirValue x, MlirType type) {
+  return mlirTypeEqual(type_of(x), type) ? x : build_value(b, kind, type, VALUES(x), NO_ATTRIBUTES);
+}
+
+static MlirType integer_as_wide(MlirType scalar, int lanes) {
+  return mlirIntegerTypeGet(mlirTypeGetContext(scalar),
+                            mlirIntegerTypeGetWidth(scalar) * (unsigned)lanes);
+}
+
+MlirValue ir_lanes_to_word(Builder *b, MlirValue x) {
+  MlirType exact = integer_as_wide(scalar_type_of(type_of(x)), lanes_of(x));
+  return convert_bits(b, OP_EXTUI, convert_bits(b, OP_LLVM_BITCAST, x, exact),
+                      element_type(b->context, DSP_I64));
+}
+
+MlirValue ir_word_to_lanes(Builder *b, MlirValue word, MlirType scalar, int lanes) {
+  MlirValue exact = convert_bits(b, OP_TRUNCI, word, integer_as_wide(scalar, lanes));
+  return convert_bits(b, OP_LLVM_BITCAST, exact, lanes_type(scalar, lanes));
+}
+
 MlirValue ir_opaque(Builder *b, MlirValue index) {
   MlirValue x = ir_to_i64(b, index);
   return ir_to_index(

@@ -40,6 +40,9 @@ MlirValue ir_every(Builder *b, MlirValue x, int lanes, int64_t first, int64_t st
 // (x0, y0, x1, y1, ...)
 MlirValue ir_interleave(Builder *b, MlirValue x, MlirValue y);
 MlirValue ir_all_lanes(Builder *b, MlirValue flags);
+// Between integer lanes and an i64 that has them side by side, the first in its lowest bits.
+MlirValue ir_lanes_to_word(Builder *b, MlirValue x);
+MlirValue ir_word_to_lanes(Builder *b, MlirValue word, MlirType scalar, int lanes);
 
 // The same index, which LLVM cannot look into.
 MlirValue ir_opaque(Builder *b, MlirValue index);

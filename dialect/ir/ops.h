@@ -92,6 +92,7 @@ enum {
   X(LMS, "dsp.lms", TRAIT_PURE)                                                                    \
   X(MAP, "dsp.map", TRAIT_PURE)                                                                    \
   X(OFFSETS, "dsp.offsets", TRAIT_PURE)                                                            \
+  X(PACK, "dsp.pack", TRAIT_PURE)                                                                  \
   X(PRINT, "dsp.print", 0)                                                                         \
   X(RATE, "dsp.rate", TRAIT_PURE)                                                                  \
   X(REDUCE, "dsp.reduce", TRAIT_PURE)                                                              \
@@ -99,12 +100,14 @@ enum {
   X(REVERSE, "dsp.reverse", TRAIT_PURE)                                                            \
   X(SCATTER, "dsp.scatter", TRAIT_PURE)                                                            \
   X(TRANSPOSE, "dsp.transpose", TRAIT_PURE)                                                        \
+  X(UNPACK, "dsp.unpack", TRAIT_PURE)                                                              \
   X(UPFIRDN, "dsp.upfirdn", TRAIT_PURE)                                                            \
   X(UPSAMPLE, "dsp.upsample", TRAIT_PURE)                                                          \
   X(YIELD, "dsp.yield", 0)                                                                         \
   X(FUNC_CALL, "func.call", 0)                                                                     \
   X(FUNC, "func.func", 0)                                                                          \
   X(RETURN, "func.return", 0)                                                                      \
+  X(LLVM_BITCAST, "llvm.bitcast", TRAIT_PURE)                                                      \
   X(LLVM_EXTRACT, "llvm.extractvalue", TRAIT_PURE)                                                 \
   X(LLVM_OFFSET, "llvm.getelementptr", TRAIT_PURE)                                                 \
   X(LLVM_ASSEMBLY, "llvm.inline_asm", TRAIT_PURE)                                                  \

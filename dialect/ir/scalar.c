@@ -24,10 +24,14 @@ static uint64_t as_unsigned(int64_t value, int bits) {
   return (uint64_t)value << (64 - bits) >> (64 - bits);
 }
 
+static int64_t wrap(int64_t value, int bits) {
+  return bits == 1 ? value & 1 : as_signed(value, bits);
+}
+
 Scalar scalar_narrow(DspElement element, Scalar value) {
   int bits = bits_of(element);
   if (!is_floating(element))
-    return (Scalar){.integer = bits == 1 ? value.integer & 1 : as_signed(value.integer, bits)};
+    return (Scalar){.integer = wrap(value.integer, bits)};
   return bits == 32 ? (Scalar){.re = (float)value.re, .im = (float)value.im} : value;
 }
 
@@ -75,8 +79,7 @@ static uint64_t integer_power(uint64_t base, int64_t exponent) {
   return power;
 }
 
-static uint64_t apply_integer(ScalarOp op, int64_t x, int64_t y) {
-  int bits = bits_of(op.from);
+static uint64_t apply_integer(ScalarOp op, int bits, int64_t x, int64_t y) {
   int64_t a = as_signed(x, bits);
   int64_t b = as_signed(y, bits);
   uint64_t u = as_unsigned(x, bits);
@@ -205,12 +208,37 @@ static Scalar apply_unnarrowed(ScalarOp op, const Scalar *x) {
   switch (category_of(op.from)) {
   case DSP_COMPLEX: return apply_complex(op.kind, x[0], x[1]);
   case DSP_REAL: return (Scalar){.re = apply_real(op.kind, x[0].re, x[1].re)};
-  default: return (Scalar){.integer = (int64_t)apply_integer(op, x[0].integer, x[1].integer)};
+  default:
+    return (Scalar){.integer =
+                        (int64_t)apply_integer(op, bits_of(op.from), x[0].integer, x[1].integer)};
   }
 }
 
 Scalar scalar_apply(ScalarOp op, const Scalar *operands) {
   return scalar_narrow(op.to, apply_unnarrowed(op, operands));
+}
+
+// Logic needs no narrowing: its results have their signs extended if its operands have.
+void scalar_apply_each(ScalarOp op, const Scalar *const *operands, int count, Scalar *results) {
+  const Scalar *x = operands[0];
+  const Scalar *y = operands[1] ? operands[1] : x;
+  const Scalar *z = operands[2] ? operands[2] : x;
+  int from = bits_of(op.from);
+  int to = bits_of(op.to);
+  bool is_integer = !is_floating(op.from) && !is_floating(op.to) && op.kind != OP_BITCAST;
+  for (int i = 0; i < count; i++) {
+    if (op.kind == OP_XORI) {
+      results[i].integer = x[i].integer ^ y[i].integer;
+    } else if (op.kind == OP_ANDI) {
+      results[i].integer = x[i].integer & y[i].integer;
+    } else if (op.kind == OP_SELECT) {
+      results[i] = *(x[i].integer ? &y[i] : &z[i]);
+    } else if (is_integer) {
+      results[i].integer = wrap((int64_t)apply_integer(op, from, x[i].integer, y[i].integer), to);
+    } else {
+      results[i] = scalar_apply(op, (Scalar[]){x[i], y[i], z[i]});
+    }
+  }
 }
 
 // Both copy the low bytes of a wider value, so they hold on little-endian hosts only.

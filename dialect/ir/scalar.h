@@ -60,6 +60,17 @@ ScalarOp scalar_op_of(MlirOperation op);
 
 // Total: what the IR leaves undefined, such as a division by zero, gives 0.
 Scalar scalar_apply(ScalarOp op, const Scalar *operands);
+// The same for columns of operands, of which those that `op` does not take are NULL.
+void scalar_apply_each(ScalarOp op, const Scalar *const *operands, int count, Scalar *results);
+
+static inline uint64_t low_ones(int count) {
+  return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+// Without the zeros at its top.
+static inline int bit_length(uint64_t value) {
+  return value ? 64 - __builtin_clzll(value) : 0;
+}
 
 // Wraps an integer or rounds a float to the element's width.
 Scalar scalar_narrow(DspElement element, Scalar value);

@@ -42,13 +42,6 @@ Scalar compute(OpKind kind, DspElement element, Scalar x, Scalar y) {
   return scalar_apply((ScalarOp){kind, element, element, 0}, (Scalar[MAX_SCALAR_OPERANDS]){x, y});
 }
 
-typedef struct {
-  Machine *machine;
-  IndexMap *slots;
-  MlirOperation root; // the outermost operation being decoded
-  int demands_left;   // how much deeper inputs may be evaluated as they are met
-} Decoder;
-
 static int add_slot(Decoder *decoder, MlirValue value) {
   int slot = (int)arrlen(decoder->machine->slots);
   arrput(decoder->machine->slots, (Datum){0});
@@ -75,9 +68,12 @@ static int load_constant(Decoder *decoder, MlirValue value) {
 }
 
 static bool decode(Decoder *decoder, MlirOperation op, Node *node);
-static bool run(Machine *machine, const Node *node);
 
-static bool decode_and_run(Decoder *decoder, MlirOperation op, Node *node) {
+static bool run(Machine *machine, const Node *node) {
+  return machine->tracer ? trace_node(machine->tracer, node) : run_known(machine, node);
+}
+
+bool decode_and_run(Decoder *decoder, MlirOperation op, Node *node) {
   MlirOperation outer = decoder->root;
   decoder->root = op;
   bool done = decode(decoder, op, node) && run(decoder->machine, node);
@@ -85,8 +81,12 @@ static bool decode_and_run(Decoder *decoder, MlirOperation op, Node *node) {
   return done;
 }
 
-static int slot_of(Decoder *decoder, MlirValue value) {
+int slot_of(Decoder *decoder, MlirValue value) {
   int slot = (int)index_map_get(decoder->slots, value.ptr);
+  if (slot == ABSENT && decoder->machine->tracer) {
+    slot = add_slot(decoder, value);
+    decoder->machine->slots[slot] = trace_input(decoder->machine->tracer, value);
+  }
   slot = slot == ABSENT ? load_constant(decoder, value) : slot;
   if (slot != ABSENT || decoder->demands_left == 0 || !defining_op(value).ptr)
     return slot;
@@ -152,8 +152,7 @@ static Datum take(const Machine *machine, const Node *node, int index) {
   return datum;
 }
 
-// Moves the operands from `first` on to the slots from `slot` on, all at once.
-static void pass_on(Machine *machine, const Node *node, int first, int slot) {
+void pass_on(Machine *machine, const Node *node, int first, int slot) {
   ptrdiff_t spare = arrlen(machine->slots);
   for (int i = first; i < node->operand_count; i++) {
     Datum datum = take(machine, node, i);
@@ -192,8 +191,7 @@ static int64_t position_in(const Machine *machine, const Shape *shape, const Nod
   return position;
 }
 
-// Returns the terminator, or NULL if evaluation stopped.
-static const Node *run_body(Machine *machine, const Body *body) {
+const Node *run_body(Machine *machine, const Body *body) {
   if (!spend(machine, body->count))
     return NULL;
   for (int i = 0; i < body->count - 1; i++)
@@ -350,7 +348,7 @@ static bool run_reshape(Machine *machine, const Node *node) {
   return true;
 }
 
-static bool run(Machine *machine, const Node *node) {
+bool run_known(Machine *machine, const Node *node) {
   if (node->is_scalar) {
     Scalar operands[MAX_SCALAR_OPERANDS] = {0};
     for (int i = 0; i < node->operand_count; i++)
@@ -396,6 +394,15 @@ static MlirValue build_constant(Machine *machine, Builder *b, const Datum *datum
   return ir_retype(b, ir_dense_constant(b, dense), type);
 }
 
+void decoder_free(Decoder *decoder) {
+  Machine *machine = decoder->machine;
+  for (ptrdiff_t i = 0; i < arrlen(machine->slots); i++)
+    release(&machine->slots[i]);
+  arrfree(machine->slots);
+  arena_free(&machine->arena);
+  index_map_free(&decoder->slots);
+}
+
 static bool evaluate_to_depth(MlirOperation op, int depth, Budget *budget, Builder *b,
                               MlirValue **constants) {
   Machine machine = {.budget = budget};
@@ -407,11 +414,7 @@ static bool evaluate_to_depth(MlirOperation op, int depth, Budget *budget, Build
         build_constant(&machine, b, &machine.slots[node.first_result + i], type_of(result(op, i)));
     arrput(*constants, constant);
   }
-  for (ptrdiff_t i = 0; i < arrlen(machine.slots); i++)
-    release(&machine.slots[i]);
-  arrfree(machine.slots);
-  arena_free(&machine.arena);
-  index_map_free(&decoder.slots);
+  decoder_free(&decoder);
   return done;
 }
 

@@ -13,10 +13,14 @@ typedef struct {
   Scalar at[];
 } Elements;
 
+typedef struct Symbol Symbol;
+typedef struct Tracer Tracer;
+
 typedef struct {
   Scalar scalar;
   Elements *elements; // of an array; NULL once its last use has taken them
   const Shape *shape;
+  const Symbol *symbol; // while tracing: an array, or a scalar that is not known
 } Datum;
 
 typedef struct Node Node;
@@ -42,8 +46,29 @@ struct Node {
 typedef struct {
   Arena arena;
   Budget *budget;
-  Datum *slots; // stb_ds array
+  Datum *slots;   // stb_ds array
+  Tracer *tracer; // NULL unless some inputs may be unknown
 } Machine;
+
+typedef struct {
+  Machine *machine;
+  IndexMap *slots;
+  MlirOperation root; // the outermost operation being decoded
+  int demands_left;   // how much deeper inputs may be evaluated as they are met
+} Decoder;
+
+// ABSENT if the value is not to be had.
+int slot_of(Decoder *decoder, MlirValue value);
+bool decode_and_run(Decoder *decoder, MlirOperation op, Node *node);
+// With its machine.
+void decoder_free(Decoder *decoder);
+
+// Runs an operation whose operands are known, or only passed on.
+bool run_known(Machine *machine, const Node *node);
+// Returns the terminator, or NULL if evaluation stopped.
+const Node *run_body(Machine *machine, const Body *body);
+// Moves the operands from `first` on to the slots from `slot` on, all at once.
+void pass_on(Machine *machine, const Node *node, int first, int slot);
 
 static inline Datum *input(const Machine *machine, const Node *node, int index) {
   return &machine->slots[node->operands[index]];
@@ -59,5 +84,9 @@ Scalar compute(OpKind kind, DspElement element, Scalar x, Scalar y);
 
 // The operations on whole signals, each straight from its definition.
 bool run_signal_op(Machine *machine, const Node *node);
+
+// What takes the place of a value from outside, and of run_known, while tracing.
+Datum trace_input(Tracer *tracer, MlirValue value);
+bool trace_node(Tracer *tracer, const Node *node);
 
 #endif

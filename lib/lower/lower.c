@@ -221,6 +221,8 @@ static Lowerer *lowerer_of(MlirOperation op) {
                                                  [OP_DIM] = lower_dim,
                                                  [OP_EXTRACT] = lower_extract,
                                                  [OP_INSERT] = lower_insert,
+                                                 [OP_PACK] = lower_pack,
+                                                 [OP_UNPACK] = lower_unpack,
                                                  [OP_FROM_ELEMENTS] = lower_from_elements,
                                                  [OP_TAKE] = lower_take,
                                                  [OP_TAKES] = lower_takes,

@@ -70,6 +70,11 @@ bool is_uniform_value(Lowered value);
 Lowered lowered_position(Lowering *l, const Array *array, MlirOperation op, intptr_t first);
 void store_at(Lowering *l, const Array *array, Lowered position, Lowered value);
 
+// pack.c
+
+void lower_pack(Lowering *l, MlirOperation op);
+void lower_unpack(Lowering *l, MlirOperation op);
+
 // map.c and reduce.c
 
 void lower_map(Lowering *l, MlirOperation op);

@@ -88,7 +88,7 @@ static void choose_lanes(Lowering *l, NestPlan *plan) {
     plan->lanes /= 2;
   for (ptrdiff_t i = 0; plan->lanes > 1 && i < arrlen(ops) - 1; i++) {
     OpKind kind = op_kind(ops[i]);
-    if (kind == OP_FOR || kind == OP_WHILE ||
+    if (kind == OP_FOR || kind == OP_WHILE || kind == OP_PACK || kind == OP_UNPACK ||
         (kind == OP_REDUCE && leaves_lanes_to(ops[i], plan->op, plan->lanes)))
       plan->lanes = 1;
   }

@@ -182,3 +182,19 @@ func.func @reshape_loses_elements(%x: tensor<6xf32>) {
   %y = dsp.reshape %x [%c2, %c2] : tensor<6xf32> -> tensor<2x2xf32>
   return
 }
+
+// -----
+
+func.func @pack_overflows(%x: tensor<?xi8>, %i: index) {
+  // expected-error @below {{elements must be integers that fill 1 to 64 bits}}
+  %word = dsp.pack 9 of %x[%i] : tensor<?xi8>
+  return
+}
+
+// -----
+
+func.func @unpack_lacks_an_index(%word: i64, %x: tensor<?x8xi1>, %i: index) {
+  // expected-error @below {{needs an index per axis}}
+  %y = dsp.unpack 8 of %word into %x[%i] : tensor<?x8xi1>
+  return
+}
