@@ -153,6 +153,22 @@ static Stretch priced(const Account *pipe, const Account *consumer, Stretch x) {
   return isinf(x.outputs) ? NEVER : (Stretch){pipe->price * overspent(consumer, x), 0};
 }
 
+// A run of a pipe that its consumer ends. It earns something too: the producer cannot give what the
+// consumer always takes without taking some items itself. `known` does not count those.
+static Stretch until_consumed(Account *account, Pipe pipe, double consumer_slope, Stretch excess,
+                              Stretch known) {
+  Account thrifty = {.ranges = account->ranges, .slope = 1};
+  double fewest = spending_of(&thrifty, pipe.sides[CONSUMER]).whole.inputs;
+  Account producer = {.ranges = account->ranges, .price = 1};
+  Stretch head = settle(&producer, pipe.sides[PRODUCER], false).head;
+  double lead = overspent(&producer, head);
+  if (producer.culprit.ptr || producer.slope == 0 || fewest <= lead)
+    return known;
+  double price = account->price * consumer_slope;
+  raise_slope(account, (Stretch){price * producer.slope, 1});
+  return then((Stretch){price * fewest, (fewest - lead) / producer.slope}, excess);
+}
+
 static Spending through_pipe(Account *account, Pipe pipe, bool counts_turns) {
   Account own = {.ranges = account->ranges, .price = 1, .counts_turns = counts_turns};
   Spending second = settle(&own, pipe.sides[CONSUMER], !counts_turns);
@@ -174,7 +190,8 @@ static Spending through_pipe(Account *account, Pipe pipe, bool counts_turns) {
     both.whole = then(first.whole, priced(account, &own, second.head));
     both.tail = then(first.tail, inner);
   } else if (pipe.computer == CONSUMER) {
-    both.whole = then(first.head, priced(account, &own, second.whole));
+    Stretch excess = priced(account, &own, second.whole);
+    both.whole = until_consumed(account, pipe, own.slope, excess, then(first.head, excess));
     both.tail = then(first.inner, priced(account, &own, second.tail));
   }
   return both;

@@ -97,17 +97,26 @@ bool is_endless_loop(MlirOperation op) {
          (op_kind(op) == OP_WHILE && is_integer_constant(yielded(body_of(op, 0), 0), 1));
 }
 
+static MlirValue limited(Builder *b, MlirValue value, Interval limits) {
+  if (!is_array(value))
+    return is_floating(element_of(value)) ? value : ir_limit(b, value, limits);
+  if (op_kind(defining_op(value)) != OP_RECALL || length_of(value, 0) != DYNAMIC ||
+      limits.high > MAX_USEFUL_COUNT)
+    return value;
+  Extents extents = extents_of(b, value);
+  extents.lengths[0] = ir_limit(b, extents.lengths[0], limits);
+  return ir_retype(b, dsp_reshape(b, value, &extents), type_of(value));
+}
+
 static void state_limit(const Ranges *ranges, MlirValue value) {
-  if (!mlirTypeIsAInteger(type_of(value)) && !mlirTypeIsAIndex(type_of(value)))
-    return;
   Builder b = builder_before(mlirOperationGetNextInBlock(defining_op(value)));
   MlirOpOperand *uses = NULL;
   FOR_EACH_USE (use, value)
     arrput(uses, use);
-  MlirValue limited = ir_limit(&b, value, interval_of(ranges, value));
+  MlirValue bounded = limited(&b, value, interval_of(ranges, value));
   for (ptrdiff_t i = 0; i < arrlen(uses); i++)
     mlirOperationSetOperand(mlirOpOperandGetOwner(uses[i]), mlirOpOperandGetOperandNumber(uses[i]),
-                            limited);
+                            bounded);
   arrfree(uses);
 }
 

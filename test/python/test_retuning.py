@@ -168,7 +168,8 @@ def test_a_bounded_size_changes_between_rounds(dsp, level):
 
 
 def test_a_size_needs_a_bound(dsp):
-    outcome = dsp.build(BLOCKS % 'require(n > 0, "bad size");', "unit.o", "--runtime", "n", status=1)
+    program = BLOCKS % 'require(n > 0, "bad size");'
+    outcome = dsp.build(program, "unit.o", "--runtime", "n", status=1)
     outcome.assert_error("run-time parameter and has no bound")
 
 

@@ -45,6 +45,12 @@ BODIES = {
     "packets": ("repeat { let n = i32(take % 16); payload(n) >>> group(2, 3); }", 1503),
     "blocks": ("repeat { let x = takes take % 10; emits x; }", 9000),
     "reader": ("repeat { group(1, 2) >>> { emit u8(sum(takes 6)); }; }", 335),
+    "trailer": ("""repeat {
+                     let n = group(1, 2) >>> { let b = takes 4; emit b[0]; return b[3] % 4; };
+                     for i in 0..n { emit 7; }
+                   }""", 2004),
+    "leftover": ("""var held = u8([0])[0:0];
+                    repeat { held = takes take % 9; } finally { emits reverse(held); }""", 8),
     "source": ("repeat { let x = take; { repeat { emit x; } } >>> payload(3); }", 3003),
     "finally": ("""var held: u8[8];
                    var count = 0;
