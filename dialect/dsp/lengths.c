@@ -23,6 +23,7 @@ static bool keeps_length_through(LengthSearch *search, MlirValue array) {
   case OP_SELECT:
     return keeps_length(search, operand(op, 1)) && keeps_length(search, operand(op, 2));
   case OP_IF:
+  case OP_ATTEMPT:
     return keeps_length(search, yielded(body_of(op, 0), index)) &&
            keeps_length(search, yielded(body_of(op, 1), index));
   case OP_WHILE:

@@ -13,8 +13,10 @@ static bool may_follow(MlirOperation op, MlirOperation other) {
 bool is_dead_after(MlirValue array, MlirOperation op) {
   MlirBlock home = defining_block(array);
   for (MlirOperation level = op; !mlirBlockEqual(mlirOperationGetBlock(level), home);) {
+    MlirBlock block = mlirOperationGetBlock(level);
     level = mlirOperationGetParentOperation(level);
-    if (op_kind(level) != OP_IF)
+    bool is_last_resort = op_kind(level) == OP_ATTEMPT && mlirBlockEqual(block, body_of(level, 1));
+    if (op_kind(level) != OP_IF && !is_last_resort)
       return false;
   }
   FOR_EACH_USE (use, array) {

@@ -158,6 +158,7 @@ enum {
   X(IF, "scf.if", 0)                                                                               \
   X(WHILE, "scf.while", 0)                                                                         \
   X(SCF_YIELD, "scf.yield", 0)                                                                     \
+  X(ATTEMPT, "stream.attempt", TRAIT_STREAM)                                                       \
   X(AVAILABLE, "stream.available", TRAIT_STREAM)                                                   \
   X(CAUSAL, "stream.causal", TRAIT_STREAM)                                                         \
   X(EMIT, "stream.emit", TRAIT_STREAM)                                                             \

@@ -112,7 +112,8 @@ def Stream_WantedOp : Stream_Op<"wanted"> {
 
 def Stream_YieldOp
     : Op<Stream_Dialect, "yield",
-         [Pure, Terminator, ParentOneOf<["RepeatOp", "GuardOp", "PipeOp", "CausalOp"]>]> {
+         [Pure, Terminator,
+          ParentOneOf<["RepeatOp", "GuardOp", "AttemptOp", "PipeOp", "CausalOp"]>]> {
   let summary = "Ends a region";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
@@ -163,6 +164,22 @@ def Stream_GuardOp : Stream_Op<"guard"> {
   let results = (outs Variadic<AnyType>:$results);
   let regions = (region SizedRegion<1>:$body, SizedRegion<1>:$finally);
   let assemblyFormat = "$body `finally` $finally attr-dict (`:` type($results)^)?";
+}
+
+def Stream_AttemptOp : Stream_Op<"attempt"> {
+  let summary = "A branch whose first arm gives way to the second if a check in it fails";
+  let description = [{
+    What the body has taken by then is put back. So it takes only items that are available, and
+    emits only after its last check.
+
+    ```mlir
+    %next = stream.attempt %is_whole { ... } otherwise { ... } : f32
+    ```
+  }];
+  let arguments = (ins I1:$condition);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$body, SizedRegion<1>:$otherwise);
+  let assemblyFormat = "$condition $body `otherwise` $otherwise attr-dict (`:` type($results)^)?";
 }
 
 def Stream_PipeOp : Stream_Op<"pipe"> {

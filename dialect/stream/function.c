@@ -11,7 +11,6 @@ static const char *const fact_names[] = {[BOUND_OUTPUTS] = "stream.bound_outputs
                                          [RATE_OUTPUTS] = "stream.rate_outputs",
                                          [RATE_INPUTS] = "stream.rate_inputs",
                                          [LATENCY] = "stream.latency",
-                                         [RUNS_AHEAD] = "stream.runs_ahead",
                                          [FROZEN_PARAMETERS] = "stream.frozen_parameters",
                                          [FRAME_SIZE] = "stream.frame_size"};
 

@@ -28,7 +28,6 @@ typedef enum {
   RATE_OUTPUTS,
   RATE_INPUTS,
   LATENCY,
-  RUNS_AHEAD,        // of a section: 1 if a later one may end without taking all that it emits
   FROZEN_PARAMETERS, // a ParameterSet: they size what it keeps for good, once it has started
   FRAME_SIZE,        // in bytes, once it is lowered
 } StreamFact;

@@ -129,6 +129,12 @@ MlirOperation stream_guard(Builder *b, MlirBlock body, MlirBlock finally) {
   return build_yielding(b, (OpSpec){.kind = OP_GUARD, .bodies = {body, finally}}, body);
 }
 
+MlirOperation stream_attempt(Builder *b, MlirValue condition, MlirBlock body, MlirBlock otherwise) {
+  return build_yielding(
+      b, (OpSpec){.kind = OP_ATTEMPT, .operands = VALUES(condition), .bodies = {body, otherwise}},
+      body);
+}
+
 MlirOperation stream_pipe(Builder *b, Pipe pipe) {
   bool ends = pipe.computer != NEITHER;
   Attributes attributes = ATTRIBUTES(

@@ -47,6 +47,7 @@ MlirOperation stream_repeat(Builder *b, Values state, MlirBlock body, MlirBlock 
 void record_trailing(MlirOperation repeat);
 bool repeat_trails(MlirOperation repeat);
 MlirOperation stream_guard(Builder *b, MlirBlock body, MlirBlock finally);
+MlirOperation stream_attempt(Builder *b, MlirValue condition, MlirBlock body, MlirBlock otherwise);
 
 // The first two are also the numbers of a pipe's regions.
 typedef enum { PRODUCER, CONSUMER, NEITHER } Side;

@@ -53,6 +53,14 @@ static const char *verify_sides(MlirOperation op, Side source) {
   return source == NEITHER && result_count(op) > 0 ? "has results, but never ends" : NULL;
 }
 
+static const char *verify_attempt(MlirOperation op) {
+  for (int region = 0; region < 2; region++)
+    if (argument_count(body_of(op, region)) > 0 ||
+        !same_types(yields_of(body_of(op, region)), results_of(op)))
+      return "must yield its results from both regions, which take no arguments";
+  return NULL;
+}
+
 static const char *verify_causal(MlirOperation op) {
   MlirBlock body = body_of(op, 0);
   bool is_timed = argument_count(body) > 0;
@@ -81,6 +89,7 @@ static const char *find_fault(MlirOperation op) {
   case OP_EMITS: return verify_items(operands_of(op), 1);
   case OP_REPEAT: return verify_repeat(op);
   case OP_GUARD: return verify_sides(op, PRODUCER);
+  case OP_ATTEMPT: return verify_attempt(op);
   case OP_PIPE: return verify_sides(op, pipe_of(op).computer);
   case OP_CAUSAL: return verify_causal(op);
   default: return NULL;

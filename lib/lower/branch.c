@@ -22,13 +22,6 @@ Number number_from(MlirValue old, const MlirValue **next) {
   return number;
 }
 
-// What one arm gives for the results of a branch.
-typedef struct {
-  MlirBlock block;
-  MlirValue *values; // stb_ds array
-  Array *arrays;     // by result; only for those that are arrays
-} Arm;
-
 // Takes `count` operands of `from`, starting at `first`, as the arm's results.
 static void gather_results(Lowering *l, Arm *arm, MlirOperation from, intptr_t first,
                            intptr_t count) {
@@ -53,7 +46,7 @@ static void lower_arm_here(Lowering *l, Arm *arm, MlirOperation op, int side) {
   }
 }
 
-static Arm lower_arm(Lowering *l, MlirOperation op, int side) {
+Arm lower_arm(Lowering *l, MlirOperation op, int side) {
   Arm arm = {.block = block_like(&l->b, NO_VALUES),
              .arrays = ARENA_NEW(&l->arena, Array, result_count(op))};
   Builder outside = builder_enter(&l->b, arm.block);
@@ -135,14 +128,22 @@ static MlirOperation lower_divergent(Lowering *l, MlirOperation op, Lowered cond
   return ir_if(b, all, arms[0].block, not_all.block);
 }
 
+static void finish_branch(Lowering *l, MlirOperation op, MlirOperation lowered, Arm *arms) {
+  bind_results(l, op, lowered, arms);
+  arrfree(arms[0].values);
+  arrfree(arms[1].values);
+}
+
+void join_arms(Lowering *l, MlirOperation op, MlirValue condition, Arm *arms) {
+  finish_branch(l, op, ir_if(&l->b, condition, arms[0].block, arms[1].block), arms);
+}
+
 void lower_if(Lowering *l, MlirOperation op) {
   Lowered condition = lowered_of(l, operand(op, 0));
   Arm arms[] = {lower_arm(l, op, 0), {0}};
   arms[1] = lower_arm(l, op, 1);
-  MlirOperation lowered = is_uniform_value(condition)
-                              ? ir_if(&l->b, condition.number.re, arms[0].block, arms[1].block)
-                              : lower_divergent(l, op, condition, arms);
-  bind_results(l, op, lowered, arms);
-  arrfree(arms[0].values);
-  arrfree(arms[1].values);
+  if (is_uniform_value(condition))
+    join_arms(l, op, condition.number.re, arms);
+  else
+    finish_branch(l, op, lower_divergent(l, op, condition, arms), arms);
 }

@@ -143,6 +143,8 @@ static void lower_dim(Lowering *l, MlirOperation op) {
 }
 
 static void lower_check(Lowering *l, MlirOperation op) {
+  if (lower_attempted_check(l, op))
+    return;
   MlirValue details[MAX_CHECK_DETAILS];
   for (intptr_t i = 1; i < operand_count(op); i++)
     details[i - 1] = scalar_of(l, operand(op, i));
@@ -232,6 +234,7 @@ static Lowerer *lowerer_of(MlirOperation op) {
                                                  [OP_WANTED] = lower_wanted,
                                                  [OP_PIPE] = lower_pipe,
                                                  [OP_GUARD] = lower_guard,
+                                                 [OP_ATTEMPT] = lower_attempt,
                                                  [OP_KEEP] = lower_keep,
                                                  [OP_RECALL] = lower_recall};
   OpKind kind = op_kind(op);

@@ -83,6 +83,16 @@ void lower_reduce(Lowering *l, MlirOperation op);
 
 // branch.c and loop.c
 
+// What one arm gives for the results of a branch.
+typedef struct {
+  MlirBlock block;
+  MlirValue *values; // stb_ds array
+  Array *arrays;     // by result; only for those that are arrays
+} Arm;
+
+Arm lower_arm(Lowering *l, MlirOperation op, int side);
+// Builds the branch, binds the results of `op`, and frees both arms.
+void join_arms(Lowering *l, MlirOperation op, MlirValue condition, Arm *arms);
 // Also an arith.select between arrays.
 void lower_if(Lowering *l, MlirOperation op);
 void lower_for(Lowering *l, MlirOperation op);

@@ -33,7 +33,8 @@ void join_operands(Ranges *ranges, MlirOperation op, intptr_t first, Interval *i
 static bool gives_results(MlirOperation op, intptr_t region) {
   if (op_kind(op) == OP_PIPE)
     return pipe_of(op).computer == region;
-  return op_kind(op) == OP_IF || (op_kind(op) == OP_GUARD && region == 0);
+  return op_kind(op) == OP_IF || op_kind(op) == OP_ATTEMPT ||
+         (op_kind(op) == OP_GUARD && region == 0);
 }
 
 // Any operation with regions but a loop.

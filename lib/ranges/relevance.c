@@ -44,7 +44,7 @@ static void append_result_sources(Ranges *ranges, MlirValue **values, MlirValue 
     arrput(*values, carried_at(op, index).argument);
   } else if (kind == OP_WHILE) {
     arrput(*values, yielded(body_of(op, 0), 1 + index));
-  } else if (kind == OP_IF || kind == OP_GUARD || kind == OP_PIPE) {
+  } else if (kind == OP_IF || kind == OP_ATTEMPT || kind == OP_GUARD || kind == OP_PIPE) {
     append_yielded(values, op, 0, index);
   } else if (kind == OP_RECALL) {
     for (ptrdiff_t i = 0; i < arrlen(ranges->keeps); i++) {

@@ -219,7 +219,7 @@ static bool runs_undisturbed(MlirOperation op) {
   for (; is_quiet && op.ptr; op = mlirOperationGetNextInBlock(op)) {
     MlirOperation *ops = ops_within(op);
     for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-      is_quiet &= !is_stream_op(ops[i]) && op_kind(ops[i]) != OP_LLVM_STORE;
+      is_quiet &= op_kind(ops[i]) != OP_MARK && op_kind(ops[i]) != OP_LLVM_STORE;
     arrfree(ops);
   }
   return is_quiet;

@@ -1,15 +1,16 @@
 // stream-coalesce: a loop whose rounds have constant rates runs as many at once as have their input
 // waiting and their output wanted. So a block never waits for more than one round would, and never
-// reads what a later phase should see.
+// reads what a later phase should see. If a check fails in it, its rounds run again one by one.
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/lists.h"
 #include "lib/passes.h"
 #include "lib/stream/tape.h"
 
 enum {
-  BLOCK_BYTES = 8192,    // of a block's input or output: both then stay in the first-level cache
-  LEAST_LOOP_ITEMS = 8,  // a loop that moves fewer has nothing to gain
-  LEAST_ARRAY_BYTES = 64 // an array of this size is a block already
+  BLOCK_BYTES = 8192, // of a block's input or output: both then stay in the first-level cache
+  STATE_BYTES_PER_ROUND = 512, // a block that may fail works on a copy, which takes time
+  LEAST_LOOP_ITEMS = 8,        // a loop that moves fewer has nothing to gain
+  LEAST_ARRAY_BYTES = 64       // an array of this size is a block already
 };
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
   MlirBlock edge; // runs one round where no block can; null if one always can
   Rates rates;
   Types input, output;
-  int64_t most; // rounds in a block
+  int64_t least, most; // rounds in a block
 } Blocks;
 
 static int64_t item_bytes(Types item) {
@@ -118,11 +119,16 @@ static Values run_some(Blocks *s, Values state, MlirValue left) {
   MlirValue rounds = rounds_in_block(s, left);
   if (!s->edge.ptr)
     return run_block(s, state, rounds);
-  Branch whole = branch_begin(b, ir_compare(b, GREATER, rounds, ir_index(b, 0)));
-  branch_else(b, &whole, run_block(s, state, rounds));
-  Values carried = copy_block(b, s->arena, s->edge, state);
+  MlirValue is_whole = ir_compare(b, GREATER_EQUAL, rounds, ir_index(b, s->least));
+  void (*end_arm)(Builder *, Values) = s->rates.checks ? stream_yield : ir_yield;
+  MlirBlock arms[] = {block_like(b, NO_VALUES), block_like(b, NO_VALUES)};
+  Builder outside = builder_enter(b, arms[0]);
+  end_arm(b, run_block(s, state, rounds));
+  builder_enter(b, arms[1]);
+  end_arm(b, state_after(s, state, ir_index(b, 1), copy_block(b, s->arena, s->edge, state)));
+  *b = outside;
   return result_list(s->arena,
-                     branch_end(b, &whole, state_after(s, state, ir_index(b, 1), carried)));
+                     (s->rates.checks ? stream_attempt : ir_if)(b, is_whole, arms[0], arms[1]));
 }
 
 static void rebuild_repeat(Blocks *s) {
@@ -178,6 +184,16 @@ static bool suits_blocks(MlirOperation loop, Rates rates) {
          (turns == ABSENT || turns > (LEAST_LOOP_ITEMS - 1) / (rates.takes + rates.emits));
 }
 
+static int64_t state_bytes(MlirOperation loop) {
+  int64_t bytes = 0;
+  for (intptr_t i = 0; i < operand_count(loop); i++) {
+    Shape shape = shape_of(operand(loop, i));
+    if (shape_size(&shape) != DYNAMIC)
+      bytes += shape_size(&shape) * (int64_t)dsp_element_size(element_of(operand(loop, i)));
+  }
+  return bytes;
+}
+
 static Blocks plan_blocks(Arena *arena, MlirOperation loop, Rates rates) {
   Blocks s = {builder_before(loop), arena, loop, body_of(loop, 0), .rates = rates};
   if (rates.takes > 0)
@@ -187,12 +203,14 @@ static Blocks plan_blocks(Arena *arena, MlirOperation loop, Rates rates) {
   if (op_kind(loop) == OP_REPEAT && body_of(loop, 1).ptr) {
     s.edge = body_of(loop, 1);
     s.rates.trails = repeat_trails(loop);
-  } else if (rates.interleaves || rates.keeps) {
+  } else if (rates.interleaves || rates.keeps || rates.checks) {
     s.edge = s.round;
   }
   int64_t taken = rates.takes * item_bytes(s.input);
   int64_t emitted = rates.emits * item_bytes(s.output);
   s.most = BLOCK_BYTES / (taken > emitted ? taken : emitted + !emitted);
+  s.least = rates.checks ? 1 + state_bytes(loop) / STATE_BYTES_PER_ROUND : 1;
+  s.least = s.least > s.most / 2 + 1 ? s.most / 2 + 1 : s.least;
   return s;
 }
 
@@ -211,7 +229,7 @@ static bool coalesce(Arena *arena, MlirOperation loop) {
     remark(loop, COALESCE, "a round takes %lld and emits %lld; up to %lld run as one block",
            (long long)rates.takes, (long long)rates.emits, (long long)s.most);
   } else if (is_fused) {
-    s.most = 1;
+    s.least = s.most = 1;
     coalesce_block(arena, s.edge);
   } else {
     return false;
@@ -224,7 +242,8 @@ static void explain_miss(MlirOperation repeat) {
   Settings settings = settings_of(repeat);
   Rates rates = rates_of(body_of(repeat, 0));
   OpKind kind = op_kind(rates.obstacle);
-  if (is_enabled(&settings, COALESCE) && rates.obstacle.ptr && kind != OP_AVAILABLE && kind != OP_WANTED)
+  if (is_enabled(&settings, COALESCE) && rates.obstacle.ptr && kind != OP_AVAILABLE &&
+      kind != OP_WANTED)
     remark_missed(rates.obstacle, COALESCE, "this stage %s", rates.why);
 }
 

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   Channel *input, *output;
   Exit exit;
+  int64_t retreat; // the context to which a failed check jumps; 0 if it ends the stream
 } Stage;
 
 struct Streams {
@@ -45,6 +46,9 @@ void begin_stream(Lowering *l, MlirOperation old);
 void end_stream(Lowering *l, MlirOperation old, MlirOperation function);
 void lower_pipe(Lowering *l, MlirOperation op);
 void lower_guard(Lowering *l, MlirOperation op);
+void lower_attempt(Lowering *l, MlirOperation op);
+// Returns false, having built nothing, unless the check is within an attempt.
+bool lower_attempted_check(Lowering *l, MlirOperation op);
 void lower_keep(Lowering *l, MlirOperation op);
 void lower_recall(Lowering *l, MlirOperation op);
 

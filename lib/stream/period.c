@@ -220,13 +220,13 @@ static MlirBlock build_edge(const Period *p, Values initial) {
   return edge;
 }
 
-// The body alone will do if no output can come before all of a period's input has, and nothing
-// happens when the input ends.
+// The body alone will do if no output can come before all of a period's input has, nothing can
+// fail, and nothing happens when the input ends.
 static bool needs_edge(const Period *p) {
   int64_t needed = 1; // at least, of the items that a stage emits
   for (ptrdiff_t i = p->count - 1; i >= 0; i--) {
     Rates rates = p->stages[i].rates;
-    if (p->stages[i].guard.ptr || rates.keeps || (rates.leads && rates.takes > 0))
+    if (p->stages[i].guard.ptr || rates.keeps || rates.checks || (rates.leads && rates.takes > 0))
       return true;
     int64_t rounds = rates.emits ? (needed - 1) / rates.emits + 1 : 1;
     needed = rates.interleaves ? (rounds - 1) * rates.takes + 1 : rounds * rates.takes;

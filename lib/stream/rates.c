@@ -1,7 +1,5 @@
 #include "lib/stream/rates.h"
 
-#include "dialect/stream/function.h"
-
 static Rates obstacle(MlirOperation op, const char *why) {
   return (Rates){.obstacle = op, .why = why};
 }
@@ -22,7 +20,8 @@ static Rates followed_by(Rates a, Rates b) {
                  .leads = moves_items(a) ? a.leads : b.leads,
                  .trails = moves_items(b) ? b.trails : a.trails,
                  .interleaves = a.interleaves || b.interleaves || (a.emits > 0 && b.takes > 0),
-                 .keeps = a.keeps || b.keeps};
+                 .keeps = a.keeps || b.keeps,
+                 .checks = a.checks || b.checks};
 }
 
 int64_t turns_of(MlirOperation loop) {
@@ -65,6 +64,7 @@ static Rates rates_of_regions(MlirOperation op) {
                  a.trails || b.trails,
                  a.interleaves || b.interleaves,
                  a.keeps || b.keeps,
+                 a.checks || b.checks,
                  {0},
                  NULL};
 }
@@ -76,16 +76,6 @@ static Rates rates_of_items(MlirOperation op, int64_t count) {
                      : (Rates){.emits = count, .leads = count > 0};
 }
 
-// A block that fails loses what it has not emitted, which may be all that the next thread needed.
-static Rates rates_of_check(MlirOperation check) {
-  MlirOperation function = check;
-  while (function.ptr && op_kind(function) != OP_FUNC)
-    function = mlirOperationGetParentOperation(function);
-  return function.ptr && stream_fact(function, RUNS_AHEAD) == 1
-             ? obstacle(check, "has a check, and runs ahead of a thread that may end")
-             : (Rates){0};
-}
-
 static Rates rates_of_op(MlirOperation op) {
   switch (op_kind(op)) {
   case OP_TAKE:
@@ -95,7 +85,7 @@ static Rates rates_of_op(MlirOperation op) {
   case OP_FOR: return rates_of_for(op);
   case OP_IF:
   case OP_WHILE: return rates_of_regions(op);
-  case OP_CHECK: return rates_of_check(op);
+  case OP_CHECK: return (Rates){.checks = true};
   case OP_KEEP:
     return is_shared_keep(op) ? obstacle(op, "changes a variable that is read after the pipeline")
                               : (Rates){.keeps = true};

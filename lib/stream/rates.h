@@ -14,6 +14,7 @@ typedef struct {
   bool trails;      // it takes after its last emit
   bool interleaves; // it takes after an emit
   bool keeps;       // it leaves values for a `finally`
+  bool checks;      // it may fail
   // Unless this is null, the rest means nothing: the rates are not constant, or the code has
   // effects whose order matters.
   MlirOperation obstacle;

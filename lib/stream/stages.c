@@ -1,6 +1,7 @@
 // Pipes, guards and their variables. Of two regions, the one that never ends goes into a branch on
 // a mark, and the other simply follows it.
 #include "dialect/stream/function.h"
+#include "lib/lower/plan.h"
 #include "lib/runtime/frame.h"
 #include "lib/stream/lowering.h"
 #include "lib/stream/spill.h"
@@ -96,8 +97,8 @@ void lower_pipe(Lowering *l, MlirOperation op) {
   Channel *channel = open_channel(l, &pipe);
   Stage outer = l->streams->stage;
   Stage stages[] = {
-      [PRODUCER] = {outer.input, channel, {channel->contexts[CONSUMER], channel->has_ended, true}},
-      [CONSUMER] = {channel, outer.output, outer.exit}};
+      [PRODUCER] = {outer.input, channel, {channel->contexts[CONSUMER], channel->has_ended, true}, 0},
+      [CONSUMER] = {channel, outer.output, outer.exit, 0}};
   MlirValue is_consumer = stream_mark(b, channel->contexts[PRODUCER]);
   channel->start = defining_op(is_consumer);
 
@@ -120,6 +121,49 @@ void lower_guard(Lowering *l, MlirOperation op) {
   branch_end(b, &finally, NO_VALUES);
   lower_as(l, guarded, body_of(op, 0));
   bind_yields(l, op, body_of(op, 0));
+}
+
+// The body has worked on copies. They go back to the arrays that the other arm updates in place, so
+// that the loop around both never copies for that arm.
+static void commit_copies(Lowering *l, MlirOperation op, Arm *arms) {
+  Builder b = builder_before(mlirBlockGetTerminator(arms[0].block));
+  for (intptr_t i = 0; i < result_count(op); i++) {
+    Array *copy = &arms[0].arrays[i];
+    const Array *original = &arms[1].arrays[i];
+    MlirOperation alloc =
+        is_array(result(op, i)) ? defined_by(original->buffer, OP_ALLOC) : (MlirOperation){0};
+    if (!alloc.ptr || ancestor_in(arms[1].block, alloc).ptr ||
+        !same_extents(&copy->extents, &original->extents))
+      continue;
+    array_copy(&b, original, ir_index(&b, 0), copy, ir_index(&b, 0),
+               extents_product(&b, &copy->extents), vector_bytes(l));
+    copy->buffer = original->buffer;
+  }
+}
+
+void lower_attempt(Lowering *l, MlirOperation op) {
+  Builder *b = &l->b;
+  Stage outer = l->streams->stage;
+  int64_t retreat = l->streams->context_count++;
+  MlirValue taken = read_word(l, outer.input->taken);
+  MlirValue tries = ir_and(b, scalar_of(l, operand(op, 0)), stream_mark(b, retreat));
+  l->streams->stage.retreat = retreat;
+  Arm arms[] = {lower_arm(l, op, 0), {0}};
+  l->streams->stage = outer;
+  arms[1] = lower_arm(l, op, 1);
+  Builder start = builder_before(mlirBlockGetFirstOperation(arms[1].block));
+  ir_store_value(&start, taken, l->streams->frame, outer.input->taken);
+  commit_copies(l, op, arms);
+  join_arms(l, op, tries, arms);
+}
+
+bool lower_attempted_check(Lowering *l, MlirOperation op) {
+  if (!l->streams || !l->streams->stage.retreat)
+    return false;
+  Branch failed = branch_begin(&l->b, ir_not(&l->b, scalar_of(l, operand(op, 0))));
+  stream_jump(&l->b, l->streams->stage.retreat);
+  branch_end(&l->b, &failed, NO_VALUES);
+  return true;
 }
 
 // A number takes a word for each part, and an array one for its address and one for each length.

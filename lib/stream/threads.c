@@ -154,8 +154,6 @@ static const char *cut(MlirOperation function, MlirOperation boundary) {
   }
   remark(boundary, THREADS, "the two sides run on threads, with a queue between them");
   connect(producer.function, consumer.function);
-  if (consumer.may_end)
-    set_stream_fact(producer.function, RUNS_AHEAD, 1);
   Builder b = builder_before(function);
   erase_dead_ops(build_insert(&b, producer.function), false);
   erase_dead_ops(build_insert(&b, consumer.function), false);

@@ -16,6 +16,10 @@ class InputEnded(Exception):
     pass
 
 
+class CheckFailed(Exception):
+    pass
+
+
 @dataclass
 class Code:
     text: str
@@ -62,7 +66,7 @@ def outputs(stage, items, limit):
         while len(emitted) <= limit:
             request = stage.send(reply)
             reply = next(items, None) if request is TAKE else emitted.append(request)
-    except (InputEnded, StopIteration):
+    except (InputEnded, CheckFailed, StopIteration):
         return emitted
     return None
 
@@ -113,6 +117,14 @@ def shift():
     return Code(f"h[0:2] = h[1:3]; h[2] = s; s = (s * 31 + h[0]) & {MASK};", run)
 
 
+def check():
+    def run(v):
+        if v.s % 499 == 7:
+            raise CheckFailed
+        yield from ()
+    return Code('require(s % 499 != 7, "unlucky");', run)
+
+
 def sequence(parts):
     def run(v):
         for part in parts:
@@ -146,6 +158,7 @@ def search(body):
 class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
+        self.may_fail = seed % 3 == 2
         self.declarations = []
 
     def items(self, one, many):
@@ -157,6 +170,8 @@ class Generator:
             return self.items(one_take, many_takes)
         if kind < 0.6:
             return self.items(one_emit, many_emits)
+        if kind < 0.67 and self.may_fail:
+            return check()
         if kind < 0.75 or depth > 1:
             return shift()
         body = self.block(self.constant_statement, depth + 1)

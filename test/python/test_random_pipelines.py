@@ -29,7 +29,7 @@ def test_any_split_gives_the_same_items(dsp, seed, level):
 
 
 @pytest.mark.parametrize("flag", ["-O1", "--disable=coalesce", "--disable=stream-fusion"])
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", SEEDS[:12:3])
 def test_each_pass_may_be_left_out(dsp, seed, flag):
     program, items, expected = expectation(seed)
     assert dsp.run(program, {"in": items}, flag, results=1).results[0].tolist() == expected

@@ -5,7 +5,6 @@
 // Both sections have the parameter. Only the second needs what is computed from it.
 // CHECK-LABEL: func.func @cut(%{{.*}}: f32)
 // CHECK-SAME:    stream.input = [{dsp.type = i8}], stream.output = [{dsp.type = f32}]
-// CHECK-SAME:    stream.runs_ahead = 1
 // CHECK-NEXT:    stream.repeat
 // CHECK:           arith.sitofp
 // CHECK-NOT:     stream.pipe
