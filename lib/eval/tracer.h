@@ -61,6 +61,6 @@ Position nth_position(Tracer *tracer, Datum array, int64_t n);
 Datum read_element(Tracer *tracer, Datum array, Position at);
 Datum write_element(Tracer *tracer, Datum array, Position at, Datum element);
 Datum merge_arrays(Tracer *tracer, Datum condition, Datum if_true, Datum if_false);
-MlirValue build_array(Tracer *tracer, Datum array);
+MlirValue build_array(Tracer *tracer, Datum datum);
 
 #endif

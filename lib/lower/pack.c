@@ -5,7 +5,7 @@
 #include "dialect/ir/memory.h"
 
 static int lanes_from(MlirOperation op, int done) {
-  return 1 << (bit_length((uint64_t)(packed_count(op) - done)) - 1);
+  return 1 << bit_length((uint64_t)(packed_count(op) - done) / 2);
 }
 
 static MlirValue shift_by_elements(Builder *b, OpKind kind, MlirValue word, const Array *array,

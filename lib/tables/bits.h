@@ -65,7 +65,8 @@ const Bit *bit_choose(Algebra *algebra, const Bit *condition, const Bit *if_one,
 // Some function of these bits, which is not taken for any other.
 const Bit *bit_function(Algebra *algebra, const Bit *a, const Bit *b);
 
-// An integer, lowest bit first. A float is one bit that stands for all of it.
+// An integer, lowest bit first, with zeros beyond its width. A float is one bit that stands for all
+// of it.
 typedef struct {
   int width;
   const Bit *at[WORD_BITS];

@@ -7,8 +7,7 @@
 #include <string.h>
 
 enum { USUAL_KEY_BITS = 8, MOST_KEY_BITS = 10, DIAGONALS = 2 * WORD_BITS };
-// A table costs an operation more per so many bytes, for what it pushes out of the cache.
-enum { BYTES_PER_COST = 16384, LEAST_TABLE_COST = 2 };
+enum { LEAST_TABLE_COST = 2, FIRST_CACHE_BYTES = 32 << 10 };
 
 typedef struct {
   uint64_t columns[MAX_INPUT_BITS];
@@ -32,13 +31,19 @@ int entry_shift(uint64_t mask) {
   return bytes_to_hold(mask >> zeros) < bytes_to_hold(mask) ? zeros : 0;
 }
 
+// The misses that a table causes rise quickly until it fills the first cache, and then slowly.
+static double cache_cost(int64_t bytes) {
+  double caches = (double)bytes / FIRST_CACHE_BYTES;
+  return 6 * (caches < 1 ? caches : 1) + caches / 2;
+}
+
 void add_lookup(Circuit *circuit, Recipe *recipe, Lookup lookup) {
   int shift = entry_shift(lookup.mask);
   if (lookup.entry_bytes == 0)
     lookup.entry_bytes = bytes_to_hold(lookup.mask >> shift);
   int64_t bytes = (int64_t)lookup.entry_bytes << lookup.key_bits;
   bool is_first = !recipe->lookups && recipe->move_count == 0;
-  recipe->cost += lookup.key.cost + 1 + !is_first + (shift > 0) + (double)bytes / BYTES_PER_COST;
+  recipe->cost += lookup.key.cost + 1 + !is_first + (shift > 0) + cache_cost(bytes);
   recipe->bytes += lookup.key.bytes + bytes;
   lookup.next = recipe->lookups;
   recipe->lookups = arena_copy(&circuit->algebra.arena, &lookup, sizeof lookup);

@@ -119,7 +119,8 @@ static MlirValue *narrow_results(Plan *plan) {
   int total = 0;
   for (ptrdiff_t i = 0; i < arrlen(values); i++) {
     int width = bundled_width(plan, values[i]);
-    if (width > 0 && (total += width) <= WORD_BITS)
+    total += width;
+    if (width > 0 && total <= WORD_BITS)
       arrput(narrow, values[i]);
   }
   arrfree(values);

@@ -80,7 +80,7 @@ static void join_group(Group **groups, const Span *span, int bit, int key_bits) 
 // An stb_ds array. Later bits tend to depend on more, so they come first.
 static Group *group_bits(const Circuit *circuit, const Word *word, Grouping grouping) {
   Group *groups = NULL;
-  for (int i = word->width - 1; i >= 0; i--) {
+  for (int i = WORD_BITS - 1; i >= 0; i--) {
     const Bit *bit = word->at[i];
     if (is_constant_bit(bit) || !(bit->rest || grouping.takes_sums))
       continue;

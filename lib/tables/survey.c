@@ -208,7 +208,7 @@ static Outcome survey_block(Survey *survey, MlirBlock block, Scope scope) {
   return total;
 }
 
-// Tries fewer and fewer turns at a time. Returns what a turn then costs, or 0.
+// Tries fewer and fewer turns at a time. Returns the outcome for one turn.
 static Outcome survey_strips(Survey *survey, MlirOperation loop, Size body, Scope scope) {
   int64_t count = turn_count(loop);
   if (op_kind(loop) != OP_FOR || !is_integer_constant(operand(loop, 2), 1) ||
@@ -217,7 +217,7 @@ static Outcome survey_strips(Survey *survey, MlirOperation loop, Size body, Scop
     return (Outcome){0};
   scope.demand = ALL_OR_NOTHING;
   for (int turns = MOST_TURNS; turns > 1; turns /= 2) {
-    if (turns * body.steps > MAX_TRACED_STEPS || (count != DYNAMIC && count < 2 * turns))
+    if (turns * body.steps > MAX_TRACED_STEPS || (count != DYNAMIC && count / 2 < turns))
       continue;
     MlirOperation group;
     MlirOperation strip = build_strip(loop, turns, &group);
@@ -226,6 +226,7 @@ static Outcome survey_strips(Survey *survey, MlirOperation loop, Size body, Scop
     if (arrlen(survey->found) > before) {
       arrlast(survey->found).strip = strip;
       arrlast(survey->found).turns = turns;
+      arrlast(survey->found).written_turns = turns;
       return (Outcome){outcome.gain / turns, (outcome.cost + LOOP_COST) / turns};
     }
     mlirOperationDestroy(strip);
@@ -233,6 +234,24 @@ static Outcome survey_strips(Survey *survey, MlirOperation loop, Size body, Scop
       break;
   }
   return (Outcome){0};
+}
+
+// A strip of single bits makes bytes, and a strip of that strip may gain as much again.
+static Outcome survey_strips_twice(Survey *survey, MlirOperation loop, Size body, Scope scope) {
+  ptrdiff_t start = arrlen(survey->found);
+  Outcome once = survey_strips(survey, loop, body, scope);
+  if (arrlen(survey->found) == start || body.has_loop)
+    return once;
+  Candidate first = survey->found[start];
+  scope.loop = first.strip;
+  scope.depth--;
+  Outcome twice =
+      survey_strips(survey, first.strip, size_of_block(loop_body_of(first.strip)), scope);
+  if (twice.cost > 0 && twice.cost <= WORTHWHILE_PART * once.cost * first.turns)
+    arrlast(survey->found).written_turns *= first.turns;
+  else
+    drop_candidates(survey, start + 1, arrlen(survey->found));
+  return once;
 }
 
 static void explain_miss(Survey *survey, MlirOperation loop, Size body) {
@@ -258,7 +277,7 @@ static double survey_loop(Survey *survey, MlirOperation loop, Scope outer) {
   const char *outer_reason = survey->reason;
   int misses = survey->miss_count;
   ptrdiff_t start = arrlen(survey->found);
-  Outcome grouped = survey_strips(survey, loop, body, scope);
+  Outcome grouped = survey_strips_twice(survey, loop, body, scope);
   ptrdiff_t middle = arrlen(survey->found);
   survey->reason = NULL;
   survey->covers += middle > start;

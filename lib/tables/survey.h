@@ -10,6 +10,7 @@ typedef struct {
   MlirOperation strip; // null, or the strip of `loop` whose body `ops` is
   int number;          // in the order of finding
   int turns;           // of the strip
+  int written_turns;   // the same in turns of the program's loop, which `loop` may be a strip of
   int depth;           // how many loops repeat it
   Demand demand;
   bool is_bit_serial; // it is a stream's stage with a state, and takes several bits at a time

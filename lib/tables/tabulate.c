@@ -49,9 +49,9 @@ static int64_t new_bytes(const Tables *tables, IndexMap *made) {
 
 static void explain(const Candidate *candidate, const Tables *tables, int64_t added) {
   Arena arena = {0};
-  const char *subject = candidate->strip.ptr
-                            ? arena_format(&arena, "%d turns of this loop", candidate->turns)
-                            : "the operations in this loop";
+  const char *subject =
+      candidate->strip.ptr ? arena_format(&arena, "%d turns of this loop", candidate->written_turns)
+                           : "the operations in this loop";
   long long bytes = new_bytes(tables, NULL);
   if (!tables->contents)
     remark(candidate->loop, LOOKUP_TABLE, "%s became shifts and masks of whole words", subject);
@@ -116,16 +116,24 @@ static void tabulate(Tabulator *tabulator, Candidate *candidate) {
   arrfree(tables.contents);
 }
 
+static bool hangs_on_idle_strip(const Candidate *all, const Candidate *candidate) {
+  for (ptrdiff_t i = 0; i < arrlen(all); i++)
+    if (mlirOperationEqual(all[i].strip, candidate->loop))
+      return true;
+  return false;
+}
+
 bool pass_tabulate(MlirOperation module) {
   Settings settings = settings_of(module);
   Candidate *candidates = is_enabled(&settings, LOOKUP_TABLE) ? find_candidates(module) : NULL;
   if (arrlen(candidates) > 0) {
     qsort(candidates, arrlenu(candidates), sizeof *candidates, compare_candidates);
     Tabulator tabulator = {.bytes_left = CACHE_BYTES, .filling.steps = FILL_STEPS};
-    for (ptrdiff_t i = 0; i < arrlen(candidates); i++) {
-      tabulate(&tabulator, &candidates[i]);
+    for (ptrdiff_t i = 0; i < arrlen(candidates); i++)
+      if (!hangs_on_idle_strip(candidates, &candidates[i]))
+        tabulate(&tabulator, &candidates[i]);
+    for (ptrdiff_t i = 0; i < arrlen(candidates); i++)
       candidate_free(&candidates[i]);
-    }
     index_map_free(&tabulator.made);
     keep_registers_packed(module);
     erase_dead_ops(module, false);

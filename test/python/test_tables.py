@@ -173,6 +173,23 @@ def test_crcs_of_each_width(dsp):
     assert any("a table with 8 key bits and 1024 bytes" in text for text in remarks(outcome))
 
 
+def test_a_counter_beside_the_bits_leaves_them_in_groups(dsp):
+    program = """def main(x: bit[]) {
+      var y: bit[2 * len(x)];
+      var s = u8(0);
+      var n = 0;
+      for i in 0..len(x) {
+        s = (s << 1) | u8(x[i]);
+        y[n] = bit(s xor (s >> 2) xor (s >> 3) xor (s >> 5) xor (s >> 6));
+        y[n + 1] = bit(s xor (s >> 1) xor (s >> 2) xor (s >> 3) xor (s >> 6));
+        n += 2;
+      }
+      return y, n;
+    }"""
+    outcome = check(dsp, program, {"x": BITS[:1001]}, encoded(BITS[:1001]), 2002)
+    assert any("8 turns" in text for text in remarks(outcome))
+
+
 def test_floats_before_and_after_the_bits(dsp):
     program = """def main(x: f32[]) {
       var y: cf32[len(x)];

@@ -29,6 +29,7 @@ def crc(x: u8[]) {
 
 # The state is carried as a word, and the input, which only passes through, is no part of the key.
 # BITS: scf.for {{.*}} -> (i64, tensor<?xi1>)
+# BITS: dsp.pack 64 of
 # BITS: dsp.pack 8 of {{.*}} : tensor<?xi1>
 # BITS: tensor.extract {{.*}} : tensor<128xi8>
 # BITS: dsp.unpack 8 of {{.*}} : tensor<?xi1>
