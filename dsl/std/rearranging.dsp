@@ -24,7 +24,9 @@ def _mirrored(x, i, gap, odd) {
   let phase = distance % period;
   let value = x[where(phase > last, period - gap - phase, phase)];
   if not odd { return value; }
-  let drift = _cast(2 * (distance // period), x.dtype) * (x[last] - x[0]);
+  # Within the first period the far end has no part, even if it is not finite.
+  let rise = where(distance < period, _cast(0, x.dtype), x[last] - x[0]);
+  let drift = _cast(2 * (distance // period), x.dtype) * rise;
   let onward = where(phase > last, 2 * x[last] - value, value) + drift;
   return where(i < 0, 2 * x[0] - onward, onward);
 }

@@ -1,5 +1,6 @@
 """filtfilt and sosfiltfilt against scipy.signal."""
 
+import numpy as np
 import pytest
 from scipy import signal
 
@@ -57,3 +58,11 @@ def test_builds_without_a_heap(dsp):
         def main(x: f32[], b: f64[], a: f64[], cutoff: f64) {
           return filtfilt(b, a, x), sosfiltfilt(butter(4, cutoff, output = "sos"), x);
         }""", "filters.o")
+
+
+@pytest.mark.parametrize("end", [0, -1])
+def test_a_nan_at_one_end_leaves_the_other_alone(dsp, end):
+    x = noise(200)
+    x[end] = np.nan
+    dsp.compare({"filtfilt(firwin(31, 0.3), 1, x)": signal.filtfilt(signal.firwin(31, 0.3), 1, x)},
+                {"x": x}, levels=["-O2"])
