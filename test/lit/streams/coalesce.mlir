@@ -28,7 +28,7 @@ func.func @elementwise() attributes {stream.input = #items, stream.output = #ite
 // CHECK:      scf.if
 // CHECK:      stream.emits
 // CHECK:      } else {
-// CHECK-NEXT: stream.emit
+// CHECK:      stream.emit %
 // CHECK-NEXT: stream.take
 func.func @delayed(%first: f32) attributes {stream.input = #items, stream.output = #items} {
   // expected-remark @below {{[coalesce] a round takes 1 and emits 1}}
