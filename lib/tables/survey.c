@@ -254,13 +254,19 @@ static Outcome survey_strips_twice(Survey *survey, MlirOperation loop, Size body
   return once;
 }
 
+// A search or a sort is no near miss, whatever flags it keeps.
+static bool is_notable(MlirOperation loop, Size body) {
+  return body.bit_steps >= NOTABLE_BIT_STEPS && body.bit_steps * BITS_PER_BYTE >= body.steps &&
+         (body.is_traceable || holds_stream_op(loop));
+}
+
 static void explain_miss(Survey *survey, MlirOperation loop, Size body) {
   const char *reason = survey->reason ? survey->reason : "too little of it follows from a few bits";
   if (!body.is_traceable && (body.has_loop || !survey->reason))
     reason = "effects or long arrays divide its work";
   if (table_wish(loop) == TABLE_FORCED)
     warning_at(loop, "@table has no effect here: %s", reason);
-  else if (body.bit_steps >= NOTABLE_BIT_STEPS && body.bit_steps * BITS_PER_BYTE >= body.steps)
+  else if (is_notable(loop, body))
     remark_missed(loop, LOOKUP_TABLE, "this loop has no table: %s", reason);
   else
     return;
