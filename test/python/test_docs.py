@@ -25,6 +25,12 @@ def test_language_example(dsp):
         assert_matches(result, expected)
 
 
+def test_stream_example(dsp):
+    program = re.search(r"```dsp\n(.*?)```", page("streams.md"), re.DOTALL).group(1)
+    outcome = dsp.run(program, {"in": "[3,0,1,2,3,2,0,5,5]"})
+    assert outcome.printed == ["1", "3", "6", "5", "10"]
+
+
 def test_classic_example(dsp):
     program = re.search(r"```py\n(.*?)```", page("classic.md"), re.DOTALL).group(1)
     x = np.sin(2 * np.pi * np.arange(8) / 8)

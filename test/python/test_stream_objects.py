@@ -97,8 +97,7 @@ def test_the_status_is_sticky(dsp, level):
     assert returned.process([3, 4, 5, 6]).tolist() == [4, 5, 6] and returned.status == 1
     assert len(flushed.flush()) == 0 and flushed.status == 1
     assert failed.process([6]).tolist() == [7]
-    written = failed.process([7, 8, -1, 9]).tolist()  # a block that fails is lost as a whole
-    assert written == [8, 9][:len(written) if level == "-O2" else 2] and failed.status < 0
+    assert failed.process([7, 8, -1, 9]).tolist() == [8, 9] and failed.status < 0
     assert re.fullmatch(r"program.dsp:5:\d+: negative", library.message(failed.status))
     for stream in (returned, flushed, failed):
         before = stream.status
