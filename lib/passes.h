@@ -20,7 +20,7 @@
   X(pass_widen, "dsp-widen", "Choose the precision of recursive filters")                          \
   X(pass_bound, "stream-bound", "Bound the output of a stream, and find its rate")                 \
   X(pass_threads, "stream-threads", "Cut a stream into a function for each thread")                \
-  X(pass_settle, "stream-settle", "Fix the lengths of the arrays that repeats carry")              \
+  X(pass_settle, "stream-settle", "Fix the lengths and unroll the counters that repeats carry")    \
   X(pass_stream_fusion, "stream-fusion", "Fuse stages of constant rates into one loop nest")       \
   X(pass_coalesce, "stream-coalesce", "Run the rounds of a stage in blocks")                       \
   X(pass_unfold, "stream-unfold", "Turn repeats into endless loops")                               \

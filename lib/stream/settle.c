@@ -1,10 +1,13 @@
-// stream-settle: gives a repeat's arrays fixed types where their lengths never change. The front
-// end cannot know a length that follows from a parameter of the entry point.
+// stream-settle: makes the rounds of repeats regular. Their arrays get fixed types where the
+// lengths never change, which the front end cannot know of a length that follows from a parameter
+// of the entry point; and the cycles of their counters are unrolled.
 #include "dialect/dsp/ports.h"
+#include "dialect/dsp/settings.h"
 #include "dialect/ir/control.h"
 #include "dialect/stream/ops.h"
 #include "lib/passes.h"
 #include "lib/ranges/ranges.h"
+#include "lib/stream/cycle.h"
 
 static bool has_open_length(MlirValue value) {
   Shape shape = shape_of(value);
@@ -54,10 +57,21 @@ static void settle_function(MlirOperation function) {
   arrfree(ops);
 }
 
+static void unroll_cycles(MlirOperation module) {
+  MlirOperation *ops = ops_within(module);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    if (op_kind(ops[i]) == OP_REPEAT && !body_of(ops[i], 1).ptr)
+      unroll_cycle(ops[i]);
+  arrfree(ops);
+}
+
 bool pass_settle(MlirOperation module) {
   MlirOperation *functions = functions_of(module);
   for (ptrdiff_t i = 0; i < arrlen(functions); i++)
     settle_function(functions[i]);
   arrfree(functions);
+  Settings settings = settings_of(module);
+  if (is_enabled(&settings, PARTIAL_EVAL))
+    unroll_cycles(module);
   return true;
 }

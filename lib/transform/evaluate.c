@@ -1,6 +1,8 @@
 // dsp-evaluate: replaces what depends only on constants by its value. Scalars, lengths and branches
 // fold at every level, because sizes and errors must not depend on it. Arrays and loops, which is
 // to say filter designs, fold only as the optimisation `partial-eval`.
+#include "lib/transform/evaluate.h"
+
 #include "dialect/dsp/remarks.h"
 #include "lib/eval/evaluator.h"
 #include "lib/passes.h"
@@ -138,6 +140,10 @@ static void fold_block(Folder *folder, MlirBlock block) {
         next = specialize(folder, op);
     }
   }
+}
+
+void fold_scalars(MlirBlock block) {
+  fold_block(&(Folder){0}, block);
 }
 
 // Only the tables and the results of loops that the program still uses are worth a remark.
