@@ -275,6 +275,14 @@ static MlirValue saturate(Builder *b, MlirValue x, DspElement to) {
 
   MlirValue whole = ir_unary(b, OP_ROUNDEVEN, x);
   MlirValue least = ir_like(b, x, is_signed ? -limit : 0);
+  if (bits_of(to) <= 16) {
+    // Both bounds are exact, so the clamp comes first and vectors are narrowed only once.
+    MlirValue most = ir_like(b, x, limit - 1);
+    whole = ir_select(b, ir_compare(b, EQUAL, whole, whole), whole, ir_like(b, x, 0));
+    whole = ir_select(b, ir_compare(b, GREATER, whole, least), whole, least);
+    whole = ir_select(b, ir_compare(b, LESS, whole, most), whole, most);
+    return ir_cast(b, is_signed ? OP_FPTOSI : OP_FPTOUI, whole, type);
+  }
   MlirValue too_large = ir_compare(b, GREATER_EQUAL, whole, ir_like(b, x, limit));
   whole = ir_select(b, ir_compare(b, LESS, whole, least), least, whole);
   whole = ir_select(b, ir_compare(b, LESS, whole, ir_like(b, x, limit)), whole, ir_like(b, x, 0));
