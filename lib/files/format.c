@@ -36,6 +36,7 @@ static const DspFormat formats[] = {
     RAW(".i16", .part = DSP_PART_I16, .is_full_scale = true),
     RAW(".i32", .part = DSP_PART_I32, .is_full_scale = true),
     RAW(".u8", .part = DSP_PART_U8, .is_full_scale = true),
+    RAW(".pcap", .part = DSP_PART_U8), // bytes that the program lays out itself
 };
 
 enum { FORMAT_COUNT = sizeof formats / sizeof formats[0] };
