@@ -1,0 +1,130 @@
+# Equalising: turns symbols into the points that were sent, and follows the phase of the carrier
+# and the transmitter's clock by the pilots.
+
+import "standard.dsp";
+import "synchronise.dsp";
+
+# The carrier in each bin of a transform.
+let carrier_of_bin = f32((arange(64) + 32) % 64 - 32);
+
+struct Channel {
+  offsets: Offsets,
+  correction: cf32[64], # the gain, and the rotation that undoes the frequency offset in a window
+  response: cf32[64],   # by bin, and 0 where there is no carrier
+  noise: f32,           # its power in one bin
+}
+
+# For each bin, the sum of the two on either side.
+def neighbours(x) {
+  let ring = concatenate((x[-2:], x, x[:2]));
+  return ring[:-4] + ring[1:-3] + ring[3:-1] + ring[4:];
+}
+
+# The transform of a symbol's window, `slip` samples late.
+def bins_of(symbol: Symbol, correction, slip = 0) {
+  let window: cf32[64] = symbol.samples[slack + slip:slack + slip + 64];
+  return fft((window - symbol.offsets.dc) * correction);
+}
+
+# The channel, from the two long training symbols.
+def estimate_channel(one: Symbol, two: Symbol) {
+  let offsets = one.offsets;
+  let correction = offsets.gain * phasor(-offsets.frequency * f32(arange(64)));
+  let first = bins_of(one, correction);
+  let second = bins_of(two, correction) * phasor(-64 * offsets.frequency);
+  let sent = f32(long_bins);
+  let used = abs(sent);
+  let raw = (first + second) * (sent / 2);
+  let noise = sum(squared(first - second) * used) / (2 * 52);
+
+  # Without the mean delay, neighbouring carriers are alike. Each moves towards the mean of its
+  # neighbours as far as noise explains the difference, so a channel with long echoes is left alone.
+  let delay = phasor(angle(sum(raw[1:] * conj(raw[:-1]))) * carrier_of_bin);
+  let level = raw * conj(delay);
+  let difference = neighbours(level) * (used / maximum(neighbours(used), 1)) - level;
+  let share = minimum(52 * noise / 2 / (sum(squared(difference)) + 1e-12), 1);
+  return Channel(offsets, correction, (level + share * difference) * delay, noise + 1e-9);
+}
+
+# A Kalman filter for a quantity that changes at a nearly steady rate.
+struct Track {
+  value: f32,
+  rate: f32, # per symbol
+  value_variance: f32,
+  covariance: f32,
+  rate_variance: f32,
+}
+
+# Moves on by a symbol, in which the value and the rate wander by these standard deviations.
+def predict(ref track: Track, wander, rate_wander) {
+  track.value += track.rate;
+  track.value_variance += 2 * track.covariance + track.rate_variance + wander^2;
+  track.covariance += track.rate_variance;
+  track.rate_variance += rate_wander^2;
+}
+
+# Takes in a measurement of the value's error.
+def correct(ref track: Track, error, variance) {
+  let scale = 1 / (track.value_variance + variance);
+  track.value += track.value_variance * scale * error;
+  track.rate += track.covariance * scale * error;
+  track.rate_variance -= track.covariance^2 * scale;
+  track.value_variance *= variance * scale;
+  track.covariance *= variance * scale;
+}
+
+# phasor(offset + slope * carrier) for each bin, as the products of two short tables.
+def ramp(offset, slope) {
+  let coarse = phasor(offset + slope * carrier_of_bin[::8]);
+  let fine = phasor(slope * carrier_of_bin[:8]);
+  return ravel(outer(coarse, fine));
+}
+
+struct Points {
+  interrupted: bool, # by the next preamble
+  values: cf32[64],  # by bin
+}
+
+# The symbols that follow the training, from the SIGNAL symbol on.
+stream equalise(channel: Channel): Symbol -> Points {
+  let inverse = conj(channel.response) * (1 / (squared(channel.response) + 1e-12));
+
+  # The pilots count by their power. A delay of one sample turns each by its `lever`.
+  let expected = conj(channel.response[pilot_carriers % 64]) * f32(pilot_values);
+  let power = squared(expected) + 1e-12;
+  let lever = f32(-2 * pi / 64 * pilot_carriers);
+  let arm = lever - sum(power * lever) / sum(power);
+  let inertia = sum(power * arm^2);
+  let phase_noise = channel.noise / (2 * sum(power));
+  let delay_noise = channel.noise / (2 * inertia);
+
+  # The phase is in radians at the start of a window, and the delay in samples. The first step
+  # leads from the second training symbol to the SIGNAL symbol.
+  let frequency = channel.offsets.frequency;
+  var phase = Track(64 * frequency, 80 * frequency, phase_noise / 2, 0, phase_noise / 4 + 0.02^2);
+  var delay = Track(0, 0, delay_noise / 4, 0, (80 * 50e-6)^2);
+  var level = f32(1);
+  var count = 0;
+  repeat {
+    let symbol = take;
+    predict(phase, 0.03, 0.003);
+    predict(delay, 0.001, 0);
+    let slip = clip(i64(delay.value), -slack, slack);
+    let bins = bins_of(symbol, channel.correction, slip);
+
+    let slipped = f32(slip);
+    let predicted = phasor(phase.value + frequency * slipped + (delay.value - slipped) * lever);
+    let polarity = f32(pilot_polarity[count % 127]);
+    let pilots = bins[pilot_carriers % 64] * expected * conj(predicted) * polarity;
+    let common = sum(pilots);
+    let size = sqrt(squared(common)) + 1e-12;
+    correct(phase, angle(common), phase_noise);
+    correct(delay, sum(imag(pilots * conj(common)) * arm) / (size * inertia), delay_noise);
+    level += (size / sum(power) - level) / 16;
+    phase.value -= 2 * pi * rint(phase.value / (2 * pi));
+    count += 1;
+
+    let turn = ramp(-phase.value - frequency * slipped, 2 * pi / 64 * (delay.value - slipped));
+    emit Points(symbol.kind == boundary, bins * inverse * turn * (1 / level));
+  }
+}
