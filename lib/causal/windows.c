@@ -4,6 +4,8 @@
 
 #include "dialect/ir/control.h"
 
+enum { ALIGNED_SAMPLES = 16 };
+
 int64_t most_outputs(const Round *r, const Node *node) {
   int64_t spread = node->computed.high - node->computed.low;
   int64_t most = (r->block * node->up + spread) / node->down;
@@ -128,9 +130,15 @@ MlirValue held_input(Round *r, intptr_t input) {
 // Writing
 //===----------------------------------------------------------------------===//
 
+// What moves back. Rounding it up keeps blocks of whole vectors aligned.
+static int64_t kept_of(const Node *node) {
+  int64_t unit = rank_of(node->value) == 1 ? ALIGNED_SAMPLES : 1;
+  return (node->history + unit - 1) / unit * unit;
+}
+
 // Moving the history then costs at most two copies of each sample.
 static int64_t capacity_of(const Round *r, const Node *node) {
-  return node->history + most_outputs(r, node) + node->history / 2;
+  return kept_of(node) + most_outputs(r, node) + node->history / 2;
 }
 
 void open_windows(Round *r, const Node *node, Flow *flow) {
@@ -156,7 +164,7 @@ static MlirValue paste(Round *r, const Node *node, MlirValue target, MlirValue a
 static Window with_room(Round *r, const Node *node, Window old, Span span) {
   Builder *b = &r->b;
   int64_t capacity = capacity_of(r, node);
-  MlirValue history = ir_index(b, node->history);
+  MlirValue history = ir_index(b, kept_of(node));
   MlirValue used = ir_sub(b, span.to, old.origin);
   Branch is_full = branch_begin(b, ir_compare(b, GREATER, used, ir_index(b, capacity)));
   Window new = {old.array, ir_sub(b, span.from, history)};
@@ -164,7 +172,7 @@ static Window with_room(Round *r, const Node *node, Window old, Span span) {
     new.array = paste(r, node, new.array, ir_index(b, 0),
                       copy_from(r, node, old, new.origin, history), history);
   if (node->is_filtered)
-    new.array = paste(r, node, new.array, history, NO_VALUE, ir_index(b, capacity - node->history));
+    new.array = paste(r, node, new.array, history, NO_VALUE, ir_index(b, capacity - kept_of(node)));
   branch_else(b, &is_full, VALUES(new.array, new.origin));
   MlirOperation op = branch_end(b, &is_full, VALUES(old.array, old.origin));
   return (Window){result(op, 0), result(op, 1)};
@@ -175,8 +183,8 @@ void store_fresh(Round *r, const Node *node, Flow *flow) {
   Span span = flow->span;
   if (flow->window.array.ptr) {
     Window window = with_room(r, node, flow->window, span);
-    window.array = paste(r, node, window.array, ir_sub(b, span.from, window.origin), flow->fresh,
-                         span.count);
+    window.array =
+        paste(r, node, window.array, ir_sub(b, span.from, window.origin), flow->fresh, span.count);
     flow->window = window;
   }
   if (flow->head.ptr) {

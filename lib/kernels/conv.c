@@ -127,11 +127,16 @@ static void convolve_by_sums(Lowering *l, const Convolution *conv, const Stretch
   branch_end(b, &finite, NO_VALUES);
 }
 
-// The sum takes the tiles that are too short for the shortcut, and those that are not finite.
-static void convolve_by_shortcut(Lowering *l, const Convolution *conv, Shortcut shortcut,
-                                 Stretch stretch) {
+// A tile that is too short for a shortcut, or is not finite, goes to the next, and last to the sum.
+static void convolve_by_shortcuts(Lowering *l, const Convolution *conv, const Shortcut *shortcuts,
+                                  int count, Stretch stretch) {
+  if (count == 0) {
+    convolve_by_sums(l, conv, &stretch);
+    return;
+  }
   Builder *b = &l->b;
-  MlirValue length = stretch.count;
+  Shortcut shortcut = shortcuts[0];
+  MlirValue length = ir_add(b, stretch.first, stretch.count);
   MlirValue ever_pays = ir_compare(b, GREATER, shortcut.tile_length, shortcut.least_count);
   MlirValue step = ir_select(b, ever_pays, shortcut.tile_length, ir_index(b, MAX_SETTLED_TAPS));
   Loop tiles = loop_begin_stepping(b, stretch.first, length, step, NO_VALUES);
@@ -146,7 +151,7 @@ static void convolve_by_shortcut(Lowering *l, const Convolution *conv, Shortcut 
   branch_else(b, &pays, VALUES(is_done));
   is_done = result(branch_end(b, &pays, VALUES(ir_bool(b, false))), 0);
   Branch is_left = branch_begin(b, ir_not(b, is_done));
-  convolve_by_sums(l, conv, &stretch);
+  convolve_by_shortcuts(l, conv, shortcuts + 1, count - 1, stretch);
   branch_end(b, &is_left, NO_VALUES);
   loop_end(b, &tiles, NO_VALUES);
 }
@@ -170,23 +175,37 @@ static bool choose_taps(Builder *b, Conv old, Convolution *conv) {
   return true;
 }
 
+static double transform_cycles(const Lowering *l, const Convolution *conv) {
+  return is_enabled(&l->settings, FAST_CONVOLUTION) ? overlap_save_cycles(l, conv) : INFINITY;
+}
+
+// A stream's piece may be too short for the best transforms, and yet repay smaller ones.
 static void convolve_cheaply(Lowering *l, MlirOperation op, const Convolution *conv, Stretch all) {
   int64_t taps = INT32_MAX;
   constant_integer(conv->taps.extents.lengths[0], &taps);
   double by_sums = conv->blocking.cycles * (double)taps / MARGIN;
   double by_phases = is_enabled(&l->settings, FAST_FIR) ? fast_fir_cycles(conv) : INFINITY;
-  double by_transforms =
-      is_enabled(&l->settings, FAST_CONVOLUTION) ? overlap_save_cycles(l, conv) : INFINITY;
-  if (by_transforms < fmin(by_sums, by_phases)) {
-    convolve_by_shortcut(l, conv, overlap_save_prepare(l, op, conv), all);
-  } else if (by_phases < by_sums) {
-    convolve_by_shortcut(l, conv, fast_fir_prepare(l, op, conv), all);
-  } else {
+  double by_transforms = transform_cycles(l, conv);
+  Convolution piece = *conv;
+  piece.usual_length = l->streams && conv->usual_length == USUAL_WHOLE ? USUAL_PIECE : 0;
+  double by_pieces =
+      piece.usual_length && conv->known_taps.ptr ? transform_cycles(l, &piece) : INFINITY;
+
+  Shortcut shortcuts[2];
+  int count = 0;
+  bool has_pieces = by_pieces < by_sums;
+  double rival = has_pieces ? by_pieces / (double)taps : conv->blocking.cycles;
+  if (by_transforms < fmin(fmin(by_sums, by_phases), by_pieces / MARGIN))
+    shortcuts[count++] = overlap_save_prepare(l, op, conv, rival);
+  else if (by_phases < fmin(by_sums, by_pieces))
+    shortcuts[count++] = fast_fir_prepare(l, op, conv);
+  if (has_pieces)
+    shortcuts[count++] = overlap_save_prepare(l, op, &piece, conv->blocking.cycles);
+  if (count == 0)
     remark(op, VECTORIZE, "this filter computes %lld outputs at a time in registers%s",
            (long long)block_length(&conv->blocking, conv->x.element),
            conv->blocking.fold ? ", with folded taps" : "");
-    convolve_by_sums(l, conv, &all);
-  }
+  convolve_by_shortcuts(l, conv, shortcuts, count, all);
 }
 
 static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution conv, Stretch all) {
@@ -196,6 +215,8 @@ static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution con
   conv.blocking =
       choose_blocking(&l->settings.target, conv.x.element, !is_swapped && is_real(old.taps),
                       is_swapped ? ASYMMETRIC : old.symmetry);
+  while (l->streams && USUAL_PIECE % block_length(&conv.blocking, conv.x.element) != 0)
+    conv.blocking.vectors--;
   all.has_finite_taps =
       is_finite_constant(conv.known_taps) ? ir_bool(b, true) : all_finite(b, &conv.taps);
   MlirAttribute relaxed = b->fast_math;
@@ -212,7 +233,9 @@ void lower_conv(Lowering *l, MlirOperation op) {
                       .out = array_alloc(&l->b, element_of(old.x), &extents),
                       .history = old.history.ptr ? array_of(l, old.history) : NULL,
                       .offset = scalar_of(l, old.offset),
-                      .known_taps = constant_array(old.taps)};
+                      .known_taps = constant_array(old.taps),
+                      .usual_length = USUAL_WHOLE};
+  constant_integer(extents.lengths[0], &conv.usual_length);
   Stretch all = {.first = ir_index(&l->b, 0), .count = extents.lengths[0]};
   if (vector_bytes(l) && !l->settings.strict_fp && is_floating(conv.x.element))
     convolve_with_vectors(l, op, conv, all);

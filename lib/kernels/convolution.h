@@ -10,7 +10,11 @@ typedef struct {
   MlirValue offset;
   MlirAttribute known_taps; // may be null
   FirBlocking blocking;     // of the sum
+  int64_t usual_length;     // the outputs of a call, for which transforms are sized
 } Convolution;
+
+// What a stream is taken to be given at a time, and a function whose length is not known.
+enum { USUAL_PIECE = 256, USUAL_WHOLE = INT32_MAX };
 
 typedef struct Shortcut Shortcut;
 
@@ -32,7 +36,8 @@ struct Shortcut {
 // Transforms of blocks. With a run-time number of taps they cost nothing, as they run only if that
 // turns out to be large.
 double overlap_save_cycles(const Lowering *l, const Convolution *conv);
-Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv);
+// `rival` is what an output costs otherwise, in cycles per tap.
+Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv, double rival);
 // How many outputs it gives at a time. Whoever cuts a signal in pieces should take a multiple.
 int64_t overlap_save_period(const Target *target, DspElement element, int64_t taps);
 

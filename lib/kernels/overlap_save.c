@@ -56,18 +56,16 @@ static int64_t best_size(const Target *target, DspElement element, int64_t taps,
 }
 
 int64_t overlap_save_period(const Target *target, DspElement element, int64_t taps) {
-  int64_t size = best_size(target, element, taps, INT32_MAX, &(double){0});
+  int64_t size = best_size(target, element, taps, USUAL_WHOLE, &(double){0});
   return size ? outputs_per_tile(element, size, taps) : 1;
 }
 
 // 0, at no cost, for a run-time number of taps.
 static int64_t known_size(const Lowering *l, const Convolution *conv, double *cycles) {
   int64_t taps = 0;
-  int64_t outputs = INT32_MAX;
-  constant_integer(conv->out.extents.lengths[0], &outputs);
   *cycles = 0;
   return constant_integer(conv->taps.extents.lengths[0], &taps)
-             ? best_size(&l->settings.target, conv->x.element, taps, outputs, cycles)
+             ? best_size(&l->settings.target, conv->x.element, taps, conv->usual_length, cycles)
              : 0;
 }
 
@@ -212,7 +210,8 @@ static MlirValue run_tile(Lowering *l, const Convolution *conv, const Shortcut *
   return is_finite;
 }
 
-Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv) {
+Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *conv,
+                              double rival) {
   Builder *b = &l->b;
   DspElement part = component_of(conv->x.element);
   MlirValue taps = ir_max(b, conv->taps.extents.lengths[0], ir_index(b, 1));
@@ -225,7 +224,7 @@ Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *
   double per_point =
       size ? tile_cycles(&l->settings.target, part, size) / (double)size
            : OPEN_PENALTY * tile_cycles(&l->settings.target, part, REFERENCE_SIZE) / REFERENCE_SIZE;
-  MlirValue terms = ir_times(b, plan->size, (int64_t)(per_point / conv->blocking.cycles));
+  MlirValue terms = ir_times(b, plan->size, (int64_t)(per_point / rival));
   Shortcut shortcut = {run_tile, plan, ir_times(b, plan->hop, blocks_per_tile(conv->x.element)),
                        ir_div(b, terms, taps),
                        size ? (int64_t)(per_point * (double)size) : ESTIMATED_CYCLES};
