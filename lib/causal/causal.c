@@ -49,6 +49,8 @@ static void record_bound(const Graph *graph, MlirOperation op) {
   int64_t most =
       output->total.high > output->computed.high ? output->total.high : output->computed.high;
   set_stream_fact(op, LATENCY, graph->latency);
+  if (graph->hold > 0) // a short input may give more than a long one, as in a "valid" convolution
+    most += output->up * (graph->hold + 1);
   set_stream_fact(op, BOUND_OUTPUTS, output->up);
   set_stream_fact(op, BOUND_INPUTS, output->down);
   set_stream_fact(op, BOUND_EXTRA, (most - output->computed.low) / output->down);

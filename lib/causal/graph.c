@@ -4,6 +4,9 @@
 #include "dialect/ir/control.h"
 #include "lib/causal/straighten.h"
 
+// Up to here, copying a filter's history for each block costs less than copying the block.
+enum { MAX_SHORT_TAPS = 257 };
+
 intptr_t signal_node(const Graph *graph, MlirValue array) {
   for (; array.ptr && is_array(array); array = earlier_version(array)) {
     intptr_t place = index_map_get(graph->places, array.ptr);
@@ -145,7 +148,8 @@ static void read_through_taps(Graph *graph, Node *node, Upfirdn filter) {
   access->low = (int64_t)offset.low - ((taps > up ? taps : up) - 1);
   access->high = (int64_t)offset.high;
   Node *source = &graph->nodes[access->source];
-  source->is_filtered = true;
+  node->has_own_history = op_kind(op) == OP_CONV && taps <= MAX_SHORT_TAPS;
+  source->is_filtered |= !node->has_own_history;
   source->role = source->role == FILL_NODE ? NEST_NODE : source->role;
 }
 

@@ -62,10 +62,12 @@ typedef struct {
   // From its timing.
   intptr_t twin; // the first node that has always computed as much as this one
   Excess computed, total;
-  int64_t tail;    // at most
-  int64_t history; // the samples before its latest outputs that may still be used
-  int64_t head;    // the first samples, which are kept for good
-  bool is_filtered;
+  int64_t tail;         // at most
+  int64_t history;      // the samples before its latest outputs that may still be used
+  int64_t own_history;  // the same of its source, if it keeps them itself
+  int64_t head;         // the first samples, which are kept for good
+  bool is_filtered;     // a filter reads its window
+  bool has_own_history; // of a short filter, which therefore reads its source where it is made
 } Node;
 
 typedef struct {

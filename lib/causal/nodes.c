@@ -54,14 +54,22 @@ static MlirValue samples_in_step(Round *r, MlirValue signal, Span span) {
   return cut_out(r, signal_node(r->graph, signal), span);
 }
 
-static MlirValue run_conv(Round *r, Conv conv, Span span) {
+static MlirValue run_conv(Round *r, const Node *node, Flow *flow) {
   Builder *b = &r->b;
-  Window x = window_on(r, signal_node(r->graph, conv.x));
+  Conv conv = conv_of(node->op);
+  Span span = flow->span;
+  intptr_t source = signal_node(r->graph, conv.x);
+  Window x = node->has_own_history ? (Window){fresh_samples(r, source), r->flows[source].span.from}
+                                   : window_on(r, source);
   conv.x = x.array;
+  conv.history = flow->past;
   conv.taps = current(r, conv.taps);
   conv.offset = ir_add(b, current(r, conv.offset), ir_sub(b, span.from, x.origin));
   conv.length = span.count;
-  return dsp_conv(b, conv);
+  MlirValue y = dsp_conv(b, conv);
+  if (flow->past.ptr && !r->is_tail)
+    flow->past = latest_samples(r, source, flow->past);
+  return y;
 }
 
 static MlirValue run_upfirdn(Round *r, Upfirdn filter, Span span) {
@@ -104,7 +112,7 @@ static MlirOperation run_lms(Round *r, const Node *node, const Flow *flow) {
 static MlirValue run_kernel(Round *r, const Node *node, Flow *flow) {
   MlirOperation op = node->op;
   if (op_kind(op) == OP_CONV)
-    return run_conv(r, conv_of(op), flow->span);
+    return run_conv(r, node, flow);
   if (op_kind(op) == OP_UPFIRDN)
     return run_upfirdn(r, upfirdn_of(op), flow->span);
   if (op_kind(op) == OP_DFT) {

@@ -31,7 +31,7 @@ void round_free(Round *r) {
 }
 
 void list_state(Flow *flow, MlirValue ***places) {
-  MlirValue *own[] = {&flow->window.array, &flow->window.origin, &flow->head};
+  MlirValue *own[] = {&flow->window.array, &flow->window.origin, &flow->head, &flow->past};
   for (int i = 0; i < COUNT_OF(own); i++)
     if (own[i]->ptr)
       arrput(*places, own[i]);

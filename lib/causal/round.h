@@ -22,6 +22,7 @@ typedef struct {
   MlirValue done;  // of a node that is its own twin: how many it has computed
   Window window;   // its history and then the span; of a filtered signal, zeros beyond
   MlirValue head;
+  MlirValue past;       // of a filter with its own history
   MlirValue *state;     // stb_ds array: of a kernel, or by carried value of a loop
   MlirType *lane_types; // stb_ds array: where all that has a row per lane, the type of each row
 } Flow;
@@ -64,6 +65,10 @@ MlirValue zeros_like(Builder *b, const Graph *graph, MlirValue value);
 void open_windows(Round *r, const Node *node, Flow *flow);
 // Puts the fresh outputs in them.
 void store_fresh(Round *r, const Node *node, Flow *flow);
+// The outputs of a signal's span, of which there may be none.
+MlirValue fresh_samples(Round *r, intptr_t source);
+// The latest samples of `past` followed by those outputs, as many as `past` has.
+MlirValue latest_samples(Round *r, intptr_t source, MlirValue past);
 // Where a signal's history and its latest outputs are.
 Window window_on(Round *r, intptr_t source);
 // Those samples as an array.

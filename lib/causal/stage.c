@@ -6,7 +6,13 @@
 
 // A block is long enough to repay a transform of the longest filter, unless a signal would then
 // fall out of the cache.
-enum { USUAL_BLOCK = 1024, BLOCKS_PER_HISTORY = 8, MAX_BLOCK = 1 << 15, MAX_BLOCK_BYTES = 1 << 17 };
+enum {
+  USUAL_BLOCK = 1024,
+  LEAST_ITEMS = 8,
+  BLOCK_PER_TAP = 32,
+  MAX_BLOCK = 1 << 15,
+  MAX_BLOCK_BYTES = 1 << 17
+};
 // Keeps products of the demand and a rate far from overflow.
 enum { MAX_DEMAND = 1 << 30 };
 
@@ -20,9 +26,8 @@ static int64_t choose_block(const Graph *graph) {
     Shape item = shape_of_type(item_type_of(graph, node));
     double rate = (double)node->up / (double)node->down;
     double bytes = (double)shape_size(&item) * (double)dsp_element_size(element_of(node->value));
-    block = fmax(block, 1 / rate * BLOCKS_PER_HISTORY);
-    if (node->is_filtered)
-      block = fmax(block, (double)node->history * BLOCKS_PER_HISTORY / rate);
+    int64_t taps = node->is_filtered ? node->history : node->own_history;
+    block = fmax(block, fmax(LEAST_ITEMS, (double)taps * BLOCK_PER_TAP) / rate);
     most = fmin(most, MAX_BLOCK_BYTES / (fmax(bytes, 1) * rate));
   }
   return (int64_t)exp2(fmax(fmin(ceil(log2(block)), floor(log2(most))), 0));

@@ -74,7 +74,8 @@ static void add_clock(Timer *t, Node *node) {
     t->period = common_period(t->period, common_period(trend.period, node->down));
     raise_to(&t->start, trend.from);
     if (clock.formula == ABSENT)
-      refuse_at(body, node->op, "its length depends on a parameter that is left open until run time");
+      refuse_at(body, node->op,
+                "its length depends on a parameter that is left open until run time");
   }
   for (ptrdiff_t i = 0; i < arrlen(node->late); i++) {
     t->period = common_period(t->period, node->late[i].place.divisor);
@@ -120,12 +121,13 @@ static void find_twins(Timer *t) {
   }
 }
 
-static void measure_histories(Timer *t, const Node *node, const Clock *clock, int64_t length) {
+static void measure_histories(Timer *t, Node *node, const Clock *clock, int64_t length) {
   for (ptrdiff_t i = 0; i < arrlen(node->accesses); i++) {
     const Access *access = &node->accesses[i];
     int64_t oldest = ceiling_div(access->down * clock->computed + access->low, access->up);
     if (access->holds)
-      raise_to(&t->graph->nodes[access->source].history,
+      raise_to(node->has_own_history ? &node->own_history
+                                     : &t->graph->nodes[access->source].history,
                t->clocks[access->source].computed - oldest);
   }
   for (ptrdiff_t i = 0; i < arrlen(node->late); i++) {
@@ -207,7 +209,7 @@ static void run_timer(Graph *graph) {
     for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
       Node *node = &graph->nodes[i];
       node->computed = node->total = (Excess){0};
-      node->tail = node->history = 0;
+      node->tail = node->history = node->own_history = 0;
       add_clock(&t, node);
     }
     is_done = graph->body->is_refused || count_through(&t);

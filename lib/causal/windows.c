@@ -130,10 +130,13 @@ MlirValue held_input(Round *r, intptr_t input) {
 // Writing
 //===----------------------------------------------------------------------===//
 
+static int64_t in_whole_vectors(int64_t samples) {
+  return (samples + ALIGNED_SAMPLES - 1) / ALIGNED_SAMPLES * ALIGNED_SAMPLES;
+}
+
 // What moves back. Rounding it up keeps blocks of whole vectors aligned.
 static int64_t kept_of(const Node *node) {
-  int64_t unit = rank_of(node->value) == 1 ? ALIGNED_SAMPLES : 1;
-  return (node->history + unit - 1) / unit * unit;
+  return rank_of(node->value) == 1 ? in_whole_vectors(node->history) : node->history;
 }
 
 // Moving the history then costs at most two copies of each sample.
@@ -146,6 +149,8 @@ void open_windows(Round *r, const Node *node, Flow *flow) {
     return;
   if (node->history > 0 || node->is_filtered || node->role == DRAFT_NODE)
     flow->window = (Window){silence(r, node, capacity_of(r, node)), ir_index(&r->b, 0)};
+  if (node->own_history > 0)
+    flow->past = silence(r, node, in_whole_vectors(node->own_history));
   if (node->head > 0)
     flow->head = silence(r, node, node->head);
 }
@@ -176,6 +181,28 @@ static Window with_room(Round *r, const Node *node, Window old, Span span) {
   branch_else(b, &is_full, VALUES(new.array, new.origin));
   MlirOperation op = branch_end(b, &is_full, VALUES(old.array, old.origin));
   return (Window){result(op, 0), result(op, 1)};
+}
+
+MlirValue fresh_samples(Round *r, intptr_t source) {
+  const Node *node = &r->graph->nodes[source];
+  return r->is_tail && node->tail == 0 ? silence(r, node, 0) : r->flows[source].fresh;
+}
+
+MlirValue latest_samples(Round *r, intptr_t source, MlirValue past) {
+  Builder *b = &r->b;
+  const Node *node = &r->graph->nodes[source];
+  const Flow *flow = &r->flows[source];
+  MlirValue zero = ir_index(b, 0);
+  MlirValue length = extent_of(b, past, 0);
+  MlirValue count = flow->span.count;
+  Window fresh = {flow->fresh, zero};
+  Branch is_long = branch_begin(b, ir_compare(b, GREATER_EQUAL, count, length));
+  MlirValue last = copy_from(r, node, fresh, ir_sub(b, count, length), length);
+  branch_else(b, &is_long, VALUES(paste(r, node, past, zero, last, length)));
+  MlirValue kept = ir_clamp(b, ir_sub(b, length, count), zero, length);
+  past = paste(r, node, past, zero, copy_from(r, node, (Window){past, zero}, count, kept), kept);
+  past = paste(r, node, past, kept, flow->fresh, count);
+  return result(branch_end(b, &is_long, VALUES(past)), 0);
 }
 
 void store_fresh(Round *r, const Node *node, Flow *flow) {

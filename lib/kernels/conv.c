@@ -69,14 +69,18 @@ static void convolve_in_tiles(Lowering *l, const Convolution *conv, const Stretc
   int64_t known = INT64_MAX;
   constant_integer(taps, &known);
   bool skips_zeros = known > MAX_SHORT_TAPS && !conv->history && !blocking->fold;
+  // Of a short piece, as little as possible should be staged or spilled.
+  bool is_piece = l->streams;
   Tiling tiling = {&conv->x, conv->history,  ir_add(b, conv->offset, stretch->first),
-                   taps,     stretch->count, BLOCKS_PER_TILE * length};
+                   taps,     stretch->count, is_piece ? length : BLOCKS_PER_TILE * length,
+                   is_piece};
 
   Tile tile = tile_begin(l, &tiling);
-  loop_mark_parallel(&tile.loop, ESTIMATED_CYCLES);
+  if (!tiling.overlaps)
+    loop_mark_parallel(&tile.loop, ESTIMATED_CYCLES);
   Extents tile_extents = one_axis(ir_index(b, tiling.tile_length));
   Array spill = array_alloc(b, conv->x.element, &tile_extents); // takes the last, partial tile
-  MlirValue place = ir_add(b, stretch->first, tile.loop.index);
+  MlirValue place = ir_add(b, stretch->first, tile.start);
   MlirValue is_partial = ir_compare(b, LESS, tile.count, tile_extents.lengths[0]);
   Array out = choose_array(b, is_partial, &spill, &conv->out);
   MlirValue start = ir_select(b, is_partial, zero, place);
@@ -215,8 +219,8 @@ static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution con
   conv.blocking =
       choose_blocking(&l->settings.target, conv.x.element, !is_swapped && is_real(old.taps),
                       is_swapped ? ASYMMETRIC : old.symmetry);
-  while (l->streams && USUAL_PIECE % block_length(&conv.blocking, conv.x.element) != 0)
-    conv.blocking.vectors--;
+  if (l->streams)
+    fit_blocking(&conv.blocking, &l->settings.target, conv.x.element, USUAL_PIECE);
   all.has_finite_taps =
       is_finite_constant(conv.known_taps) ? ir_bool(b, true) : all_finite(b, &conv.taps);
   MlirAttribute relaxed = b->fast_math;

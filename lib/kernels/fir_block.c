@@ -32,6 +32,14 @@ int64_t block_length(const FirBlocking *blocking, DspElement element) {
   return blocking->vectors * blocking->lanes / part_count(element);
 }
 
+void fit_blocking(FirBlocking *blocking, const Target *target, DspElement element, int outputs) {
+  bool has_spare_register = target->has_fma && blocking->tap_parts == 1;
+  int most = blocking->vectors + has_spare_register;
+  int vectors = outputs * part_count(element) / blocking->lanes;
+  int blocks = (vectors + most - 1) / most;
+  blocking->vectors = (vectors + blocks - 1) / blocks;
+}
+
 typedef struct {
   Builder *b;
   const FirBlocking *blocking;

@@ -18,6 +18,8 @@ typedef struct {
 FirBlocking choose_blocking(const Target *target, DspElement element, bool has_real_taps,
                             Symmetry symmetry);
 int64_t block_length(const FirBlocking *blocking, DspElement element);
+// Resizes the blocks so that a few of them just cover this many outputs.
+void fit_blocking(FirBlocking *blocking, const Target *target, DspElement element, int outputs);
 
 // out[at + i] = the sum over j in from..to of taps[len(taps) - 1 - j] * window[base + i + j].
 // Folding takes all the taps.

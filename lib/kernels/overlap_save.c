@@ -219,6 +219,8 @@ Shortcut overlap_save_prepare(Lowering *l, MlirOperation op, const Convolution *
   OverlapSave *plan = ARENA_NEW(&l->arena, OverlapSave, 1);
   plan->size = size ? ir_index(b, size) : open_size(b, conv, taps);
   MlirValue unwrapped = ir_plus(b, ir_sub(b, plan->size, taps), 1);
+  if (conv->usual_length == USUAL_PIECE) // so that its tile is whole
+    unwrapped = ir_min(b, unwrapped, ir_index(b, USUAL_PIECE / blocks_per_tile(conv->x.element)));
   plan->hop = ir_clamp(b, ir_round_down(b, unwrapped, HOP_ALIGNMENT), ir_index(b, 1), plan->size);
 
   double per_point =

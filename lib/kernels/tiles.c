@@ -33,7 +33,9 @@ Window open_window(Lowering *l, const Array *signal, const Array *history, MlirV
   MlirValue is_edge = ir_or(b, starts_early, ends_late);
 
   Branch edge = branch_begin(b, is_edge);
-  array_copy(b, &staged, zero, NULL, zero, reach, vector_bytes(l));
+  MlirValue gap = ir_neg(b, history ? ir_add(b, first, history->extents.lengths[0]) : first);
+  MlirValue missing = ir_select(b, ends_late, reach, ir_clamp(b, gap, zero, reach));
+  array_copy(b, &staged, zero, NULL, zero, missing, vector_bytes(l));
   if (history)
     stage(l, &staged, history, ir_add(b, first, history->extents.lengths[0]));
   stage(l, &staged, signal, first);
@@ -48,9 +50,11 @@ Tile tile_begin(Lowering *l, const Tiling *tiling) {
   Tile tile = {.loop =
                    loop_begin(b, ir_index(b, 0), tiling->length, tiling->tile_length, NO_VALUES)};
   loop_keep_rolled(&tile.loop);
-  MlirValue left = ir_sub(b, tiling->length, tile.loop.index);
+  MlirValue last = ir_max(b, ir_plus(b, tiling->length, -tiling->tile_length), ir_index(b, 0));
+  tile.start = tiling->overlaps ? ir_min(b, tile.loop.index, last) : tile.loop.index;
+  MlirValue left = ir_sub(b, tiling->length, tile.start);
   tile.count = ir_min(b, left, ir_index(b, tiling->tile_length));
-  tile.first = ir_add(b, tile.loop.index, oldest);
+  tile.first = ir_add(b, tile.start, oldest);
   Window window = open_window(l, tiling->signal, tiling->history, tile.first, reach);
   tile.window = window.samples;
   tile.base = window.base;

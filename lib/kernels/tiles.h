@@ -23,14 +23,16 @@ typedef struct {
   MlirValue span;       // how many samples one output reads
   MlirValue length;     // of the output
   int64_t tile_length;
+  bool overlaps; // the last tile moves back so as to be whole, and repeats some outputs
 } Tiling;
 
 typedef struct {
-  Loop loop;       // its index is the tile's first output
+  Loop loop;       // its index is `start`, unless tiles overlap
   MlirValue count; // of outputs, less than the tile's length only at the end
   MlirValue first; // the oldest sample that it reads, which may lie before the signal
   Array window;    // holds that sample at `base`, and what a whole tile reads after it
   MlirValue base;
+  MlirValue start; // its first output
 } Tile;
 
 // The caller ends the tile's loop.
