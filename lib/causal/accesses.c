@@ -87,7 +87,7 @@ static void read_head(Walk *w, MlirOperation op, const Touch *touch, Trend place
   if (source->role == DRAFT_NODE) {
     refuse_at(w->graph->body, op, "the place that it uses does not advance with the loop");
   } else if (last >= MAX_HELD) {
-    refuse_at(w->graph->body, op, "the sample that it reads may lie anywhere in the signal");
+    refuse_at(w->graph->body, op, "how far it looks back or ahead has no constant bound");
   } else {
     source->head = (int64_t)fmax((double)source->head, fmax(last, 0) + 1);
     index_map_put(&w->graph->heads, op.ptr, 0);
@@ -125,11 +125,52 @@ static void add_late_access(Walk *w, MlirOperation op, const Touch *touch, Trend
     refuse_at(w->graph->body, op, "how far it looks back has no constant bound");
 }
 
-static bool is_unsettled(const Node *node, MlirOperation op) {
+static bool is_unsettled(const Node *node, MlirOperation op, Fact place) {
+  if (node->role == LATE_NODE)
+    return true;
   for (ptrdiff_t i = 0; i < arrlen(node->unsettled); i++)
     if (mlirOperationEqual(node->unsettled[i], op))
-      return true;
-  return node->role == LATE_NODE;
+      return place.needs_end;
+  return false;
+}
+
+// The length along which a value counts, if it is the counter of a nest within the node. That is
+// positive wherever the counter exists.
+static MlirValue counted_length(const Walk *w, MlirValue value) {
+  MlirOperation nest = mlirBlockGetParentOperation(defining_block(value));
+  if (defining_op(value).ptr || !is_nest(nest) || mlirOperationEqual(nest, w->node->op))
+    return NO_VALUE;
+  MlirValue length = nest_extents(nest).lengths[mlirBlockArgumentGetArgNumber(value)];
+  MlirOperation clamp = defined_by(length, OP_MAXSI);
+  return clamp.ptr && is_integer_constant(operand(clamp, 1), 0) ? operand(clamp, 0) : length;
+}
+
+// In x[from:to], the place from + k stays below `to`, however far `from` and k may each go.
+static Fact fact_of_place(Walk *w, MlirValue index) {
+  Fact place = fact_of(w, index);
+  Linear sum = linear_of(index);
+  Linear last = {.constant = sum.constant, .too_complex = sum.too_complex};
+  for (int i = 0; i < sum.count; i++) {
+    LinearTerm term = sum.terms[i];
+    MlirValue length =
+        term.factor > 0 && term.axis == NO_AXIS ? counted_length(w, term.value) : NO_VALUE;
+    if (length.ptr) {
+      linear_add(&last, length, term.factor, NULL);
+      last.constant -= term.factor;
+    } else {
+      linear_add_term(&last, term);
+    }
+  }
+  Trend most = trend_between((double)last.constant, (double)last.constant);
+  for (int i = 0; i < last.count; i++) {
+    LinearTerm term = last.terms[i];
+    most = trend_sum(most, term.axis == NO_AXIS ? fact_of(w, term.value).trend : ANY_TREND,
+                     term.factor);
+  }
+  if (!last.too_complex && most.from == 0 && most.step == place.trend.step &&
+      most.growth == place.trend.growth && most.divisor == place.trend.divisor)
+    place.trend.high = fmin(place.trend.high, most.high);
+  return place;
 }
 
 static void visit_touch(Walk *w, MlirOperation op) {
@@ -137,9 +178,9 @@ static void visit_touch(Walk *w, MlirOperation op) {
   if (touch.times && touch.writes && w->graph->nodes[touch.source].role != DRAFT_NODE)
     refuse_at(w->graph->body, op, "it makes a copy of a whole signal");
   for (ptrdiff_t i = 0; !w->graph->body->is_refused && i < arrlen(touch.times); i++) {
-    Fact place = fact_of(w, used_value(touch.times[i]));
+    Fact place = fact_of_place(w, used_value(touch.times[i]));
     if (w->phase == IN_TAIL) {
-      if (is_unsettled(w->node, op))
+      if (is_unsettled(w->node, op, place))
         add_late_access(w, op, &touch, place.trend);
       continue;
     }
@@ -266,6 +307,56 @@ static int deciding_operand(MlirOperation op, const Fact *x) {
   return ABSENT;
 }
 
+// A length that clamps an index, as at the start of a slice, may never do so even in the tail.
+static void drop_idle_clamp(MlirOperation op, const Fact *x, Fact *fact) {
+  ScalarOp at_most = {OP_CMPI, DSP_I64, DSP_BOOL, CMPI_SLE};
+  for (int side = 0; op_kind(op) == OP_MINSI && side < 2; side++) {
+    Trend operands[] = {x[side].trend, x[!side].trend, trend_between(0, 0)};
+    int64_t holds = 0;
+    if (is_known((Fact){.trend = trend_apply(at_most, operands)}, &holds) && holds)
+      *fact = x[side];
+  }
+}
+
+static bool is_extent(MlirValue value) {
+  FOR_EACH_USE (use, value)
+    if (is_nest(mlirOpOperandGetOwner(use)))
+      return true;
+  return false;
+}
+
+static void note(Graph *graph, IndexMap **map, MlirOperation op, int64_t number) {
+  index_map_put(map, op.ptr, arrlen(graph->constants));
+  arrput(graph->constants, number);
+}
+
+// Constants spare the round its edge tests. They and ceilings bound the slices in an object.
+static void note_result(Walk *w, MlirOperation op, Fact fact) {
+  Graph *graph = w->graph;
+  Trend trend = fact.trend;
+  int64_t number = 0;
+  if (w->phase == RUNNING && !is_floating(element_of(result(op, 0))) && is_known(fact, &number))
+    note(graph, &graph->decided, op, number);
+  else if (w->phase != DORMANT && is_extent(result(op, 0)) && trend.step == 0 &&
+           trend.growth == 0 && trend.from == 0 && is_bounded(trend))
+    note(graph, &graph->ceilings[w->phase == IN_TAIL], op, (int64_t)trend.high);
+}
+
+static Trend with_slopes_exchanged(Trend trend) {
+  int64_t step = trend.step;
+  trend.step = trend.growth;
+  trend.growth = step;
+  return trend;
+}
+
+// In the tail, time grows with the length. What holds at any time then holds for any length.
+static Trend apply_for_any_length(MlirOperation op, const Trend *operands) {
+  Trend in_time[MAX_SCALAR_OPERANDS];
+  for (int i = 0; i < MAX_SCALAR_OPERANDS; i++)
+    in_time[i] = with_slopes_exchanged(operands[i]);
+  return with_slopes_exchanged(trend_apply(scalar_op_of(op), in_time));
+}
+
 static void visit_scalar(Walk *w, MlirOperation op) {
   Fact x[MAX_SCALAR_OPERANDS] = {0};
   Trend trends[] = {trend_between(0, 0), trend_between(0, 0), trend_between(0, 0)};
@@ -276,19 +367,17 @@ static void visit_scalar(Walk *w, MlirOperation op) {
     fact.needs_end |= x[i].needs_end;
     fact.is_past_edge |= x[i].is_past_edge;
   }
-  fact.trend = trend_apply(scalar_op_of(op), trends);
+  fact.trend = w->phase == IN_TAIL && !fact.needs_end ? apply_for_any_length(op, trends)
+                                                      : trend_apply(scalar_op_of(op), trends);
   int decider = deciding_operand(op, x);
   if (decider != ABSENT)
     fact = (Fact){x[decider].trend, x[decider].needs_end, fact.is_past_edge};
+  else if (fact.needs_end && w->phase == IN_TAIL)
+    drop_idle_clamp(op, x, &fact);
   else if (fact.needs_end)
     pass_edge(w, op, x, &fact);
   record(w, result(op, 0), fact);
-
-  int64_t constant = 0;
-  if (w->phase == RUNNING && !is_floating(element_of(result(op, 0))) && is_known(fact, &constant)) {
-    index_map_put(&w->graph->decided, op.ptr, arrlen(w->graph->constants));
-    arrput(w->graph->constants, constant);
-  }
+  note_result(w, op, fact);
 }
 
 static void visit(Walk *w, MlirOperation op);
@@ -331,7 +420,8 @@ static void visit_branch(Walk *w, MlirOperation op) {
 }
 
 // Of a counter that runs from `first` up to but excluding `end`.
-static Fact counter_between(Fact first, Fact end) {
+static Fact counter_between(const Walk *w, Fact first, Fact end) {
+  end.needs_end &= w->phase != IN_TAIL; // which cares only how low it goes
   Trend last = trend_sum(end.trend, trend_between(1, 1), -1);
   Fact counter = either(first, (Fact){last, end.needs_end, end.is_past_edge});
   if (last.step == first.trend.step && last.growth == first.trend.growth &&
@@ -345,12 +435,12 @@ static Fact counter_between(Fact first, Fact end) {
 static void record_counters(Walk *w, MlirOperation op) {
   Extents extents = is_nest(op) ? nest_extents(op) : (Extents){0};
   for (int axis = 0; axis < extents.rank; axis++)
-    record(
-        w, argument(body_of(op, 0), axis),
-        counter_between((Fact){.trend = trend_between(0, 0)}, fact_of(w, extents.lengths[axis])));
+    record(w, argument(body_of(op, 0), axis),
+           counter_between(w, (Fact){.trend = trend_between(0, 0)},
+                           fact_of(w, extents.lengths[axis])));
   if (op_kind(op) == OP_FOR)
     record(w, argument(body_of(op, 0), 0),
-           counter_between(fact_of(w, operand(op, 0)), fact_of(w, operand(op, 1))));
+           counter_between(w, fact_of(w, operand(op, 0)), fact_of(w, operand(op, 1))));
 }
 
 // Whether the use of a signal leaves all but a few of its samples alone.

@@ -114,6 +114,11 @@ static void assume(Trend *trend, MlirValue value, MlirValue condition) {
   MlirOperation test = defining_op(condition);
   for (int side = 0; op_kind(test) == OP_ANDI && side < 2; side++)
     assume(trend, value, operand(test, side));
+  if (op_kind(test) == OP_IF && result_count(test) == 1 &&
+      is_integer_constant(yielded(body_of(test, 1), 0), 0)) { // the language's `and`
+    assume(trend, value, operand(test, 0));
+    assume(trend, value, yielded(body_of(test, 0), 0));
+  }
   if (op_kind(test) != OP_CMPI && op_kind(test) != OP_CMPF)
     return;
   ScalarOp op = scalar_op_of(test);
@@ -211,6 +216,29 @@ MlirValue true_extent(Body *body, Builder *b, MlirValue array, int axis) {
   if (is_unused(extent))
     mlirOperationDestroy(dim);
   return is_input ? body->length : true_extent(body, b, earlier, (int)source_axis);
+}
+
+bool is_needed(MlirValue value) {
+  FOR_EACH_USE (use, value) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    if (op_kind(user) != OP_DIM || !is_unused(result(user, 0)))
+      return true;
+  }
+  return false;
+}
+
+void resolve_lengths(Body *body, MlirOperation root) {
+  MlirOperation *ops = ops_within(root);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    int64_t axis = 0;
+    if (op_kind(ops[i]) != OP_DIM || !constant_integer(operand(ops[i], 1), &axis) || axis < 0 ||
+        axis >= rank_of(operand(ops[i], 0)))
+      continue;
+    Builder b = builder_before(ops[i]);
+    mlirValueReplaceAllUsesOfWith(result(ops[i], 0),
+                                  true_extent(body, &b, operand(ops[i], 0), (int)axis));
+  }
+  arrfree(ops);
 }
 
 int time_axis(Body *body, MlirValue value) {

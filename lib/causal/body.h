@@ -56,6 +56,10 @@ Use *outer_uses(MlirOperation op);
 MlirValue earlier_version(MlirValue array);
 // extent_of, seen through updates, and with the body's own length for that of an input.
 MlirValue true_extent(Body *body, Builder *b, MlirValue array, int axis);
+// Whether it has a use other than such a question whose answer nobody wanted.
+bool is_needed(MlirValue value);
+// Has `root`, and all within it, use such extents rather than ask an array for its lengths.
+void resolve_lengths(Body *body, MlirOperation root);
 // The first axis whose length grows; NO_AXIS if there is none, as for a scalar.
 int time_axis(Body *body, MlirValue value);
 

@@ -16,10 +16,23 @@ static intptr_t count_results(const Graph *graph) {
   return arrlen(output_of(graph)->accesses);
 }
 
+// The body as it was written, in a copy that stands before it.
+static Body open_whole(MlirOperation causal) {
+  Builder b = builder_before(causal);
+  Body whole = body_open(build_insert(&b, mlirOperationClone(causal)));
+  resolve_lengths(&whole, whole.causal);
+  erase_dead_ops(whole.causal, false);
+  return whole;
+}
+
+static void drop_body(Body *body) {
+  mlirOperationDestroy(body->causal);
+  body_close(body);
+}
+
 // Whether a short input gives items of the same shape as a long one.
-static bool has_one_shape(const Graph *graph, MlirOperation original) {
-  Builder before = builder_before(original);
-  Body whole = body_open(build_insert(&before, mlirOperationClone(original)));
+static bool has_one_shape(const Graph *graph, MlirOperation causal) {
+  Body whole = open_whole(causal);
   Builder b = builder_before(mlirBlockGetTerminator(whole.block));
   bool is_same = true;
   for (intptr_t i = 0; i < count_results(graph); i++) {
@@ -28,8 +41,7 @@ static bool has_one_shape(const Graph *graph, MlirOperation original) {
       is_same &= axis == result_node(graph, i)->axis ||
                  value_dependence(&whole, true_extent(&whole, &b, signal, axis)) == SET_UP;
   }
-  mlirOperationDestroy(whole.causal);
-  body_close(&whole);
+  drop_body(&whole);
   return is_same;
 }
 
@@ -91,7 +103,11 @@ static void replace_by_stage(const Graph *graph, MlirOperation original) {
                (long long)output->up, (long long)output->down, (long long)graph->latency);
   if (is_whole_function(causal))
     describe_function(graph, mlirOperationGetParentOperation(causal));
-  record_bound(graph, build_stage(graph, body_of(original, 0)));
+  Body whole = open_whole(original);
+  if (graph->hold > 1)
+    bound_lengths(&whole, graph->hold);
+  record_bound(graph, build_stage(graph, whole.block));
+  drop_body(&whole);
 }
 
 //===----------------------------------------------------------------------===//
@@ -134,8 +150,7 @@ static void drop_plan(Plan *plan) {
   if (!plan->body.causal.ptr)
     return;
   graph_free(&plan->graph);
-  mlirOperationDestroy(plan->body.causal);
-  body_close(&plan->body);
+  drop_body(&plan->body);
 }
 
 static bool have_same_timing(const Plan *a, const Plan *b) {

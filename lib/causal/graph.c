@@ -49,6 +49,8 @@ void graph_free(Graph *graph) {
   index_map_free(&graph->heads);
   index_map_free(&graph->lanes);
   index_map_free(&graph->decided);
+  index_map_free(&graph->ceilings[0]);
+  index_map_free(&graph->ceilings[1]);
 }
 
 static Builder builder_of(const Graph *graph) {
@@ -175,7 +177,7 @@ static void read_adapted(Graph *graph, Node *node) {
 }
 
 static void check_state_unused(Graph *graph, MlirOperation op, MlirValue state) {
-  if (!is_unused(state))
+  if (is_needed(state))
     refuse_at(graph->body, op, "its final state is used, which depends on the whole signal");
 }
 
@@ -262,7 +264,7 @@ static void add_loop(Graph *graph, MlirOperation op) {
       continue;
     }
     await_operand(graph, &loop, carried_at(op, i).initial);
-    if (!is_unused(result(op, i)))
+    if (is_needed(result(op, i)))
       refuse_at(graph->body, op, "what this loop leaves in a variable depends on the whole signal");
   }
   Access *writes = NULL;

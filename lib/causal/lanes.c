@@ -53,7 +53,7 @@ static bool is_updated_once(Carried carried) {
   MlirOperation update = defining_op(carried.next);
   for (intptr_t i = 0; update.ptr && i < result_count(update); i++)
     if (mlirValueEqual(result(update, i), carried.next) ? !has_one_use(carried.next)
-                                                        : !is_unused(result(update, i)))
+                                                        : is_needed(result(update, i)))
       return false;
   MlirValue earlier = update.ptr ? earlier_version(carried.next) : NO_VALUE;
   return mlirValueEqual(earlier, carried.argument);
@@ -66,7 +66,7 @@ static intptr_t gathered_result(Body *body, MlirOperation loop) {
     Carried carried = carried_at(loop, i);
     if (!keeps_to_its_lane(body, loop, carried))
       return ABSENT;
-    if (is_unused(result(loop, i)))
+    if (!is_needed(result(loop, i)))
       continue;
     if (used != ABSENT || time_axis(body, carried.initial) == NO_AXIS || !is_updated_once(carried))
       return ABSENT;

@@ -162,11 +162,16 @@ static void redirect(Round *r, MlirOperation op, MlirOperation copy) {
   arrfree(touch.times);
 }
 
-static void apply_decision(Round *r, MlirOperation op, MlirOperation copy) {
-  intptr_t place = r->is_tail ? ABSENT : index_map_get(r->graph->decided, op.ptr);
+static void apply_what_is_known(Round *r, MlirOperation op, MlirOperation copy) {
+  intptr_t exact = r->is_tail ? ABSENT : index_map_get(r->graph->decided, op.ptr);
+  intptr_t place = exact == ABSENT ? index_map_get(r->graph->ceilings[r->is_tail], op.ptr) : exact;
+  if (place == ABSENT)
+    return;
   Builder b = builder_before(copy);
-  if (place != ABSENT)
-    replace_op(copy, VALUES(ir_integer(&b, type_of(result(op, 0)), r->graph->constants[place])));
+  MlirValue known = ir_integer(&b, type_of(result(op, 0)), r->graph->constants[place]);
+  if (exact == ABSENT)
+    known = ir_min(&b, result(build_insert(&b, mlirOperationClone(copy)), 0), known);
+  replace_op(copy, VALUES(known));
 }
 
 // Builds all that the copy of an operation will use.
@@ -203,7 +208,7 @@ static MlirOperation copy_on_windows(Round *r, const Node *node, MlirValue first
     count_from(copy, node->counter, first);
   for (ptrdiff_t i = 0; i < arrlen(old) - 1; i++) {
     redirect(r, old[i], new[i]);
-    apply_decision(r, old[i], new[i]);
+    apply_what_is_known(r, old[i], new[i]);
   }
   arrfree(old);
   arrfree(new);

@@ -80,3 +80,45 @@ void settle_the_rest(Body *body) {
     mlirValueReplaceAllUsesOfWith(value, limit_of(body, &b, value));
   }
 }
+
+// A use of arithmetic on the length, and its greatest value.
+typedef struct {
+  Use use;
+  intptr_t formula;
+  int64_t most;
+} Ceiling;
+
+static Ceiling *find_ceilings(Body *body, Formulas *formulas) {
+  Ceiling *ceilings = NULL;
+  FOR_EACH_OP (op, body->block) {
+    for (intptr_t i = 0; result_count(op) > 0 && is_array(result(op, 0)) && i < operand_count(op);
+         i++) {
+      MlirValue value = operand(op, i);
+      bool is_length =
+          mlirTypeIsAIndex(type_of(value)) && value_dependence(body, value) == ON_LENGTH;
+      intptr_t formula = is_length ? formulas_add(formulas, body, value) : ABSENT;
+      if (formula != ABSENT)
+        arrput(ceilings, ((Ceiling){{op, i}, formula, INT64_MIN}));
+    }
+  }
+  return ceilings;
+}
+
+void bound_lengths(Body *body, int64_t limit) {
+  Formulas formulas = {0};
+  Ceiling *ceilings = find_ceilings(body, &formulas);
+  for (int64_t length = 0; ceilings && length < limit; length++) {
+    formulas_run(&formulas, length);
+    for (ptrdiff_t i = 0; i < arrlen(ceilings); i++)
+      if (formulas.values[ceilings[i].formula].integer > ceilings[i].most)
+        ceilings[i].most = formulas.values[ceilings[i].formula].integer;
+  }
+  for (ptrdiff_t i = 0; i < arrlen(ceilings); i++) {
+    Use use = ceilings[i].use;
+    Builder b = builder_before(use.user);
+    mlirOperationSetOperand(use.user, use.index,
+                            ir_min(&b, used_value(use), ir_index(&b, ceilings[i].most)));
+  }
+  arrfree(ceilings);
+  formulas_free(&formulas);
+}

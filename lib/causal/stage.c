@@ -66,9 +66,12 @@ static void run_whole(Round *r, MlirBlock whole) {
   Builder *b = &r->b;
   const Node *output = output_of(r->graph);
   ValueMap copies = {0};
-  for (intptr_t i = 0; i < argument_count(whole); i++)
-    value_map_put(&copies, argument(whole, i),
-                  ir_retype(b, held_input(r, i), type_of(argument(whole, i))));
+  intptr_t inputs = argument_count(whole) - 1;
+  for (intptr_t i = 0; i < inputs; i++) {
+    MlirValue signal = held_input(r, i);
+    value_map_put(&copies, argument(whole, i), ir_retype(b, signal, type_of(argument(whole, i))));
+    value_map_put(&copies, argument(whole, inputs), extent_of(b, signal, r->graph->nodes[i].axis));
+  }
   FOR_EACH_OP (op, whole)
     if (op_kind(op) != OP_STREAM_YIELD && op_kind(op) != OP_PRINT)
       build_clone(b, op, &copies);

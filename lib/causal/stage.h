@@ -5,7 +5,7 @@
 #include "lib/causal/graph.h"
 
 // Builds the set-up and then a stream.guard, before the body's operation. If the graph has a hold,
-// `whole` is the body as it was written, which serves for shorter inputs.
+// `whole` is the block of a Body as it was written, which serves for shorter inputs.
 MlirOperation build_stage(const Graph *graph, MlirBlock whole);
 
 #endif

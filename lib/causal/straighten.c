@@ -27,20 +27,6 @@ static bool retire(Straightener *s, MlirOperation op, Values replacements) {
   return true;
 }
 
-static void resolve_lengths(Body *body, MlirOperation root) {
-  MlirOperation *ops = ops_within(root);
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
-    int64_t axis = 0;
-    if (op_kind(ops[i]) != OP_DIM || !constant_integer(operand(ops[i], 1), &axis) || axis < 0 ||
-        axis >= rank_of(operand(ops[i], 0)))
-      continue;
-    Builder b = builder_before(ops[i]);
-    mlirValueReplaceAllUsesOfWith(result(ops[i], 0),
-                                  true_extent(body, &b, operand(ops[i], 0), (int)axis));
-  }
-  arrfree(ops);
-}
-
 // Whether it is scalar arithmetic that does no harm where it was not meant to run.
 static bool is_harmless(MlirOperation op) {
   OpKind kind = op_kind(op);
@@ -174,7 +160,7 @@ static bool share(Straightener *s, MlirOperation loop, int64_t count) {
   if (!results)
     return false;
   for (intptr_t i = 0; i < result_count(loop); i++)
-    if (!is_unused(result(loop, i)))
+    if (is_needed(result(loop, i)))
       s->gatherer = defining_op(results[i]);
   retire(s, loop, values_of(results));
   arrfree(results);
@@ -256,7 +242,7 @@ static bool end_lanes(Straightener *s, MlirOperation op) {
   if (op_kind(op) != OP_FOR || !grows(s->body, operand(op, 1)))
     return refuse_at(s->body, op, "this assigns only a part of a lane");
   for (intptr_t i = 0; i < result_count(op); i++)
-    if (!is_unused(result(op, i)))
+    if (is_needed(result(op, i)))
       index_map_put(&s->body->shared, op.ptr, i);
   return false;
 }

@@ -16,6 +16,10 @@ MlirValue settled(Body *body, Builder *b, MlirValue scalar, MlirValue relevance)
 // Replaces all that has settled by the body's `shortest`.
 void settle_the_rest(Body *body);
 
+// For a body that only sees inputs shorter than `limit`: states the most that each length can then
+// be. Intervals alone would give an object far larger buffers.
+void bound_lengths(Body *body, int64_t limit);
+
 // The map that gives the same signal as a scatter, an insertion, a reshape or a choice; null if
 // there is none.
 MlirValue as_map(Body *body, Builder *b, MlirOperation op);

@@ -223,11 +223,13 @@ bool graph_time(Graph *graph) {
   bool has_late_accesses = false;
   for (ptrdiff_t i = 0; !graph->body->is_refused && i < arrlen(graph->nodes); i++) {
     Node *node = &graph->nodes[i];
-    if (node->role != LATE_NODE && node->unsettled && node->tail > 0)
-      has_late_accesses |= find_late_accesses(graph, node);
+    if ((node->role == NEST_NODE || node->role == LOOP_NODE) && node->tail > 0)
+      has_late_accesses |= find_late_accesses(graph, node) && node->late;
   }
   if (has_late_accesses)
     run_timer(graph);
+  for (Node *input = graph->nodes; input->role == INPUT_NODE; input++)
+    raise_to(&input->history, graph->hold - 1); // a short input is computed as a whole
   for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++)
     if (graph->nodes[i].history > MAX_HELD && graph->nodes[i].role != FILL_NODE)
       refuse_at(graph->body, graph->nodes[i].op, "%lld of its samples would have to be kept",
