@@ -139,13 +139,15 @@ static void assume(Trend *trend, MlirValue value, MlirValue condition) {
   }
 }
 
-// What the body requires of a parameter bounds it, since set-up comes before all else.
+// What is required of a parameter, before the body or in its set-up, bounds it.
 static Trend required_trend(Body *body, MlirValue value, Trend trend) {
   if (is_bounded(trend) || value_dependence(body, value) != SET_UP)
     return trend;
-  FOR_EACH_OP (op, body->block)
-    if (op_kind(op) == OP_CHECK)
-      assume(&trend, value, operand(op, 0));
+  for (MlirOperation end = mlirBlockGetTerminator(body->block); op_kind(end) != OP_FUNC;
+       end = mlirOperationGetParentOperation(end))
+    FOR_EACH_OP (op, mlirOperationGetBlock(end))
+      if (op_kind(op) == OP_CHECK && mlirOperationIsBeforeInBlock(op, end))
+        assume(&trend, value, operand(op, 0));
   return trend;
 }
 

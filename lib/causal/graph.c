@@ -1,11 +1,8 @@
 // Gives each operation that is not set-up its node.
-#include "lib/causal/graph.h"
+#include "lib/causal/building.h"
 
 #include "dialect/ir/control.h"
 #include "lib/causal/straighten.h"
-
-// Up to here, copying a filter's history for each block costs less than copying the block.
-enum { MAX_SHORT_TAPS = 257 };
 
 intptr_t signal_node(const Graph *graph, MlirValue array) {
   for (; array.ptr && is_array(array); array = earlier_version(array)) {
@@ -53,7 +50,7 @@ void graph_free(Graph *graph) {
   index_map_free(&graph->ceilings[1]);
 }
 
-static Builder builder_of(const Graph *graph) {
+Builder builder_of(const Graph *graph) {
   return builder_before(mlirBlockGetTerminator(graph->body->block));
 }
 
@@ -76,8 +73,7 @@ static bool has_fixed_items(Graph *graph, MlirOperation op, MlirValue array, int
   return true;
 }
 
-// The node of a signal, as yet without accesses.
-static Node signal_of(Graph *graph, Role role, MlirOperation op, MlirValue value) {
+Node signal_of(Graph *graph, Role role, MlirOperation op, MlirValue value) {
   Builder b = builder_of(graph);
   Node node = {.role = role, .op = op, .value = value, .axis = time_axis(graph->body, value)};
   node.counter = node.axis;
@@ -86,12 +82,11 @@ static Node signal_of(Graph *graph, Role role, MlirOperation op, MlirValue value
   return node;
 }
 
-static Access in_step_with(intptr_t source, MlirOperation op) {
+Access in_step_with(intptr_t source, MlirOperation op) {
   return (Access){.source = source, .up = 1, .down = 1, .waits = true, .holds = true, .op = op};
 }
 
-// What a node takes besides its signals must be known before its first output.
-static void await_operand(Graph *graph, Node *node, MlirValue value) {
+void await_operand(Graph *graph, Node *node, MlirValue value) {
   intptr_t place = index_map_get(graph->places, value.ptr);
   if (place != ABSENT && graph->nodes[place].role == EARLY_NODE)
     arrput(node->accesses, ((Access){.source = place, .up = 1, .waits = true, .op = node->op}));
@@ -99,107 +94,6 @@ static void await_operand(Graph *graph, Node *node, MlirValue value) {
     refuse_at(graph->body, node->op, "each of its outputs needs the whole of a signal");
   else if (value_dependence(graph->body, value) != SET_UP)
     refuse_at(graph->body, node->op, "it depends on the length of the signal or on its end");
-}
-
-//===----------------------------------------------------------------------===//
-// Kernels
-//===----------------------------------------------------------------------===//
-
-static int64_t fixed_count(Graph *graph, MlirOperation op, MlirValue value, const char *name) {
-  int64_t count = 0;
-  if (!trend_settles(trend_of(graph->body, value), &count))
-    refuse_at(graph->body, op, "its %s is not a constant", name);
-  return count;
-}
-
-static int64_t most_taps(Graph *graph, Node *node, MlirValue taps) {
-  Builder b = builder_of(graph);
-  await_operand(graph, node, taps);
-  double most = trend_of(graph->body, true_extent(graph->body, &b, taps, 0)).high;
-  if (most > MAX_HELD)
-    refuse_at(graph->body, node->op,
-              "it looks back as far as it has taps, and their number has no constant bound");
-  return most > MAX_HELD ? 1 : (int64_t)fmax(most, 1);
-}
-
-static void read_in_step(Graph *graph, Node *node, MlirValue x, int64_t earlier) {
-  Access access = in_step_with(signal_node(graph, x), node->op);
-  access.low = -earlier;
-  if (access.source == ABSENT)
-    refuse_at(graph->body, node->op, "its length grows with the input, but its operand's does not");
-  else
-    arrput(node->accesses, access);
-}
-
-// Output i is the sum of taps[offset + i * down - n * up] * x[n].
-static void read_through_taps(Graph *graph, Node *node, Upfirdn filter) {
-  MlirOperation op = node->op;
-  int64_t taps = most_taps(graph, node, filter.taps);
-  Trend offset = trend_of(graph->body, filter.offset);
-  await_operand(graph, node, filter.offset);
-  if (!is_bounded(offset))
-    refuse_at(graph->body, op, "how far it looks ahead has no constant bound");
-  read_in_step(graph, node, filter.x, 0);
-  int64_t up = fixed_count(graph, op, filter.up, "factor");
-  int64_t down = fixed_count(graph, op, filter.down, "factor");
-  if (graph->body->is_refused)
-    return;
-  Access *access = &arrlast(node->accesses);
-  access->up = up;
-  access->down = down;
-  access->low = (int64_t)offset.low - ((taps > up ? taps : up) - 1);
-  access->high = (int64_t)offset.high;
-  Node *source = &graph->nodes[access->source];
-  node->has_own_history = op_kind(op) == OP_CONV && taps <= MAX_SHORT_TAPS;
-  source->is_filtered |= !node->has_own_history;
-  source->role = source->role == FILL_NODE ? NEST_NODE : source->role;
-}
-
-static void read_convolved(Graph *graph, Node *node) {
-  Builder b = builder_of(graph);
-  Conv conv = conv_of(node->op);
-  MlirValue one = ir_index(&b, 1);
-  if (signal_node(graph, conv.x) == ABSENT) {
-    mlirOperationSetOperand(node->op, 0, conv.taps);
-    mlirOperationSetOperand(node->op, 1, conv.x);
-    record_symmetry(node->op, ASYMMETRIC);
-    conv = conv_of(node->op);
-  }
-  read_through_taps(graph, node, (Upfirdn){conv.x, conv.taps, one, one, conv.offset, conv.length});
-}
-
-static void read_adapted(Graph *graph, Node *node) {
-  Lms lms = lms_of(node->op);
-  read_in_step(graph, node, lms.x, most_taps(graph, node, lms.weights) - 1);
-  read_in_step(graph, node, lms.desired, 0);
-  await_operand(graph, node, lms.step);
-  await_operand(graph, node, lms.gain);
-}
-
-static void check_state_unused(Graph *graph, MlirOperation op, MlirValue state) {
-  if (is_needed(state))
-    refuse_at(graph->body, op, "its final state is used, which depends on the whole signal");
-}
-
-static void add_kernel(Graph *graph, MlirOperation op) {
-  Node node = signal_of(graph, KERNEL_NODE, op, result(op, 0));
-  OpKind kind = op_kind(op);
-  if ((kind == OP_CONV && conv_of(op).history.ptr) || (kind == OP_LMS && lms_of(op).history.ptr))
-    refuse_at(graph->body, op, "it has a history already");
-  if (kind == OP_CONV) {
-    read_convolved(graph, &node);
-  } else if (kind == OP_UPFIRDN) {
-    read_through_taps(graph, &node, upfirdn_of(op));
-  } else if (kind == OP_LMS) {
-    read_adapted(graph, &node);
-  } else {
-    read_in_step(graph, &node, operand(op, 0), 0);
-    for (intptr_t i = 1; i < operand_count(op); i++)
-      await_operand(graph, &node, operand(op, i));
-  }
-  if (result_count(op) > 1)
-    check_state_unused(graph, op, result(op, 1));
-  add_node(graph, node);
 }
 
 //===----------------------------------------------------------------------===//

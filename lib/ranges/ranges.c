@@ -148,12 +148,13 @@ Interval interval_of(const Ranges *ranges, MlirValue value) {
   return known && !is_empty(*known) ? as_signed(*known, bits) : any_integer(bits);
 }
 
+// A huge limit bounds nothing, and would overflow where the sizes of buffers are worked out.
 MlirValue ir_limit(Builder *b, MlirValue x, Interval limits) {
   if (is_empty(limits) || width_of(x) == 1)
     return x;
-  if (limits.low > any_integer(width_of(x)).low)
+  if (limits.low > any_integer(width_of(x)).low && limits.low >= -MAX_USEFUL_COUNT)
     x = ir_max(b, x, ir_integer(b, type_of(x), (int64_t)limits.low));
-  if (limits.high < any_integer(width_of(x)).high)
+  if (limits.high < any_integer(width_of(x)).high && limits.high <= MAX_USEFUL_COUNT)
     x = ir_min(b, x, ir_integer(b, type_of(x), (int64_t)limits.high));
   return x;
 }

@@ -141,7 +141,8 @@ GROUPS = {
     "loops": {
         "echo(x)": lambda x: filtered([1], np.r_[1, np.zeros(29), -0.5], x),
         "follower(x)": follower,
-        "moving_mean(x)": lambda x: np.array([x[max(i - 3, 0):i + 2].mean() for i in range(len(x))]),
+        "moving_mean(x)":
+            lambda x: np.array([x[max(i - 3, 0):i + 2].mean() for i in range(len(x))]),
         "normalised_blocks(x)":
             lambda x: x / [abs(x[i // 16 * 16:][:16]).max() for i in range(len(x))],
         "vibrato(x)": vibrato,
