@@ -166,8 +166,10 @@ static bool stream_one(MlirOperation causal) {
   Plan plans[3] = {0};
   unsigned options = 0;
   Plan *chosen = make_plan(&plans[0], causal, options) ? &plans[0] : NULL;
-  if (!chosen && plans[0].body.lanes && make_plan(&plans[1], causal, options = UNROLLS_LANES))
-    chosen = &plans[1];
+  if (!chosen && plans[0].body.lanes) {
+    options = UNROLLS_LANES;
+    chosen = make_plan(&plans[1], causal, options) ? &plans[1] : NULL;
+  }
   if (chosen && settings_of(causal).level >= 2 &&
       make_plan(&plans[2], causal, options | MERGES_FILTERS) && have_same_timing(chosen, &plans[2]))
     chosen = &plans[2];

@@ -141,13 +141,17 @@ static MlirValue select_as_map(Body *body, Builder *b, MlirOperation select) {
 // Reshapes
 //===----------------------------------------------------------------------===//
 
+static bool is_axis(int axis) {
+  return axis >= 0 && axis < DSP_MAX_RANK;
+}
+
 // The product of the lengths of the axes from..to; DYNAMIC unless all are constants.
 static int64_t size_between(const Extents *extents, int from, int to) {
-  Shape all = shape_from(extents);
-  Shape some = {.rank = to - from};
-  for (int axis = from; axis < to; axis++)
-    some.lengths[axis - from] = all.lengths[axis];
-  return shape_size(&some);
+  Extents some = {0};
+  for (int axis = from; axis < to && is_axis(axis); axis++)
+    some.lengths[some.rank++] = extents->lengths[axis];
+  Shape shape = shape_from(&some);
+  return shape_size(&shape);
 }
 
 static MlirValue flattened(Builder *b, const Nest *nest, int from, int to) {
@@ -160,7 +164,7 @@ static MlirValue flattened(Builder *b, const Nest *nest, int from, int to) {
 // Sets the indices from..to of a row-major position.
 static void spread(Builder *b, MlirValue position, const Extents *extents, int from, int to,
                    MlirValue *indices) {
-  for (int axis = to - 1; axis >= from; axis--) {
+  for (int axis = to - 1; axis >= from && is_axis(axis); axis--) {
     MlirValue length = extents->lengths[axis];
     bool is_single = is_integer_constant(length, 1);
     MlirValue rest = axis == from ? position : ir_binary(b, OP_REMUI, position, length);
@@ -176,7 +180,7 @@ static MlirValue reshape_as_map(Body *body, Builder *b, MlirOperation reshape) {
   Extents new = nest_extents(reshape);
   int old_time = time_axis(body, x);
   int time = time_axis(body, result(reshape, 0));
-  if (old_time == NO_AXIS || time == NO_AXIS)
+  if (!is_axis(old_time) || !is_axis(time))
     return NO_VALUE;
   int64_t lanes = size_between(&new, 0, time);
   int64_t old_item = size_between(&old, old_time + 1, old.rank);
@@ -234,13 +238,14 @@ bool check_each_element(Body *body, Builder *b, MlirOperation check) {
     time++;
   if (time == extents.rank)
     return false;
-  Loop loops[DSP_MAX_RANK];
+  Loop *loops = NULL;
   MlirValue indices[DSP_MAX_RANK];
   for (int depth = 0; depth < extents.rank; depth++) {
     int axis = (time + depth) % extents.rank;
-    loops[depth] =
+    Loop loop =
         loop_begin_stepping(b, ir_index(b, 0), extents.lengths[axis], ir_index(b, 1), NO_VALUES);
-    indices[axis] = loops[depth].index;
+    arrput(loops, loop);
+    indices[axis] = loop.index;
   }
   ValueMap copies = {0};
   value_map_put(&copies, result(reduce, 0),
@@ -249,7 +254,10 @@ bool check_each_element(Body *body, Builder *b, MlirOperation check) {
     build_clone(b, defining_op(operand(check, 0)), &copies);
   build_clone(b, check, &copies);
   value_map_free(&copies);
-  for (int depth = extents.rank - 1; depth >= 0; depth--)
-    loop_end(b, &loops[depth], NO_VALUES);
+  while (arrlen(loops) > 0) {
+    Loop loop = arrpop(loops);
+    loop_end(b, &loop, NO_VALUES);
+  }
+  arrfree(loops);
   return true;
 }

@@ -92,14 +92,15 @@ MlirValue *share_lanes(Body *body, Builder *b, MlirOperation loop, int64_t count
 MlirOperation scatter_as_loop(Builder *b, MlirOperation scatter, int counter) {
   Extents extents = nest_extents(scatter);
   MlirValue target = operand(scatter, 0);
-  Loop loops[DSP_MAX_RANK];
+  Loop *loops = NULL;
   ValueMap copies = {0};
   for (int depth = 0; depth < extents.rank; depth++) {
     int axis = (counter + depth) % extents.rank;
-    loops[depth] = loop_begin_stepping(b, ir_index(b, 0), extents.lengths[axis], ir_index(b, 1),
-                                       VALUES(target));
-    target = loop_carried(&loops[depth], 0);
-    value_map_put(&copies, argument(body_of(scatter, 0), axis), loops[depth].index);
+    Loop loop = loop_begin_stepping(b, ir_index(b, 0), extents.lengths[axis], ir_index(b, 1),
+                                    VALUES(target));
+    arrput(loops, loop);
+    target = loop_carried(&loop, 0);
+    value_map_put(&copies, argument(body_of(scatter, 0), axis), loop.index);
   }
   MlirValue store[1 + DSP_MAX_RANK] = {0};
   FOR_EACH_OP (op, body_of(scatter, 0))
@@ -109,8 +110,11 @@ MlirOperation scatter_as_loop(Builder *b, MlirOperation scatter, int counter) {
     store[i] = value_map_get(&copies, yielded(body_of(scatter, 0), i));
   value_map_free(&copies);
   target = ir_insert(b, store[0], target, store + 1);
-  for (int depth = extents.rank - 1; depth >= 0; depth--)
-    target = result(loop_end(b, &loops[depth], VALUES(target)), 0);
+  while (arrlen(loops) > 0) {
+    Loop loop = arrpop(loops);
+    target = result(loop_end(b, &loop, VALUES(target)), 0);
+  }
+  arrfree(loops);
   return defining_op(target);
 }
 

@@ -197,6 +197,22 @@ static void count_from(MlirOperation nest, int counter, MlirValue first) {
   mlirOperationSetOperand(defining_op(time), 1, index);
 }
 
+static void retype_if_draft(const Round *r, MlirValue value, MlirValue copy) {
+  intptr_t place = signal_node(r->graph, value);
+  const Node *node = place == ABSENT ? NULL : &r->graph->nodes[place];
+  if (node && (node->role == DRAFT_NODE || node->role == FINAL_NODE))
+    mlirValueSetType(
+        copy, type_of(r->flows[node->role == DRAFT_NODE ? place : node->partner].window.array));
+}
+
+// A loop updates the windows of its drafts as they are: a cast would cost a copy.
+static void retype_drafts(const Round *r, MlirOperation op, MlirOperation copy) {
+  for (intptr_t i = 0; i < result_count(op); i++)
+    retype_if_draft(r, result(op, i), result(copy, i));
+  for (intptr_t i = 0; op_kind(op) == OP_FOR && i < argument_count(body_of(op, 0)); i++)
+    retype_if_draft(r, argument(body_of(op, 0), i), argument(body_of(copy, 0), i));
+}
+
 // The caller sets the operands of a nest or a loop that concern time.
 static MlirOperation copy_on_windows(Round *r, const Node *node, MlirValue first) {
   ValueMap operands = {0};
@@ -204,6 +220,8 @@ static MlirOperation copy_on_windows(Round *r, const Node *node, MlirValue first
   MlirOperation copy = build_clone(&r->b, node->op, &operands);
   MlirOperation *old = ops_within(node->op);
   MlirOperation *new = ops_within(copy);
+  for (ptrdiff_t i = 0; node->role == LOOP_NODE && i < arrlen(old); i++)
+    retype_drafts(r, old[i], new[i]);
   if (node->role == NEST_NODE)
     count_from(copy, node->counter, first);
   for (ptrdiff_t i = 0; i < arrlen(old) - 1; i++) {
@@ -233,7 +251,6 @@ static MlirValue run_nest(Round *r, const Node *node, Span span) {
 }
 
 static void run_loop(Round *r, const Node *node, Flow *flow) {
-  Builder *b = &r->b;
   MlirOperation op = node->op;
   MlirOperation copy = copy_on_windows(r, node, NO_VALUE);
   Builder before = builder_before(copy);
@@ -243,9 +260,8 @@ static void run_loop(Round *r, const Node *node, Flow *flow) {
   for (intptr_t i = 0; i < result_count(op); i++) {
     intptr_t draft = signal_node(r->graph, carried_at(op, i).argument);
     MlirValue *kept = draft == ABSENT ? &flow->state[i] : &r->flows[draft].window.array;
-    mlirOperationSetOperand(copy, FOR_BOUNDS + i,
-                            ir_retype(&before, *kept, type_of(result(op, i))));
-    *kept = ir_retype(b, result(copy, i), type_of(*kept));
+    mlirOperationSetOperand(copy, FOR_BOUNDS + i, *kept);
+    *kept = result(copy, i);
   }
 }
 

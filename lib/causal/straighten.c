@@ -17,7 +17,7 @@ typedef struct {
 } Straightener;
 
 static bool retire(Straightener *s, MlirOperation op, Values replacements) {
-  for (intptr_t i = 0; i < replacements.count; i++) {
+  for (intptr_t i = 0; replacements.at && i < replacements.count; i++) {
     Builder b = builder_before(op);
     mlirValueReplaceAllUsesOfWith(result(op, i),
                                   ir_retype(&b, replacements.at[i], type_of(result(op, i))));

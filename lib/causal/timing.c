@@ -13,6 +13,7 @@ typedef struct {
   Formulas formulas;
   Clock *clocks; // by node
   int64_t period, start;
+  int64_t emitted; // before the latest item
 } Timer;
 
 static int64_t floor_div(int64_t x, int64_t divisor) {
@@ -85,7 +86,7 @@ static void add_clock(Timer *t, Node *node) {
   if (t->period == 0 || t->period > MAX_HELD || t->start > MAX_HELD)
     refuse_at(body, node->op, "its length does not follow that of the input in a short pattern");
   node->twin = 0;
-  arrput(t->clocks, clock);
+  t->clocks[node - t->graph->nodes] = clock;
 }
 
 //===----------------------------------------------------------------------===//
@@ -147,21 +148,21 @@ static void measure(Timer *t, Node *node, const Clock *clock, int64_t length) {
   raise_to(&node->tail, clock->total - clock->computed);
 }
 
-// `emitted` outputs came before the input had this length.
-static void measure_output(Timer *t, int64_t emitted, int64_t length) {
+static void measure_output(Timer *t, int64_t length) {
   Graph *graph = t->graph;
   const Node *output = output_of(graph);
-  if (arrlast(t->clocks).computed > emitted)
-    raise_to(&graph->latency, length - 1 - emitted * output->down / output->up);
+  const Clock *clock = &t->clocks[output - graph->nodes];
+  if (clock->computed > t->emitted)
+    raise_to(&graph->latency, length - 1 - t->emitted * output->down / output->up);
+  t->emitted = clock->computed;
   for (ptrdiff_t i = 1; length >= graph->body->shortest && i < arrlen(output->accesses); i++)
-    if (t->clocks[output->accesses[i].source].total != arrlast(t->clocks).total)
+    if (t->clocks[output->accesses[i].source].total != clock->total)
       refuse_at(graph->body, output->op, "results 1 and %td differ in length", i + 1);
 }
 
 // Returns the first node whose length has shrunk, or NULL. Nothing comes before the first item.
 static const Node *advance(Timer *t, int64_t length, bool *is_steady) {
   Graph *graph = t->graph;
-  int64_t emitted = arrlast(t->clocks).computed;
   bool has_begun = length > 0 && length >= graph->hold;
   formulas_run(&t->formulas, length);
   for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
@@ -176,7 +177,7 @@ static const Node *advance(Timer *t, int64_t length, bool *is_steady) {
       clock->computed = count_computed(t, node, total, is_steady);
     measure(t, node, clock, length);
   }
-  measure_output(t, emitted, length);
+  measure_output(t, length);
   find_twins(t);
   return NULL;
 }
@@ -205,6 +206,7 @@ static bool count_through(Timer *t) {
 static void run_timer(Graph *graph) {
   for (bool is_done = false; !is_done;) {
     Timer t = {.graph = graph, .period = 1};
+    t.clocks = ARENA_NEW(&graph->body->arena, Clock, arrlen(graph->nodes));
     graph->latency = 0;
     for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
       Node *node = &graph->nodes[i];
@@ -214,7 +216,6 @@ static void run_timer(Graph *graph) {
     }
     is_done = graph->body->is_refused || count_through(&t);
     formulas_free(&t.formulas);
-    arrfree(t.clocks);
   }
 }
 
