@@ -22,8 +22,23 @@ static void stage(Lowering *l, const Array *staged, const Array *source, MlirVal
   array_copy(b, staged, ir_sub(b, from, first), source, from, count, vector_bytes(l));
 }
 
-Window open_window(Lowering *l, const Array *signal, const Array *history, MlirValue first,
-                   MlirValue reach) {
+static void stage_all(Lowering *l, const Array *staged, const Array *signal, const Array *history,
+                      MlirValue first, MlirValue ends_late) {
+  Builder *b = &l->b;
+  MlirValue zero = ir_index(b, 0);
+  MlirValue reach = staged->extents.lengths[0];
+  MlirValue gap = ir_neg(b, history ? ir_add(b, first, history->extents.lengths[0]) : first);
+  MlirValue missing = ir_select(b, ends_late, reach, ir_clamp(b, gap, zero, reach));
+  array_copy(b, staged, zero, NULL, zero, missing, vector_bytes(l));
+  if (history)
+    stage(l, staged, history, ir_add(b, first, history->extents.lengths[0]));
+  stage(l, staged, signal, first);
+}
+
+// A stream stages the same stretch at the start of each piece, if `usual_first` is a constant.
+// Those copies have constant lengths too.
+static Window open_usual_window(Lowering *l, const Array *signal, const Array *history,
+                                MlirValue first, MlirValue reach, MlirValue usual_first) {
   Builder *b = &l->b;
   MlirValue zero = ir_index(b, 0);
   Extents extents = one_axis(reach);
@@ -33,14 +48,25 @@ Window open_window(Lowering *l, const Array *signal, const Array *history, MlirV
   MlirValue is_edge = ir_or(b, starts_early, ends_late);
 
   Branch edge = branch_begin(b, is_edge);
-  MlirValue gap = ir_neg(b, history ? ir_add(b, first, history->extents.lengths[0]) : first);
-  MlirValue missing = ir_select(b, ends_late, reach, ir_clamp(b, gap, zero, reach));
-  array_copy(b, &staged, zero, NULL, zero, missing, vector_bytes(l));
-  if (history)
-    stage(l, &staged, history, ir_add(b, first, history->extents.lengths[0]));
-  stage(l, &staged, signal, first);
+  Branch usual = {0};
+  if (history && usual_first.ptr && defined_by(usual_first, OP_CONSTANT).ptr) {
+    usual =
+        branch_begin(b, ir_and(b, ir_compare(b, EQUAL, first, usual_first), ir_not(b, ends_late)));
+    Array start = *signal;
+    start.extents = one_axis(ir_add(b, usual_first, reach));
+    stage_all(l, &staged, &start, history, usual_first, ir_bool(b, false));
+    branch_else(b, &usual, NO_VALUES);
+  }
+  stage_all(l, &staged, signal, history, first, ends_late);
+  if (usual.condition.ptr)
+    branch_end(b, &usual, NO_VALUES);
   branch_end(b, &edge, NO_VALUES);
   return (Window){choose_array(b, is_edge, &staged, signal), ir_select(b, is_edge, zero, first)};
+}
+
+Window open_window(Lowering *l, const Array *signal, const Array *history, MlirValue first,
+                   MlirValue reach) {
+  return open_usual_window(l, signal, history, first, reach, NO_VALUE);
 }
 
 Tile tile_begin(Lowering *l, const Tiling *tiling) {
@@ -55,7 +81,7 @@ Tile tile_begin(Lowering *l, const Tiling *tiling) {
   MlirValue left = ir_sub(b, tiling->length, tile.start);
   tile.count = ir_min(b, left, ir_index(b, tiling->tile_length));
   tile.first = ir_add(b, tile.start, oldest);
-  Window window = open_window(l, tiling->signal, tiling->history, tile.first, reach);
+  Window window = open_usual_window(l, tiling->signal, tiling->history, tile.first, reach, oldest);
   tile.window = window.samples;
   tile.base = window.base;
   return tile;
