@@ -114,6 +114,11 @@ static void assume(Trend *trend, MlirValue value, MlirValue condition) {
   MlirOperation test = defining_op(condition);
   for (int side = 0; op_kind(test) == OP_ANDI && side < 2; side++)
     assume(trend, value, operand(test, side));
+  if (op_kind(test) == OP_IF && result_count(test) == 1 &&
+      is_integer_constant(yielded(body_of(test, 1), 0), 0)) { // the language's `and`
+    assume(trend, value, operand(test, 0));
+    assume(trend, value, yielded(body_of(test, 0), 0));
+  }
   if (op_kind(test) != OP_CMPI && op_kind(test) != OP_CMPF)
     return;
   ScalarOp op = scalar_op_of(test);
@@ -134,13 +139,15 @@ static void assume(Trend *trend, MlirValue value, MlirValue condition) {
   }
 }
 
-// What the body requires of a parameter bounds it, since set-up comes before all else.
+// What is required of a parameter, before the body or in its set-up, bounds it.
 static Trend required_trend(Body *body, MlirValue value, Trend trend) {
   if (is_bounded(trend) || value_dependence(body, value) != SET_UP)
     return trend;
-  FOR_EACH_OP (op, body->block)
-    if (op_kind(op) == OP_CHECK)
-      assume(&trend, value, operand(op, 0));
+  for (MlirOperation end = mlirBlockGetTerminator(body->block); op_kind(end) != OP_FUNC;
+       end = mlirOperationGetParentOperation(end))
+    FOR_EACH_OP (op, mlirOperationGetBlock(end))
+      if (op_kind(op) == OP_CHECK && mlirOperationIsBeforeInBlock(op, end))
+        assume(&trend, value, operand(op, 0));
   return trend;
 }
 
@@ -211,6 +218,29 @@ MlirValue true_extent(Body *body, Builder *b, MlirValue array, int axis) {
   if (is_unused(extent))
     mlirOperationDestroy(dim);
   return is_input ? body->length : true_extent(body, b, earlier, (int)source_axis);
+}
+
+bool is_needed(MlirValue value) {
+  FOR_EACH_USE (use, value) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    if (op_kind(user) != OP_DIM || !is_unused(result(user, 0)))
+      return true;
+  }
+  return false;
+}
+
+void resolve_lengths(Body *body, MlirOperation root) {
+  MlirOperation *ops = ops_within(root);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    int64_t axis = 0;
+    if (op_kind(ops[i]) != OP_DIM || !constant_integer(operand(ops[i], 1), &axis) || axis < 0 ||
+        axis >= rank_of(operand(ops[i], 0)))
+      continue;
+    Builder b = builder_before(ops[i]);
+    mlirValueReplaceAllUsesOfWith(result(ops[i], 0),
+                                  true_extent(body, &b, operand(ops[i], 0), (int)axis));
+  }
+  arrfree(ops);
 }
 
 int time_axis(Body *body, MlirValue value) {

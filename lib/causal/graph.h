@@ -62,19 +62,22 @@ typedef struct {
   // From its timing.
   intptr_t twin; // the first node that has always computed as much as this one
   Excess computed, total;
-  int64_t tail;    // at most
-  int64_t history; // the samples before its latest outputs that may still be used
-  int64_t head;    // the first samples, which are kept for good
-  bool is_filtered;
+  int64_t tail;         // at most
+  int64_t history;      // the samples before its latest outputs that may still be used
+  int64_t own_history;  // the same of its source, if it keeps them itself
+  int64_t head;         // the first samples, which are kept for good
+  bool is_filtered;     // a filter reads its window
+  bool has_own_history; // of a short filter, which therefore reads its source where it is made
 } Node;
 
 typedef struct {
   Body *body;
-  Node *nodes;       // stb_ds array: sources come first, and the output last
-  IndexMap *places;  // of the node that gives a value
-  IndexMap *lanes;   // the counter that a value depends on, if any
-  IndexMap *heads;   // the reads that are of the first few samples
-  IndexMap *decided; // what results within nodes are until the tail, as places in `constants`
+  Node *nodes;        // stb_ds array: sources come first, and the output last
+  IndexMap *places;   // of the node that gives a value
+  IndexMap *lanes;    // the counter that a value depends on, if any
+  IndexMap *heads;    // the reads that are of the first few samples
+  IndexMap *decided;  // what results within nodes are until the tail, as places in `constants`
+  IndexMap *ceilings[2]; // likewise, the most that their extents are, until then and in the tail
   int64_t *constants;
   int64_t hold;    // nothing is computed before this many items have come
   int64_t latency; // as the fact of that name

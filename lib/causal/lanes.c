@@ -53,7 +53,7 @@ static bool is_updated_once(Carried carried) {
   MlirOperation update = defining_op(carried.next);
   for (intptr_t i = 0; update.ptr && i < result_count(update); i++)
     if (mlirValueEqual(result(update, i), carried.next) ? !has_one_use(carried.next)
-                                                        : !is_unused(result(update, i)))
+                                                        : is_needed(result(update, i)))
       return false;
   MlirValue earlier = update.ptr ? earlier_version(carried.next) : NO_VALUE;
   return mlirValueEqual(earlier, carried.argument);
@@ -66,7 +66,7 @@ static intptr_t gathered_result(Body *body, MlirOperation loop) {
     Carried carried = carried_at(loop, i);
     if (!keeps_to_its_lane(body, loop, carried))
       return ABSENT;
-    if (is_unused(result(loop, i)))
+    if (!is_needed(result(loop, i)))
       continue;
     if (used != ABSENT || time_axis(body, carried.initial) == NO_AXIS || !is_updated_once(carried))
       return ABSENT;
@@ -92,14 +92,15 @@ MlirValue *share_lanes(Body *body, Builder *b, MlirOperation loop, int64_t count
 MlirOperation scatter_as_loop(Builder *b, MlirOperation scatter, int counter) {
   Extents extents = nest_extents(scatter);
   MlirValue target = operand(scatter, 0);
-  Loop loops[DSP_MAX_RANK];
+  Loop *loops = NULL;
   ValueMap copies = {0};
   for (int depth = 0; depth < extents.rank; depth++) {
     int axis = (counter + depth) % extents.rank;
-    loops[depth] = loop_begin_stepping(b, ir_index(b, 0), extents.lengths[axis], ir_index(b, 1),
-                                       VALUES(target));
-    target = loop_carried(&loops[depth], 0);
-    value_map_put(&copies, argument(body_of(scatter, 0), axis), loops[depth].index);
+    Loop loop = loop_begin_stepping(b, ir_index(b, 0), extents.lengths[axis], ir_index(b, 1),
+                                    VALUES(target));
+    arrput(loops, loop);
+    target = loop_carried(&loop, 0);
+    value_map_put(&copies, argument(body_of(scatter, 0), axis), loop.index);
   }
   MlirValue store[1 + DSP_MAX_RANK] = {0};
   FOR_EACH_OP (op, body_of(scatter, 0))
@@ -109,8 +110,11 @@ MlirOperation scatter_as_loop(Builder *b, MlirOperation scatter, int counter) {
     store[i] = value_map_get(&copies, yielded(body_of(scatter, 0), i));
   value_map_free(&copies);
   target = ir_insert(b, store[0], target, store + 1);
-  for (int depth = extents.rank - 1; depth >= 0; depth--)
-    target = result(loop_end(b, &loops[depth], VALUES(target)), 0);
+  while (arrlen(loops) > 0) {
+    Loop loop = arrpop(loops);
+    target = result(loop_end(b, &loop, VALUES(target)), 0);
+  }
+  arrfree(loops);
   return defining_op(target);
 }
 

@@ -54,14 +54,22 @@ static MlirValue samples_in_step(Round *r, MlirValue signal, Span span) {
   return cut_out(r, signal_node(r->graph, signal), span);
 }
 
-static MlirValue run_conv(Round *r, Conv conv, Span span) {
+static MlirValue run_conv(Round *r, const Node *node, Flow *flow) {
   Builder *b = &r->b;
-  Window x = window_on(r, signal_node(r->graph, conv.x));
+  Conv conv = conv_of(node->op);
+  Span span = flow->span;
+  intptr_t source = signal_node(r->graph, conv.x);
+  Window x = node->has_own_history ? (Window){fresh_samples(r, source), r->flows[source].span.from}
+                                   : window_on(r, source);
   conv.x = x.array;
+  conv.history = flow->past;
   conv.taps = current(r, conv.taps);
   conv.offset = ir_add(b, current(r, conv.offset), ir_sub(b, span.from, x.origin));
   conv.length = span.count;
-  return dsp_conv(b, conv);
+  MlirValue y = dsp_conv(b, conv);
+  if (flow->past.ptr && !r->is_tail)
+    flow->past = latest_samples(r, source, flow->past);
+  return y;
 }
 
 static MlirValue run_upfirdn(Round *r, Upfirdn filter, Span span) {
@@ -104,7 +112,7 @@ static MlirOperation run_lms(Round *r, const Node *node, const Flow *flow) {
 static MlirValue run_kernel(Round *r, const Node *node, Flow *flow) {
   MlirOperation op = node->op;
   if (op_kind(op) == OP_CONV)
-    return run_conv(r, conv_of(op), flow->span);
+    return run_conv(r, node, flow);
   if (op_kind(op) == OP_UPFIRDN)
     return run_upfirdn(r, upfirdn_of(op), flow->span);
   if (op_kind(op) == OP_DFT) {
@@ -154,11 +162,16 @@ static void redirect(Round *r, MlirOperation op, MlirOperation copy) {
   arrfree(touch.times);
 }
 
-static void apply_decision(Round *r, MlirOperation op, MlirOperation copy) {
-  intptr_t place = r->is_tail ? ABSENT : index_map_get(r->graph->decided, op.ptr);
+static void apply_what_is_known(Round *r, MlirOperation op, MlirOperation copy) {
+  intptr_t exact = r->is_tail ? ABSENT : index_map_get(r->graph->decided, op.ptr);
+  intptr_t place = exact == ABSENT ? index_map_get(r->graph->ceilings[r->is_tail], op.ptr) : exact;
+  if (place == ABSENT)
+    return;
   Builder b = builder_before(copy);
-  if (place != ABSENT)
-    replace_op(copy, VALUES(ir_integer(&b, type_of(result(op, 0)), r->graph->constants[place])));
+  MlirValue known = ir_integer(&b, type_of(result(op, 0)), r->graph->constants[place]);
+  if (exact == ABSENT)
+    known = ir_min(&b, result(build_insert(&b, mlirOperationClone(copy)), 0), known);
+  replace_op(copy, VALUES(known));
 }
 
 // Builds all that the copy of an operation will use.
@@ -184,6 +197,22 @@ static void count_from(MlirOperation nest, int counter, MlirValue first) {
   mlirOperationSetOperand(defining_op(time), 1, index);
 }
 
+static void retype_if_draft(const Round *r, MlirValue value, MlirValue copy) {
+  intptr_t place = signal_node(r->graph, value);
+  const Node *node = place == ABSENT ? NULL : &r->graph->nodes[place];
+  if (node && (node->role == DRAFT_NODE || node->role == FINAL_NODE))
+    mlirValueSetType(
+        copy, type_of(r->flows[node->role == DRAFT_NODE ? place : node->partner].window.array));
+}
+
+// A loop updates the windows of its drafts as they are: a cast would cost a copy.
+static void retype_drafts(const Round *r, MlirOperation op, MlirOperation copy) {
+  for (intptr_t i = 0; i < result_count(op); i++)
+    retype_if_draft(r, result(op, i), result(copy, i));
+  for (intptr_t i = 0; op_kind(op) == OP_FOR && i < argument_count(body_of(op, 0)); i++)
+    retype_if_draft(r, argument(body_of(op, 0), i), argument(body_of(copy, 0), i));
+}
+
 // The caller sets the operands of a nest or a loop that concern time.
 static MlirOperation copy_on_windows(Round *r, const Node *node, MlirValue first) {
   ValueMap operands = {0};
@@ -191,11 +220,13 @@ static MlirOperation copy_on_windows(Round *r, const Node *node, MlirValue first
   MlirOperation copy = build_clone(&r->b, node->op, &operands);
   MlirOperation *old = ops_within(node->op);
   MlirOperation *new = ops_within(copy);
+  for (ptrdiff_t i = 0; node->role == LOOP_NODE && i < arrlen(old); i++)
+    retype_drafts(r, old[i], new[i]);
   if (node->role == NEST_NODE)
     count_from(copy, node->counter, first);
   for (ptrdiff_t i = 0; i < arrlen(old) - 1; i++) {
     redirect(r, old[i], new[i]);
-    apply_decision(r, old[i], new[i]);
+    apply_what_is_known(r, old[i], new[i]);
   }
   arrfree(old);
   arrfree(new);
@@ -220,7 +251,6 @@ static MlirValue run_nest(Round *r, const Node *node, Span span) {
 }
 
 static void run_loop(Round *r, const Node *node, Flow *flow) {
-  Builder *b = &r->b;
   MlirOperation op = node->op;
   MlirOperation copy = copy_on_windows(r, node, NO_VALUE);
   Builder before = builder_before(copy);
@@ -230,9 +260,8 @@ static void run_loop(Round *r, const Node *node, Flow *flow) {
   for (intptr_t i = 0; i < result_count(op); i++) {
     intptr_t draft = signal_node(r->graph, carried_at(op, i).argument);
     MlirValue *kept = draft == ABSENT ? &flow->state[i] : &r->flows[draft].window.array;
-    mlirOperationSetOperand(copy, FOR_BOUNDS + i,
-                            ir_retype(&before, *kept, type_of(result(op, i))));
-    *kept = ir_retype(b, result(copy, i), type_of(*kept));
+    mlirOperationSetOperand(copy, FOR_BOUNDS + i, *kept);
+    *kept = result(copy, i);
   }
 }
 

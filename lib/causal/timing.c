@@ -13,6 +13,7 @@ typedef struct {
   Formulas formulas;
   Clock *clocks; // by node
   int64_t period, start;
+  int64_t emitted; // before the latest item
 } Timer;
 
 static int64_t floor_div(int64_t x, int64_t divisor) {
@@ -74,7 +75,8 @@ static void add_clock(Timer *t, Node *node) {
     t->period = common_period(t->period, common_period(trend.period, node->down));
     raise_to(&t->start, trend.from);
     if (clock.formula == ABSENT)
-      refuse_at(body, node->op, "its length depends on a parameter that is left open until run time");
+      refuse_at(body, node->op,
+                "its length depends on a parameter that is left open until run time");
   }
   for (ptrdiff_t i = 0; i < arrlen(node->late); i++) {
     t->period = common_period(t->period, node->late[i].place.divisor);
@@ -84,7 +86,7 @@ static void add_clock(Timer *t, Node *node) {
   if (t->period == 0 || t->period > MAX_HELD || t->start > MAX_HELD)
     refuse_at(body, node->op, "its length does not follow that of the input in a short pattern");
   node->twin = 0;
-  arrput(t->clocks, clock);
+  t->clocks[node - t->graph->nodes] = clock;
 }
 
 //===----------------------------------------------------------------------===//
@@ -120,12 +122,13 @@ static void find_twins(Timer *t) {
   }
 }
 
-static void measure_histories(Timer *t, const Node *node, const Clock *clock, int64_t length) {
+static void measure_histories(Timer *t, Node *node, const Clock *clock, int64_t length) {
   for (ptrdiff_t i = 0; i < arrlen(node->accesses); i++) {
     const Access *access = &node->accesses[i];
     int64_t oldest = ceiling_div(access->down * clock->computed + access->low, access->up);
     if (access->holds)
-      raise_to(&t->graph->nodes[access->source].history,
+      raise_to(node->has_own_history ? &node->own_history
+                                     : &t->graph->nodes[access->source].history,
                t->clocks[access->source].computed - oldest);
   }
   for (ptrdiff_t i = 0; i < arrlen(node->late); i++) {
@@ -145,21 +148,21 @@ static void measure(Timer *t, Node *node, const Clock *clock, int64_t length) {
   raise_to(&node->tail, clock->total - clock->computed);
 }
 
-// `emitted` outputs came before the input had this length.
-static void measure_output(Timer *t, int64_t emitted, int64_t length) {
+static void measure_output(Timer *t, int64_t length) {
   Graph *graph = t->graph;
   const Node *output = output_of(graph);
-  if (arrlast(t->clocks).computed > emitted)
-    raise_to(&graph->latency, length - 1 - emitted * output->down / output->up);
+  const Clock *clock = &t->clocks[output - graph->nodes];
+  if (clock->computed > t->emitted)
+    raise_to(&graph->latency, length - 1 - t->emitted * output->down / output->up);
+  t->emitted = clock->computed;
   for (ptrdiff_t i = 1; length >= graph->body->shortest && i < arrlen(output->accesses); i++)
-    if (t->clocks[output->accesses[i].source].total != arrlast(t->clocks).total)
+    if (t->clocks[output->accesses[i].source].total != clock->total)
       refuse_at(graph->body, output->op, "results 1 and %td differ in length", i + 1);
 }
 
 // Returns the first node whose length has shrunk, or NULL. Nothing comes before the first item.
 static const Node *advance(Timer *t, int64_t length, bool *is_steady) {
   Graph *graph = t->graph;
-  int64_t emitted = arrlast(t->clocks).computed;
   bool has_begun = length > 0 && length >= graph->hold;
   formulas_run(&t->formulas, length);
   for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
@@ -174,7 +177,7 @@ static const Node *advance(Timer *t, int64_t length, bool *is_steady) {
       clock->computed = count_computed(t, node, total, is_steady);
     measure(t, node, clock, length);
   }
-  measure_output(t, emitted, length);
+  measure_output(t, length);
   find_twins(t);
   return NULL;
 }
@@ -203,16 +206,16 @@ static bool count_through(Timer *t) {
 static void run_timer(Graph *graph) {
   for (bool is_done = false; !is_done;) {
     Timer t = {.graph = graph, .period = 1};
+    t.clocks = ARENA_NEW(&graph->body->arena, Clock, arrlen(graph->nodes));
     graph->latency = 0;
     for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
       Node *node = &graph->nodes[i];
       node->computed = node->total = (Excess){0};
-      node->tail = node->history = 0;
+      node->tail = node->history = node->own_history = 0;
       add_clock(&t, node);
     }
     is_done = graph->body->is_refused || count_through(&t);
     formulas_free(&t.formulas);
-    arrfree(t.clocks);
   }
 }
 
@@ -221,11 +224,13 @@ bool graph_time(Graph *graph) {
   bool has_late_accesses = false;
   for (ptrdiff_t i = 0; !graph->body->is_refused && i < arrlen(graph->nodes); i++) {
     Node *node = &graph->nodes[i];
-    if (node->role != LATE_NODE && node->unsettled && node->tail > 0)
-      has_late_accesses |= find_late_accesses(graph, node);
+    if ((node->role == NEST_NODE || node->role == LOOP_NODE) && node->tail > 0)
+      has_late_accesses |= find_late_accesses(graph, node) && node->late;
   }
   if (has_late_accesses)
     run_timer(graph);
+  for (Node *input = graph->nodes; input->role == INPUT_NODE; input++)
+    raise_to(&input->history, graph->hold - 1); // a short input is computed as a whole
   for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++)
     if (graph->nodes[i].history > MAX_HELD && graph->nodes[i].role != FILL_NODE)
       refuse_at(graph->body, graph->nodes[i].op, "%lld of its samples would have to be kept",
