@@ -10,8 +10,6 @@
 #include "lib/eval/evaluator.h"
 #include "lib/ranges/ranges.h"
 
-#define UNBOUNDED ((Range){0})
-
 // An argument of a loop that is being replayed, or the history of the first of them: all that it
 // has been so far.
 typedef struct {
@@ -34,10 +32,6 @@ struct Bounds {
   bool is_stale;    // the replay met an argument that it does not carry, and has to start again
 };
 
-static Range exactly(MlirValue value) {
-  return (Range){value, value};
-}
-
 static Range remember(Bounds *scope, MlirValue value, Range range) {
   index_map_put(&scope->places, value.ptr, arrlen(scope->known));
   arrput(scope->known, range);
@@ -47,100 +41,6 @@ static Range remember(Bounds *scope, MlirValue value, Range range) {
 static void forget_all(Bounds *scope) {
   index_map_free(&scope->places);
   arrfree(scope->known);
-}
-
-static MlirValue if_both(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
-  return x.ptr && y.ptr ? ir_binary(b, kind, x, y) : NO_VALUE;
-}
-
-static MlirValue if_either(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
-  if (x.ptr && y.ptr)
-    return ir_binary(b, kind, x, y);
-  return x.ptr ? x : y;
-}
-
-static Range hull(Builder *b, Range x, Range y) {
-  if (is_exact(x) && is_exact(y) && mlirValueEqual(x.low, y.low))
-    return x;
-  MlirValue some = x.low.ptr ? x.low : x.high;
-  if (!some.ptr || element_of(some) != DSP_I64)
-    return UNBOUNDED;
-  return (Range){if_both(b, OP_MINSI, x.low, y.low), if_both(b, OP_MAXSI, x.high, y.high)};
-}
-
-static Range choose(Builder *b, Range condition, Range x, Range y) {
-  if (!is_exact(condition))
-    return hull(b, x, y);
-  MlirValue low = x.low.ptr && y.low.ptr ? ir_select(b, condition.low, x.low, y.low) : NO_VALUE;
-  if (is_exact(x) && is_exact(y))
-    return exactly(low);
-  return (Range){low,
-                 x.high.ptr && y.high.ptr ? ir_select(b, condition.low, x.high, y.high) : NO_VALUE};
-}
-
-static Range product(Builder *b, Range x, Range y) {
-  int64_t factor = 0;
-  if (is_exact(y) && constant_integer(y.low, &factor) && factor > 0)
-    return (Range){if_both(b, OP_MULI, x.low, y.low), if_both(b, OP_MULI, x.high, y.low)};
-  if (is_exact(x) && constant_integer(x.low, &factor) && factor > 0)
-    return product(b, y, x);
-  if (!x.high.ptr || !y.high.ptr)
-    return UNBOUNDED;
-  if (!x.low.ptr || !y.low.ptr) { // indices that multiply into a length have been checked for sign
-    MlirValue zero = ir_like(b, x.high, 0);
-    bool is_length = mlirTypeIsAIndex(type_of(zero));
-    return (Range){.high = is_length ? ir_mul(b, ir_max(b, x.high, zero), ir_max(b, y.high, zero))
-                                     : NO_VALUE};
-  }
-  Range range = exactly(ir_mul(b, x.low, y.low));
-  MlirValue corners[][2] = {{x.low, y.high}, {x.high, y.low}, {x.high, y.high}};
-  for (int i = 0; i < COUNT_OF(corners); i++)
-    range = hull(b, range, exactly(ir_mul(b, corners[i][0], corners[i][1])));
-  return range;
-}
-
-// Truncation moves towards 0, and lengths are only ever divided by positive numbers.
-static Range quotient(Builder *b, Range x, Range y) {
-  if (!y.low.ptr)
-    return UNBOUNDED;
-  MlirValue zero = ir_like(b, y.low, 0);
-  MlirValue divisor = ir_max(b, y.low, ir_like(b, y.low, 1));
-  return (Range){if_both(b, OP_DIVSI, if_both(b, OP_MINSI, x.low, zero), divisor),
-                 if_both(b, OP_DIVSI, if_both(b, OP_MAXSI, x.high, zero), divisor)};
-}
-
-// Narrower integers are exact or else anything.
-static Range interval_rule(Builder *b, MlirOperation op, const Range *x) {
-  MlirType type = type_of(result(op, 0));
-  if (op_kind(op) == OP_SELECT)
-    return choose(b, x[0], x[1], x[2]);
-  if (element_of_type(type) != DSP_I64)
-    return UNBOUNDED;
-  switch (op_kind(op)) {
-  case OP_ADDI:
-    return (Range){if_both(b, OP_ADDI, x[0].low, x[1].low),
-                   if_both(b, OP_ADDI, x[0].high, x[1].high)};
-  case OP_SUBI:
-    return (Range){if_both(b, OP_SUBI, x[0].low, x[1].high),
-                   if_both(b, OP_SUBI, x[0].high, x[1].low)};
-  case OP_MINSI:
-    return (Range){if_both(b, OP_MINSI, x[0].low, x[1].low),
-                   if_either(b, OP_MINSI, x[0].high, x[1].high)};
-  case OP_MAXSI:
-    return (Range){if_either(b, OP_MAXSI, x[0].low, x[1].low),
-                   if_both(b, OP_MAXSI, x[0].high, x[1].high)};
-  case OP_MULI: return product(b, x[0], x[1]);
-  case OP_DIVSI:
-  case OP_DIVUI: return quotient(b, x[0], x[1]);
-  case OP_REMSI: {
-    MlirValue most = if_both(b, OP_MAXSI, x[1].high, x[1].low.ptr ? ir_neg(b, x[1].low) : NO_VALUE);
-    return most.ptr ? (Range){ir_neg(b, most), most} : UNBOUNDED;
-  }
-  case OP_INDEX_CAST:
-    return (Range){x[0].low.ptr ? ir_cast(b, OP_INDEX_CAST, x[0].low, type) : NO_VALUE,
-                   x[0].high.ptr ? ir_cast(b, OP_INDEX_CAST, x[0].high, type) : NO_VALUE};
-  default: return UNBOUNDED;
-  }
 }
 
 static Range range_of_arithmetic(Bounds *scope, MlirValue value) {
@@ -153,10 +53,9 @@ static Range range_of_arithmetic(Bounds *scope, MlirValue value) {
     all_exact &= is_exact(operands[i]);
     value_map_put(&copies, operand(op, i), operands[i].low);
   }
-  Range range =
-      all_exact
-          ? exactly(result(build_clone(&scope->b, op, &copies), mlirOpResultGetResultNumber(value)))
-          : interval_rule(&scope->b, op, operands);
+  Range range = all_exact ? exact_range(result(build_clone(&scope->b, op, &copies),
+                                               mlirOpResultGetResultNumber(value)))
+                          : interval_rule(&scope->b, op, operands);
   value_map_free(&copies);
   return range;
 }
@@ -195,7 +94,7 @@ static void pack(MlirValue **values, Range form, Range range) {
 static Range unpack(const MlirValue **next, Range form) {
   MlirValue low = form.low.ptr ? *(*next)++ : NO_VALUE;
   if (is_exact(form))
-    return exactly(low);
+    return exact_range(low);
   return (Range){low, form.high.ptr ? *(*next)++ : NO_VALUE};
 }
 
@@ -258,7 +157,7 @@ static MlirOperation replay_for(Bounds *replay, Values initial) {
     block_add(&outer->b, body, type_of(initial.at[i]));
   enter_replay(replay, body, 1);
   remember(replay, argument(body_of(replay->op, 0), 0),
-           is_exact(from) ? exactly(argument(body, 0)) : (Range){from.low, to.high});
+           is_exact(from) ? exact_range(argument(body, 0)) : (Range){from.low, to.high});
   yield_next(replay);
   if (!replay->is_stale)
     return ir_for(&outer->b, VALUES(from.low, to.high, step.low), initial, body);
@@ -487,7 +386,7 @@ Bounds *bounds_create(Builder b, MlirOperation function, Values arguments) {
   Bounds *bounds = NULL;
   arrput(bounds, ((Bounds){.b = b, .op = function}));
   for (intptr_t i = 0; i < arguments.count; i++)
-    remember(bounds, argument(body_of(function, 0), i), exactly(arguments.at[i]));
+    remember(bounds, argument(body_of(function, 0), i), exact_range(arguments.at[i]));
   return bounds;
 }
 

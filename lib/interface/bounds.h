@@ -3,16 +3,7 @@
 #ifndef DSP_INTERFACE_BOUNDS_H
 #define DSP_INTERFACE_BOUNDS_H
 
-#include "dialect/ir/builder.h"
-
-// A null end is unbounded. A value that is known exactly has one and the same value at both ends.
-typedef struct {
-  MlirValue low, high;
-} Range;
-
-static inline bool is_exact(Range range) {
-  return range.low.ptr && mlirValueEqual(range.low, range.high);
-}
+#include "lib/interface/range.h"
 
 typedef struct Bounds Bounds;
 

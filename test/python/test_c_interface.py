@@ -155,6 +155,10 @@ SIGNATURES = {
         assert(unit(x, 2, y, guarded(unit_work_size(2), 0)) == 0);
         assert(y[0] == 3 && y[1] == 36);
     """),
+    "a bound that would wrap": (
+        "def main(x: i64[]) { return cumsum(arange(4 * clip(x[0], 0, 2^62)))[-1]; }", [], """
+        assert(unit_work_size(1) > (size_t)1 << 48);
+    """),
     "open scalars": (
         "def main(x: f32[], k: i64, gain: f64 = 2) { return upsample(x, k) * gain; }",
         ["--runtime", "gain"], """
