@@ -20,6 +20,7 @@ add_library(
   dsp-bench-peers OBJECT
   peers/bare_pass.c
   peers/blocks.c
+  peers/byte_tables.c
   peers/designs.c
   peers/ecg.c
   peers/faust.c
@@ -63,6 +64,7 @@ add_executable(
   sections/lms.c
   sections/resample.c
   sections/scaling.c
+  sections/streams.c
   sections/theorems.c
   sections/threads.c
   sections/welch.c)

@@ -19,6 +19,10 @@ typedef struct {
   Function *entry;
   void *work;
   Signal desired;
+  struct {
+    Function *init, *flush, *status; // `entry` is process, and `work` the state
+    size_t block;
+  } stream;
 } Compiled;
 
 // The loader knows a library by its path, so each build has its own directory.
@@ -111,18 +115,69 @@ static bool allocate(Scope *scope, const Workload *workload, Contender *contende
   return true;
 }
 
-Contender compile(Scope *scope, const Workload *workload, const char *arguments, Signal input) {
+static Compiled *load(Scope *scope, const Workload *workload, const char *arguments) {
   Compiled *compiled = scope_allocate(scope, 1, sizeof *compiled);
-  Contender contender = {.name = OURS, .state = compiled, .input = input};
   Invocation invocation = {.messages = ""};
   const char *path =
       build(scope, workload, scope_format(scope, "--explain %s", arguments), ".so", &invocation);
   compiled->signature = workload->signature;
   compiled->remarks = invocation.messages;
   compiled->library = path ? load_library(scope, path) : NULL;
+  return compiled;
+}
+
+Contender compile(Scope *scope, const Workload *workload, const char *arguments, Signal input) {
+  Compiled *compiled = load(scope, workload, arguments);
+  Contender contender = {.name = OURS, .state = compiled, .input = input};
   if (compiled->library && find_function(compiled->library, NAME, &compiled->entry) &&
       allocate(scope, workload, &contender))
     contender.run = call_entry;
+  return contender;
+}
+
+static int run_stream(Contender *self) {
+  typedef size_t Process(void *, const void *, size_t, void *);
+
+  const Compiled *compiled = self->state;
+  void *state = compiled->work;
+  Signal *y = self->outputs;
+  size_t input_size = bytes_of((Signal){.length = 1, .element = self->input.element});
+  size_t output_size = bytes_of((Signal){.length = 1, .element = y->element});
+  const char *next = self->input.data;
+  char *end = y->data;
+  ((void (*)(void *))compiled->stream.init)(state);
+  for (size_t left = self->input.length; left > 0;) {
+    size_t count = left < compiled->stream.block ? left : compiled->stream.block;
+    end += output_size * ((Process *)compiled->entry)(state, next, count, end);
+    next += input_size * count;
+    left -= count;
+  }
+  end += output_size * ((size_t (*)(void *, void *))compiled->stream.flush)(state, end);
+  y->length = (size_t)(end - (char *)y->data) / output_size;
+  int status = ((int (*)(const void *))compiled->stream.status)(state);
+  return status < 0 ? status : 0;
+}
+
+Contender compile_stream(Scope *scope, const Workload *workload, const char *arguments,
+                         Signal input, size_t block) {
+  Compiled *compiled = load(scope, workload, scope_format(scope, "--stream %s", arguments));
+  Contender contender = {.name = OURS, .state = compiled, .input = input};
+  void *library = compiled->library;
+  Function *state_size = NULL;
+  Function *max_output = NULL;
+  if (!library || !find_function(library, NAME "_state_size", &state_size) ||
+      !find_function(library, NAME "_max_output", &max_output) ||
+      !find_function(library, NAME "_init", &compiled->stream.init) ||
+      !find_function(library, NAME "_process", &compiled->entry) ||
+      !find_function(library, NAME "_flush", &compiled->stream.flush) ||
+      !find_function(library, NAME "_status", &compiled->stream.status))
+    return contender;
+  size_t (*room_for)(size_t) = (size_t (*)(size_t))max_output;
+  compiled->stream.block = block;
+  compiled->work = scope_allocate(scope, ((size_t (*)(void))state_size)(), 1);
+  contender.outputs[0] =
+      make_zeros(scope, room_for(input.length) + room_for(block), workload->results[0]);
+  contender.run = run_stream;
   return contender;
 }
 

@@ -10,6 +10,10 @@
 // `arguments` are for dsp-opt, with spaces between them: "-O1", or "order=8 --disable=widen".
 Contender compile(Scope *scope, const Workload *workload, const char *arguments, Signal input);
 
+// The program built with --stream. A run starts it, feeds it `block` items a call, and flushes it.
+Contender compile_stream(Scope *scope, const Workload *workload, const char *arguments,
+                         Signal input, size_t block);
+
 // Gives a program of two signals another second one than `make_desired` does.
 void set_desired(Contender *compiled, Signal desired);
 

@@ -25,6 +25,7 @@ static const struct {
     {"resample", "Changes of rate", bench_resample},
     {"welch", "Power spectra", bench_welch},
     {"applications", "Whole programs against C", bench_applications},
+    {"streams", "Streams", bench_streams},
     {"threads", "Two threads against one", bench_threads},
     {"scaling", "Signals that outgrow the caches", bench_scaling},
     {"theorems", "The gain from each theorem", bench_theorems},

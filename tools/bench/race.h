@@ -14,6 +14,7 @@ typedef struct {
 
 // Ample for rounding in f32, and far below the effect of any wrong tap, bin or sign.
 #define ROUNDING {relative_error, 1e-4}
+#define EXACT {relative_error, 0}
 
 typedef struct {
   Scope *scope; // for what the contenders need

@@ -22,10 +22,14 @@ static size_t count_numbers(Signal signal) {
 }
 
 size_t bytes_of(Signal signal) {
+  if (signal.element == U8)
+    return signal.length;
   return count_numbers(signal) * (is_single(signal.element) ? sizeof(float) : sizeof(double));
 }
 
 double number_at(Signal signal, size_t i) {
+  if (signal.element == U8)
+    return ((const uint8_t *)signal.data)[i];
   if (signal.element == I64)
     return (double)((const int64_t *)signal.data)[i];
   return is_single(signal.element) ? ((const float *)signal.data)[i]
@@ -33,7 +37,9 @@ double number_at(Signal signal, size_t i) {
 }
 
 void set_number(Signal signal, size_t i, double value) {
-  if (is_single(signal.element))
+  if (signal.element == U8)
+    ((uint8_t *)signal.data)[i] = (uint8_t)value;
+  else if (is_single(signal.element))
     ((float *)signal.data)[i] = (float)value;
   else
     ((double *)signal.data)[i] = value;
@@ -65,6 +71,14 @@ Signal make_noise(Scope *scope, size_t length, Element element, unsigned short s
 
 Signal make_audio(Scope *scope, size_t length) {
   return make_noise(scope, length, F32, AUDIO_SEED);
+}
+
+Signal make_bytes(Scope *scope, size_t length) {
+  Signal noise = make_audio(scope, length);
+  Signal bytes = make_zeros(scope, length, U8);
+  for (size_t i = 0; i < length; i++)
+    set_number(bytes, i, fmin(128 * (number_at(noise, i) + 1), UINT8_MAX));
+  return bytes;
 }
 
 static double tone(double hertz, double seconds) {

@@ -4,7 +4,7 @@
 
 #include "tools/bench/scope.h"
 
-typedef enum { F32, CF32, F64, CF64, I64 } Element;
+typedef enum { F32, CF32, F64, CF64, I64, U8 } Element;
 
 typedef struct {
   void *data;
@@ -32,6 +32,7 @@ Signal make_noise(Scope *scope, size_t length, Element element, unsigned short s
 typedef Signal Source(Scope *scope, size_t length);
 
 Source make_audio;     // f32 noise
+Source make_bytes;     // u8 noise
 Source make_broadcast; // cf32 at 960 kHz: a station that plays a tone, and some noise
 Source make_ecg;       // f64 at 360 Hz: uneven beats, mains hum and some noise
 

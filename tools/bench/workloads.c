@@ -14,6 +14,7 @@
 #define EXAMPLE(name) "examples/" name ".dsp"
 #define PROGRAM(name) "tools/bench/programs/" name ".dsp"
 #define AUDIO_FILTER(path) {path, SIGNAL_TO_SIGNAL, make_audio, {F32}, ROUNDING}
+#define BYTE_STREAM(path) {path, SIGNAL_TO_SIGNAL, make_bytes, {U8}, EXACT}
 
 const Workload FILTER_DESIGN = {EXAMPLE("filter_design"), DESIGN, make_audio, {F64}, ROUNDING};
 const Workload LOWPASS_FILTERING = AUDIO_FILTER(EXAMPLE("lowpass_filtering"));
@@ -27,6 +28,10 @@ const Workload EQUALIZER = AUDIO_FILTER(EXAMPLE("equalizer"));
 const Workload FM_RECEIVER = {
     EXAMPLE("fm_receiver"), SIGNAL_TO_SIGNAL, make_broadcast, {F32}, ROUNDING};
 const Workload ECG = {EXAMPLE("ecg"), SIGNAL_TO_EVENTS, make_ecg, {F64, I64, F64}, DOUBLE_ROUNDING};
+
+const Workload CRC = BYTE_STREAM(PROGRAM("crc"));
+const Workload ENCODER = BYTE_STREAM(PROGRAM("encoder"));
+const Workload SCRAMBLER = BYTE_STREAM(EXAMPLE("streams/scrambler"));
 
 const Workload LOWPASS = AUDIO_FILTER(EXAMPLE("lowpass"));
 const Workload AUTOCORRELATION = AUDIO_FILTER(PROGRAM("autocorrelation"));
@@ -44,6 +49,7 @@ const Workload RESAMPLER = AUDIO_FILTER(PROGRAM("resampler"));
 const Workload ROUND_TRIP = AUDIO_FILTER(PROGRAM("round_trip"));
 const Workload SOFT_CLIP = AUDIO_FILTER(PROGRAM("soft_clip"));
 const Workload STFT = {PROGRAM("stft"), SIGNAL_TO_SIGNAL, make_audio, {CF32}, ROUNDING};
+const Workload TWO_STAGES = AUDIO_FILTER(PROGRAM("two_stages"));
 const Workload WELCH = AUDIO_FILTER(PROGRAM("welch"));
 
 const char *workload_name(Scope *scope, const Workload *workload) {
@@ -52,8 +58,8 @@ const char *workload_name(Scope *scope, const Workload *workload) {
 }
 
 Workload one_liner(Scope *scope, Element x, size_t length, const char *expression, Element result) {
-  static const char *const TYPES[] = {
-      [F32] = "f32", [CF32] = "cf32", [F64] = "f64", [CF64] = "cf64", [I64] = "i64"};
+  static const char *const TYPES[] = {[F32] = "f32",   [CF32] = "cf32", [F64] = "f64",
+                                      [CF64] = "cf64", [I64] = "i64",   [U8] = "u8"};
   const char *text = scope_format(scope, "def main(x: %s[%s]) { return %s; }\n", TYPES[x],
                                   length ? scope_format(scope, "%zu", length) : "", expression);
   return (Workload){.path = make_file(scope, "one_liner.dsp", text),

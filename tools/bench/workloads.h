@@ -48,6 +48,11 @@ extern const Workload EQUALIZER;
 extern const Workload FM_RECEIVER;
 extern const Workload ECG;
 
+// Streams of bytes, written a bit at a time.
+extern const Workload CRC;
+extern const Workload ENCODER;
+extern const Workload SCRAMBLER;
+
 // Small programs, each about one kernel or one theorem.
 extern const Workload LOWPASS;
 extern const Workload AUTOCORRELATION;
@@ -65,6 +70,7 @@ extern const Workload RESAMPLER;
 extern const Workload ROUND_TRIP;
 extern const Workload SOFT_CLIP;
 extern const Workload STFT;
+extern const Workload TWO_STAGES;
 extern const Workload WELCH;
 
 #endif

@@ -15,6 +15,7 @@
 #define VOLK "VOLK"
 #define GLUED_C "glued C"
 #define PLAIN_C "plain C"
+#define TABLE_C "table C"
 #define BARE_PASS "bare pass"
 
 // The transform of the whole input, by the fastest of several measured plans.
@@ -59,6 +60,11 @@ Contender soxr_resampler(Scope *scope, Signal input, RateChange change);
 // Welch's power spectrum with scipy's defaults, for an even length of segment.
 Contender glued_welch(Scope *scope, Signal input, size_t segment);
 Contender scipy_welch(Scope *scope, Signal input, size_t segment);
+
+// The programs of the same names, a byte at a time through a table.
+Contender table_scrambler(Scope *scope, Signal input);
+Contender table_crc(Scope *scope, Signal input);
+Contender table_encoder(Scope *scope, Signal input);
 
 // Reads the input and writes so many bytes, and does next to nothing in between.
 Contender bare_pass(Scope *scope, Signal input, size_t output_bytes);

@@ -15,6 +15,7 @@ Section bench_lms;
 Section bench_resample;
 Section bench_welch;
 Section bench_applications;
+Section bench_streams;
 Section bench_threads;
 Section bench_scaling;
 Section bench_theorems;

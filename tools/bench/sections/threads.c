@@ -12,7 +12,27 @@ static void line_up(Race *race, const void *subject) {
   enter(race, renamed(compile(race->scope, workload, "--threads=2", input), "two threads"));
 }
 
-bool bench_threads(Options options) {
+static void line_up_stream(Race *race, const void *subject) {
+  const Workload *workload = subject;
+  Scope *scope = race->scope;
+  Signal input = workload->source(scope, SAMPLES);
+  enter(race, renamed(compile_stream(scope, workload, "", input, SAMPLES), "one thread"));
+  enter(race,
+        renamed(compile_stream(scope, workload, "--threads=2", input, SAMPLES), "two threads"));
+}
+
+static bool compare_streams(Options options) {
+  Table table = {
+      .options = options,
+      .caption = "The same samples through two equal stages with |>>>| between them.",
+      .columns = {"two threads", "one thread"},
+      .rivals = 1,
+  };
+  table_row(&table, line_up_stream, &TWO_STAGES, "boundary");
+  return table_end(&table);
+}
+
+static bool compare_functions(Options options) {
   Table table = {
       .options = options,
       .caption = "Four million samples through 1023 taps, and through an STFT of 1024 points.",
@@ -23,4 +43,9 @@ bool bench_threads(Options options) {
   table_row(&table, line_up, &LONG_FIR, "fir");
   table_row(&table, line_up, &STFT, "stft");
   return table_end(&table);
+}
+
+bool bench_threads(Options options) {
+  bool succeeded = compare_functions(options);
+  return compare_streams(options) && succeeded;
 }
