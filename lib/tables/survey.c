@@ -11,6 +11,9 @@
 
 enum { STEPS_PER_MODULE = 1 << 18, MIN_GAIN = 3, LOOP_COST = 2 };
 enum { MOST_TURNS = 8, BITS_PER_BYTE = 8 };
+// Longer code is only tried in parts, since a whole is unrolled. Code that runs beside a long loop
+// takes too little of the time to deserve more of the cache than this.
+enum { MAX_WHOLE_STEPS = 2048, MAX_COLD_BYTES = 2048 };
 // Less work on bits in a turn is incidental, and its loop is worth no remark.
 enum { NOTABLE_BIT_STEPS = 8 };
 
@@ -35,6 +38,7 @@ typedef struct {
   int depth;
   Demand demand;
   bool vectorises;
+  bool is_cold; // a turn of `loop` also runs a long loop
 } Scope;
 
 // What some code takes each time it runs, with its tables if it gets any.
@@ -81,10 +85,12 @@ static bool has_state(MlirOperation loop) {
 
 // NULL if the plan is to be taken.
 static const char *objection(Survey *survey, const Plan *plan, const Candidate *candidate,
-                             double work) {
+                             double work, bool is_cold) {
   if (plan->trace.failure)
     return plan->trace.failure;
   bool pays = plan->cost <= WORTHWHILE_PART * work && work - plan->cost >= MIN_GAIN;
+  if (is_cold && plan->bytes > MAX_COLD_BYTES && candidate->demand != AT_ANY_COST)
+    return "it runs too seldom for so large a table";
   bool is_due =
       (candidate->demand == AT_ANY_COST || candidate->is_bit_serial) && !plan->leaves_logic;
   if (plan->recipe_count > 0 && (pays || is_due))
@@ -112,7 +118,7 @@ static Outcome try_run(Survey *survey, const MlirOperation *ops, ptrdiff_t count
   double work = plan.trace.work / (scope.vectorises ? TYPICAL_LANES : 1);
   candidate.is_bit_serial = survey->is_stream && has_state(scope.loop) && !plan.leaves_logic &&
                             size.bit_steps >= BITS_PER_BYTE && plan.cost < work && plan.bytes > 0;
-  const char *reason = objection(survey, &plan, &candidate, work);
+  const char *reason = objection(survey, &plan, &candidate, work, scope.is_cold);
   Outcome outcome = {.cost = plan.trace.failure ? 0 : work};
   if (!reason) {
     outcome = (Outcome){work - plan.cost, plan.cost};
@@ -160,7 +166,9 @@ static Outcome survey_run(Survey *survey, const MlirOperation *ops, ptrdiff_t co
     own.demand = demand_in(ops[0], scope);
   }
   ptrdiff_t start = arrlen(survey->found);
-  Outcome whole = scope.depth > 0 ? try_run(survey, ops, count, own) : (Outcome){0};
+  Size size = size_of_run(ops, count);
+  bool is_short = size.steps <= MAX_WHOLE_STEPS || !size.has_loop || own.demand == AT_ANY_COST;
+  Outcome whole = scope.depth > 0 && is_short ? try_run(survey, ops, count, own) : (Outcome){0};
   ptrdiff_t middle = arrlen(survey->found);
   if (middle > start &&
       (own.demand == AT_ANY_COST || whole.cost <= NEGLIGIBLE_PART * (whole.cost + whole.gain)))
@@ -181,8 +189,17 @@ static bool is_constant_op(MlirOperation op) {
   return op_kind(op) == OP_CONSTANT || op_kind(op) == OP_COMPLEX_CONSTANT;
 }
 
-static Outcome survey_block(Survey *survey, MlirBlock block, Scope scope) {
+static bool holds_long_loop(Size size) {
+  return size.has_loop && !size.is_traceable;
+}
+
+static Outcome survey_block(Survey *survey, MlirBlock block, Scope outer) {
   MlirOperation *ops = ops_of(block);
+  int long_loops = 0;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    long_loops += holds_long_loop(size_of(ops[i]));
+  Scope scope = outer;
+  scope.is_cold |= long_loops > 0;
   MlirOperation *run = NULL;
   Size size = {.is_traceable = true};
   Outcome total = {0};
@@ -202,7 +219,8 @@ static Outcome survey_block(Survey *survey, MlirBlock block, Scope scope) {
     if (own.is_traceable && !is_last)
       arrput(run, ops[i]);
     else
-      total.gain += survey_inside(survey, ops[i], scope);
+      total.gain +=
+          survey_inside(survey, ops[i], long_loops > holds_long_loop(own) ? scope : outer);
   }
   arrfree(ops);
   return total;
@@ -277,7 +295,7 @@ static void explain_miss(Survey *survey, MlirOperation loop, Size body) {
 static double survey_loop(Survey *survey, MlirOperation loop, Scope outer) {
   MlirBlock block = loop_body_of(loop);
   Size body = size_of_block(block);
-  Scope scope = {loop, outer.depth + 1, demand_in(loop, outer), false};
+  Scope scope = {loop, outer.depth + 1, demand_in(loop, outer), false, false};
   scope.vectorises = op_kind(loop) != OP_WHILE && !has_state(loop) && body.is_traceable &&
                      !body.has_loop && !body.has_array && scope.demand != AT_ANY_COST;
   const char *outer_reason = survey->reason;
