@@ -5,8 +5,6 @@
 #include "dialect/stream/function.h"
 #include "dsl/gen/stream.h"
 
-#include <math.h>
-
 // A length that depends on other parameters is left to run time, where instantiation checks it.
 static bool declared_shape(Gen *gen, const TypeExpr *type, Shape *shape) {
   Extents extents = {.rank = type->rank};
@@ -88,9 +86,10 @@ static Value open_parameter(Gen *gen, const Parameter *parameter, const char *na
 
   MlirType type = array_type(element_type(gen->b.context, port.element), &port.shape);
   Value value = number_value(block_add(&gen->b, gen->top, type), port.element);
-  if (port.shape.rank == 0 && is_floating(port.element))
+  bool is_weak = port.shape.rank == 0 && !parameter->is_ref;
+  if (is_weak && is_floating(port.element))
     value = convert(gen, value, element_with(category_of(port.element), 64));
-  value.is_weak = port.shape.rank == 0;
+  value.is_weak = is_weak;
   return value;
 }
 
@@ -106,38 +105,29 @@ static void return_results(Gen *gen, Value value, MlirValue **results, Port **po
   }
 }
 
-enum { MAX_BOUND = 1 << 30, MAX_DENOMINATOR = 1 << 16 };
-
-// `inputs` is 0 if none is declared.
-typedef struct {
-  int64_t outputs, inputs, extra;
-} Bound;
-
-static double bound_term(Gen *gen, const Expr *expr) {
-  Value value = names_locals(expr) ? VOID_VALUE : gen_expr(gen, expr);
-  Scalar constant;
-  if (is_number(value) && category_of(value.element) != DSP_COMPLEX &&
-      constant_scalar(convert(gen, value, DSP_F64).ir, &constant) && constant.re >= 0 &&
-      constant.re <= MAX_BOUND)
-    return constant.re;
+// Null after an error.
+static MlirValue bound_term(Gen *gen, const Expr *expr) {
+  Value value = gen_expr(gen, expr);
   gen_at(gen, expr->token.position);
+  if (is_number(value) && category_of(value.element) != DSP_COMPLEX && !is_array(value.ir)) {
+    MlirValue term = convert(gen, value, DSP_F64).ir;
+    Scalar constant;
+    if (!constant_scalar(term, &constant) || (constant.re >= 0 && constant.re <= MAX_PROMISE))
+      return term;
+  }
   if (!is_error(value))
-    fail(gen, "a bound must be a constant from 0 to %d", MAX_BOUND);
-  return 0;
+    fail(gen, "a bound must be a constant from 0 to %d", MAX_PROMISE);
+  return NO_VALUE;
 }
 
-// The outputs per input may be a fraction. One that is not simple is rounded up.
-static Bound declared_bound(Gen *gen, const Decl *decl) {
-  double per_item = bound_term(gen, decl->bound_per_item);
-  double extra = decl->bound_extra ? bound_term(gen, decl->bound_extra) : per_item;
-  double inputs = 1;
-  double slack = 1 - 0x1p-50; // for the rounding of the division that gave it
-  while (inputs < MAX_DENOMINATOR && ceil(per_item * inputs * slack) * slack > per_item * inputs)
-    inputs++;
-  return (Bound){(int64_t)ceil(per_item * inputs * slack), (int64_t)inputs, (int64_t)ceil(extra)};
+static void promise_bound(Gen *gen, const Decl *decl) {
+  MlirValue per_item = bound_term(gen, decl->bound_per_item);
+  MlirValue extra = decl->bound_extra ? bound_term(gen, decl->bound_extra) : per_item;
+  if (per_item.ptr && extra.ptr)
+    stream_promise(&gen->b, per_item, extra);
 }
 
-static void describe_stream(Gen *gen, MlirOperation function, Bound bound) {
+static void describe_stream(Gen *gen, MlirOperation function) {
   const Channel *channels[] = {gen->around.input, gen->around.output};
   for (int i = 0; i < COUNT_OF(channels); i++) {
     Port *ports = NULL;
@@ -146,11 +136,6 @@ static void describe_stream(Gen *gen, MlirOperation function, Bound bound) {
     arrfree(ports);
   }
   prune_keeps(gen, function);
-  if (bound.inputs == 0)
-    return;
-  set_stream_fact(function, BOUND_OUTPUTS, bound.outputs);
-  set_stream_fact(function, BOUND_INPUTS, bound.inputs);
-  set_stream_fact(function, BOUND_EXTRA, bound.extra);
 }
 
 static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, bool is_entry) {
@@ -168,13 +153,14 @@ static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, 
   for (int i = 0; i < decl->parameter_count; i++) {
     const Parameter *parameter = &decl->parameters[i];
     arguments[i].position = parameter->name.position;
-    arguments[i].value =
+    frame.slots[i] = arguments[i].value =
         open_parameter(gen, parameter, parameter->name.text, (Value){0}, &ports[PARAMETERS]);
     if (is_entry && parameter->is_ref)
       fail(gen, "'%s' cannot be passed by 'ref', because it is a parameter of the entry point",
            parameter->name.text);
   }
-  Bound bound = is_entry && decl->bound_per_item ? declared_bound(gen, decl) : (Bound){0};
+  if (is_entry && decl->bound_per_item)
+    promise_bound(gen, decl);
   pop_frame(gen);
   Value value = instantiate(gen, decl, arguments, decl->parameter_count);
   MlirValue *results = NULL;
@@ -190,7 +176,7 @@ static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, 
   }
   arrfree(results);
   if (decl->kind == DECL_STREAM && !is_error(value))
-    describe_stream(gen, function, bound);
+    describe_stream(gen, function);
   return function;
 }
 

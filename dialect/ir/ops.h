@@ -169,6 +169,7 @@ enum {
   X(KEEP, "stream.keep", TRAIT_STREAM)                                                             \
   X(MARK, "stream.mark", TRAIT_STREAM)                                                             \
   X(PIPE, "stream.pipe", TRAIT_STREAM)                                                             \
+  X(PROMISE, "stream.promise", TRAIT_STREAM)                                                       \
   X(RECALL, "stream.recall", TRAIT_STREAM)                                                         \
   X(REPEAT, "stream.repeat", TRAIT_STREAM)                                                         \
   X(TAKE, "stream.take", TRAIT_STREAM)                                                             \

@@ -106,6 +106,20 @@ def Stream_WantedOp : Stream_Op<"wanted"> {
   let assemblyFormat = "attr-dict";
 }
 
+def Stream_PromiseOp : Stream_Op<"promise"> {
+  let summary = "Declares that any n items give at most per_item * n + extra";
+  let description = [{
+    It stands in the function's own block. `stream-bound` removes it, and records the bound if the
+    operands are constants by then.
+
+    ```mlir
+    stream.promise %per_item, %extra
+    ```
+  }];
+  let arguments = (ins F64:$per_item, F64:$extra);
+  let assemblyFormat = "$per_item `,` $extra attr-dict";
+}
+
 //===----------------------------------------------------------------------===//
 // Composition
 //===----------------------------------------------------------------------===//

@@ -98,6 +98,10 @@ MlirValue stream_wanted(Builder *b) {
   return build_value(b, OP_WANTED, mlirIndexTypeGet(b->context), NO_VALUES, NO_ATTRIBUTES);
 }
 
+void stream_promise(Builder *b, MlirValue per_item, MlirValue extra) {
+  build_effect(b, OP_PROMISE, VALUES(per_item, extra), NO_ATTRIBUTES);
+}
+
 void stream_yield(Builder *b, Values values) {
   build_effect(b, OP_STREAM_YIELD, values, NO_ATTRIBUTES);
 }

@@ -41,6 +41,9 @@ MlirValue stream_available(Builder *b, MlirValue needed, bool waits);
 bool available_waits(MlirOperation available);
 MlirValue stream_wanted(Builder *b);
 
+enum { MAX_PROMISE = 1 << 30 };
+void stream_promise(Builder *b, MlirValue per_item, MlirValue extra);
+
 // These take finished blocks, which end in a stream.yield. `edge` may be null.
 void stream_yield(Builder *b, Values values);
 MlirOperation stream_repeat(Builder *b, Values state, MlirBlock body, MlirBlock edge);

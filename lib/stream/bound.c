@@ -336,6 +336,10 @@ bool pass_bound(MlirOperation module) {
   for (ptrdiff_t i = 0; i < arrlen(functions); i++) {
     if (!is_stream(functions[i]) || is_lowered(functions[i]))
       continue;
+    if (!settle_promises(functions[i])) {
+      done = false;
+      continue;
+    }
     describe_pace(functions[i]);
     if (settings_of(module).is_object)
       state_limits(functions[i]);

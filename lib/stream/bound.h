@@ -25,4 +25,7 @@ int64_t common_divisor(int64_t x, int64_t y);
 // Sets the rate ratio and the latency, where they are constants.
 void describe_pace(MlirOperation function);
 
+// Turns stream.promise into facts. Returns false after reporting one that an object cannot keep.
+bool settle_promises(MlirOperation function);
+
 #endif

@@ -97,6 +97,15 @@ def test_passing_a_declared_bound_is_an_error(dsp, level):
     assert "more output than its bound" in library.message(stream.status)
 
 
+def test_a_declared_bound_may_follow_fixed_parameters(dsp):
+    program = """stream main(k: i64 = 3): u8 -> u8 bound k, k // 2 {
+                   repeat { let x = take; for i in 0..k { emit x; } }
+                 }"""
+    assert StreamLibrary(dsp, program, "k=8").max_output(10) == 84
+    outcome = dsp.build(program, "unit.o", "--runtime", "k", status=1)
+    outcome.assert_error("cannot follow a run-time parameter", line=1)
+
+
 # How n comes from the data, and the most that it can be.
 LENGTHS = {
     "let b = takes 2; let n = i32(b[0]) + 256 * i32(b[1]);": 65535,
