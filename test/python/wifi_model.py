@@ -1,5 +1,6 @@
 """An 802.11a transmitter in numpy, written from the standard, and the records that hold frames."""
 
+import struct
 import zlib
 from typing import NamedTuple
 
@@ -32,6 +33,12 @@ class Frame(NamedTuple):
 
 def with_fcs(body):
     return body + zlib.crc32(body).to_bytes(4, "little")
+
+
+def as_records(frames):
+    data = b"".join(struct.pack("<BHB", rate, len(psdu), is_good) + psdu
+                    for rate, psdu, is_good in frames)
+    return np.frombuffer(data, np.uint8)
 
 
 def parse_records(data):
