@@ -121,7 +121,9 @@ void native_define_pipeline(const Native *native, const char *name, const DspPro
   LLVMValueRef arguments[] = {define_sections(native, program->sections, count, steps),
                               LLVMConstInt(i32, count, false),
                               LLVMConstInt(i32, (unsigned)threads, false),
-                              LLVMGetParam(function, 0), LLVMGetParam(function, 1), LLVMGetParam(function, 2)};
+                              LLVMGetParam(function, 0),
+                              LLVMGetParam(function, 1),
+                              LLVMGetParam(function, 2)};
   LLVMTypeRef types[COUNT_OF(arguments)];
   for (int i = 0; i < COUNT_OF(arguments); i++)
     types[i] = LLVMTypeOf(arguments[i]);

@@ -72,11 +72,11 @@ typedef struct {
 
 typedef struct {
   Body *body;
-  Node *nodes;        // stb_ds array: sources come first, and the output last
-  IndexMap *places;   // of the node that gives a value
-  IndexMap *lanes;    // the counter that a value depends on, if any
-  IndexMap *heads;    // the reads that are of the first few samples
-  IndexMap *decided;  // what results within nodes are until the tail, as places in `constants`
+  Node *nodes;           // stb_ds array: sources come first, and the output last
+  IndexMap *places;      // of the node that gives a value
+  IndexMap *lanes;       // the counter that a value depends on, if any
+  IndexMap *heads;       // the reads that are of the first few samples
+  IndexMap *decided;     // what results within nodes are until the tail, as places in `constants`
   IndexMap *ceilings[2]; // likewise, the most that their extents are, until then and in the tail
   int64_t *constants;
   int64_t hold;    // nothing is computed before this many items have come

@@ -23,8 +23,7 @@ static bool split_channels(DspReader *reader) {
     return true;
   reader->file_channels = channel->shape[--channel->rank];
   if (reader->file_channels < 1 || reader->file_channels > MAX_CHANNELS)
-    return DSP_FAILURE(&reader->subject,
-                       "has %jd channels; the layout must be [samples, channels]",
+    return DSP_FAILURE(&reader->subject, "has %jd channels; the layout must be [samples, channels]",
                        (intmax_t)reader->file_channels);
   if (reader->file_channels > USUAL_CHANNELS && channel->shape[0] != DSP_DYNAMIC &&
       channel->shape[0] < reader->file_channels)
@@ -52,8 +51,7 @@ static bool create_channels(DspReader *reader, const char *selector) {
     return false;
   if (selector && !select_channel(reader, selector))
     return false;
-  return dsp_signal_create(signal, selector ? 1 : (int32_t)reader->file_channels,
-                           &reader->subject);
+  return dsp_signal_create(signal, selector ? 1 : (int32_t)reader->file_channels, &reader->subject);
 }
 
 static bool create_blocks(DspReader *reader) {

@@ -52,9 +52,9 @@ static bool start(DspWriter *writer) {
   if (!file->format->codec->start_writing(file))
     return false;
   writer->conversion = (DspConversion){.from = source_encoding(file),
-                                      .to = file->encoding,
-                                      .subject = file->subject,
-                                      .always_scales = file->format->codec->is_audio};
+                                       .to = file->encoding,
+                                       .subject = file->subject,
+                                       .always_scales = file->format->codec->is_audio};
   bool has_frames = file->format->codec->is_audio && file->layout.rank == 2;
   writer->frame_size = has_frames ? file->layout.shape[1] : 1;
   int64_t room =

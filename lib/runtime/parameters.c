@@ -152,8 +152,7 @@ static bool check_agreement(const DspJob *job, int later, const DspSignal *value
 static bool read_assignment(DspJob *job, int index) {
   int32_t parameter = find_parameter(job->signature, job->assignments.items[index]);
   const DspSignal *value = &job->values[parameter];
-  if (!read_value(job, parameter) ||
-      !check_agreement(job, index, value))
+  if (!read_value(job, parameter) || !check_agreement(job, index, value))
     return false;
   if (value->rate > 0)
     job->input_rate = value->rate;

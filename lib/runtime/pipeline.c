@@ -60,7 +60,8 @@ static size_t aligned(size_t size) {
 
 DspPipeline *dsp_pipeline_create(const DspSection *sections, int32_t count, int32_t threads,
                                  void *frames) {
-  DspPipeline *pipeline = count > 0 ? calloc(1, sizeof *pipeline + ((size_t)count * sizeof(Stage))) : NULL;
+  DspPipeline *pipeline =
+      count > 0 ? calloc(1, sizeof *pipeline + ((size_t)count * sizeof(Stage))) : NULL;
   if (!pipeline)
     return NULL;
   *pipeline = (DspPipeline){.lock = PTHREAD_MUTEX_INITIALIZER,

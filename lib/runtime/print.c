@@ -67,7 +67,8 @@ void dsp_print_elements(int32_t element, int64_t count, const void *data) {
   for (size_t i = 0; i < (size_t)count; i++) {
     if (i > 0)
       putchar(' ');
-    print_element((DspElement)element, (const char *)data + (i * dsp_element_size((DspElement)element)));
+    print_element((DspElement)element,
+                  (const char *)data + (i * dsp_element_size((DspElement)element)));
   }
 }
 

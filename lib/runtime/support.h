@@ -1,6 +1,6 @@
 // The functions that generated code calls. Objects and libraries get a private copy of those that
-// they use, through LLVM bitcode, so fft.c, pipeline.c, print.c and threads.c depend on nothing else
-// in the runtime.
+// they use, through LLVM bitcode, so fft.c, pipeline.c, print.c and threads.c depend on nothing
+// else in the runtime.
 #ifndef DSP_RUNTIME_SUPPORT_H
 #define DSP_RUNTIME_SUPPORT_H
 

@@ -9,6 +9,8 @@
 #include "lib/stream/lineup.h"
 #include "lib/stream/period.h"
 
+#include <inttypes.h>
+
 typedef struct {
   Arena arena;
   int64_t next_variable;
@@ -99,9 +101,8 @@ static bool fuse_transformers(Fusion *f, Lineup *lineup, ptrdiff_t first) {
     balance(stages, count);
     const Transformer *last = &stages[count - 1];
     remark(lineup->pipe, STREAM_FUSION,
-           "%td stages are one loop nest, whose round takes %lld and emits %lld", count,
-           (long long)(stages[0].rounds * stages[0].rates.takes),
-           (long long)(last->rounds * last->rates.emits));
+           "%td stages are one loop nest, whose round takes %" PRId64 " and emits %" PRId64, count,
+           stages[0].rounds * stages[0].rates.takes, last->rounds * last->rates.emits);
     for (ptrdiff_t i = 0; i < count; i++)
       hoist_setup(lineup, stages[i].repeat);
     Builder b = new_stage(lineup->pipe);

@@ -49,7 +49,7 @@ static void settle_function(MlirOperation function) {
   for (ptrdiff_t i = 0; i < arrlen(questions); i++) {
     Interval length = interval_of(ranges, questions[i].value);
     if (length.low == length.high && length.low >= 0)
-      settle(questions[i].value, length.low);
+      settle(questions[i].value, (int64_t)length.low);
   }
   if (ranges)
     ranges_destroy(ranges);

@@ -96,9 +96,11 @@ void lower_pipe(Lowering *l, MlirOperation op) {
   Pipe pipe = pipe_of(op);
   Channel *channel = open_channel(l, &pipe);
   Stage outer = l->streams->stage;
-  Stage stages[] = {
-      [PRODUCER] = {outer.input, channel, {channel->contexts[CONSUMER], channel->has_ended, true}, 0},
-      [CONSUMER] = {channel, outer.output, outer.exit, 0}};
+  Stage stages[] = {[PRODUCER] = {outer.input,
+                                  channel,
+                                  {channel->contexts[CONSUMER], channel->has_ended, true},
+                                  0},
+                    [CONSUMER] = {channel, outer.output, outer.exit, 0}};
   MlirValue is_consumer = stream_mark(b, channel->contexts[PRODUCER]);
   channel->start = defining_op(is_consumer);
 
@@ -179,9 +181,9 @@ void lower_keep(Lowering *l, MlirOperation op) {
   size_t place = place_of_variable(l, op, operand(op, 0));
   Lowered value = lowered_of(l, operand(op, 0));
   if (!value.array) {
-    Values parts = number_parts(&value.number);
-    for (intptr_t i = 0; i < parts.count; i++)
-      ir_store_value(&l->b, parts.at[i], frame, place + (size_t)i * WORD);
+    ir_store_value(&l->b, value.number.re, frame, place);
+    if (value.number.im.ptr)
+      ir_store_value(&l->b, value.number.im, frame, place + WORD);
     return;
   }
   // Only the stream's own buffers move with its state.

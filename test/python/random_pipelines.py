@@ -1,8 +1,8 @@
 """Seeded random stream programs, each with its meaning in Python.
 
 A stage means a generator that yields TAKE to receive an item, and a number to emit it. Every stage
-has a scalar `s` and an array `h`, which its statements stir and emit, so that any item that is lost,
-repeated or out of order shows in the output.
+has a scalar `s` and an array `h`, which its statements stir and emit, so that any item that is
+lost, repeated or out of order shows in the output.
 """
 import random
 from dataclasses import dataclass
