@@ -2,7 +2,7 @@ add_subdirectory(runtime)
 
 # The passes, which the plugin shares with the compiler.
 file(GLOB sources CONFIGURE_DEPENDS eval/*.c transform/*.c lower/*.c kernels/*.c fft/*.c
-     ranges/*.c tuning/*.c interface/*.c stream/*.c causal/*.c tables/*.c)
+     ranges/*.c tuning/*.c interface/*.c stream/*.c causal/*.c tables/*.c flow/*.c)
 add_library(dsp_passes STATIC passes.c backend/target.c ${sources})
 target_link_libraries(dsp_passes PUBLIC dsp_dialect)
 

@@ -6,48 +6,57 @@
 
 #include <string.h>
 
-static void emit(MlirOperation op, MlirDiagnosticSeverity severity, const char *name,
+static void emit(MlirLocation location, MlirDiagnosticSeverity severity, const char *name,
                  const char *suffix, const char *format, va_list arguments) {
   Arena arena = {0};
   const char *text = arena_vformat(&arena, format, arguments);
   if (name)
     text = arena_format(&arena, "[%s%s] %s", name, suffix, text);
-  shim_emit(mlirOperationGetLocation(op), severity, text);
+  shim_emit(location, severity, text);
   arena_free(&arena);
 }
 
 void remark(MlirOperation op, Optimization optimization, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, MlirDiagnosticRemark, optimization_name(optimization), "", format, arguments);
+  emit(mlirOperationGetLocation(op), MlirDiagnosticRemark, optimization_name(optimization), "",
+       format, arguments);
   va_end(arguments);
 }
 
 void remark_missed(MlirOperation op, Optimization optimization, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, MlirDiagnosticRemark, optimization_name(optimization), " missed", format, arguments);
+  emit(mlirOperationGetLocation(op), MlirDiagnosticRemark, optimization_name(optimization),
+       " missed", format, arguments);
   va_end(arguments);
 }
 
 void remark_named(MlirOperation op, const char *name, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, MlirDiagnosticRemark, name, "", format, arguments);
+  emit(mlirOperationGetLocation(op), MlirDiagnosticRemark, name, "", format, arguments);
   va_end(arguments);
 }
 
 void warning_at(MlirOperation op, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, MlirDiagnosticWarning, NULL, NULL, format, arguments);
+  emit(mlirOperationGetLocation(op), MlirDiagnosticWarning, NULL, NULL, format, arguments);
   va_end(arguments);
 }
 
 void error_at(MlirOperation op, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  emit(op, MlirDiagnosticError, NULL, NULL, format, arguments);
+  emit(mlirOperationGetLocation(op), MlirDiagnosticError, NULL, NULL, format, arguments);
+  va_end(arguments);
+}
+
+void report_at(MlirLocation location, MlirDiagnosticSeverity severity, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  emit(location, severity, NULL, NULL, format, arguments);
   va_end(arguments);
 }
 

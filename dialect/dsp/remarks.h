@@ -7,6 +7,8 @@
 #include "dialect/ir/ops.h"
 #include "dialect/support/arena.h"
 
+#include <mlir-c/Diagnostics.h>
+
 // "[NAME] ..." and "[NAME missed] ...".
 PRINTF_LIKE(3) void remark(MlirOperation op, Optimization optimization, const char *format, ...);
 PRINTF_LIKE(3)
@@ -15,6 +17,9 @@ void remark_missed(MlirOperation op, Optimization optimization, const char *form
 PRINTF_LIKE(3) void remark_named(MlirOperation op, const char *name, const char *format, ...);
 PRINTF_LIKE(2) void warning_at(MlirOperation op, const char *format, ...);
 PRINTF_LIKE(2) void error_at(MlirOperation op, const char *format, ...);
+// For what has a place in a file, but no operation.
+PRINTF_LIKE(3)
+void report_at(MlirLocation location, MlirDiagnosticSeverity severity, const char *format, ...);
 
 // A check's message with its details filled in; those that are not constants read "?".
 char *check_text(Arena *arena, const char *message, Values details);
