@@ -80,6 +80,10 @@ static inline int64_t dsp_phase_most(DspPhases phases) {
   return most;
 }
 
+// In place of a beat's parameter: the beat does nothing, and is only the unit of others. Where p
+// takes 3 values in an iteration and q takes 2, an actor that uses both may count in sixths.
+enum { DSP_TICK = -2 };
+
 // Something that an actor does at regular intervals: it reads a new value of a parameter, or with
 // DSP_NONE it begins an iteration of the graph. An actor's beats are listed from the rarest on.
 typedef struct {

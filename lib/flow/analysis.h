@@ -5,7 +5,7 @@
 #include "lib/flow/graph.h"
 
 // The quasi-static schedule of an actor. Its first beat is the iteration, and it has one for each
-// parameter that it uses and does not set.
+// parameter that it uses and does not set. It has ticks where two of those do not nest.
 typedef struct {
   const DspBeat *beats;
   int beat_count;
@@ -26,6 +26,9 @@ typedef struct {
   const DspProduct *updates;     // for each parameter, how many values it takes in an iteration
   const FlowSchedule *schedules; // for each actor
   const int64_t *bounds; // for each channel, room in tokens with which no values deadlock the graph
+  // The graph with one more actor for each parameter, which fires once for each value, and with
+  // channels to that from the modifier and on to the users. `repetitions` and `bounds` cover these.
+  const FlowGraph *wired;
 } FlowAnalysis;
 
 // With `reports`, a verdict other than FLOW_SOUND is an error that names what is at fault.
