@@ -7,12 +7,22 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_SOURCE_BYTES = 64 << 20, EXCERPT_CONTEXT = 120 };
+enum { EXCERPT_CONTEXT = 120 };
+
+static bool has_ending(const char *name, const char *ending) {
+  const char *dot = strrchr(name, '.');
+  return dot && strcasecmp(dot, ending) == 0;
+}
+
+// Tools write graphs, with thousands of phases to a port.
+static size_t most_bytes(const char *name) {
+  return (size_t)(has_ending(name, ".xml") ? 192 : 64) << 20;
+}
 
 Source *source_from_text(Arena *arena, const char *name, const char *text, size_t length,
                          const char **problem) {
-  if (length > MAX_SOURCE_BYTES) {
-    *problem = "it is larger than 64 MiB";
+  if (length > most_bytes(name)) {
+    *problem = arena_format(arena, "it is larger than %zu MiB", most_bytes(name) >> 20);
     return NULL;
   }
   if (length && memchr(text, '\0', length)) {
@@ -29,9 +39,8 @@ Source *source_from_text(Arena *arena, const char *name, const char *text, size_
     else if (i + 1 == length || text[i + 1] != '\n')
       clean[used++] = '\n';
   }
-  const char *ending = strrchr(name, '.');
   Source source = {arena_format(arena, "%s", name), clean, used,
-                   .is_classic = ending && strcasecmp(ending, ".py") == 0};
+                   .is_classic = has_ending(name, ".py"), .is_xml = has_ending(name, ".xml")};
   return arena_copy(arena, &source, sizeof source);
 }
 
@@ -39,7 +48,7 @@ Source *source_from_stream(Arena *arena, const char *name, FILE *stream, const c
   enum { CHUNK = 1 << 16 };
   char *text = NULL;
   size_t length = 0;
-  while (!feof(stream) && !ferror(stream) && length <= MAX_SOURCE_BYTES) {
+  while (!feof(stream) && !ferror(stream) && length <= most_bytes(name)) {
     arrsetlen(text, length + CHUNK);
     length += fread(text + length, 1, CHUNK, stream);
   }

@@ -13,6 +13,7 @@ typedef struct Source {
   size_t length;
   bool is_library;
   bool is_classic; // is in the original DSP-MLIR language
+  bool is_xml;     // is an SDF3 graph, and no program
 } Source;
 
 // Lines and columns count from 1, and a column counts characters. No source means no position.
@@ -22,7 +23,7 @@ typedef struct {
 } Position;
 
 // These return NULL, and set `problem`, if the text cannot be a program. A name that ends in ".py"
-// makes it classic.
+// makes it classic, and one that ends in ".xml" a graph.
 Source *source_from_text(Arena *arena, const char *name, const char *text, size_t length,
                          const char **problem);
 Source *source_from_stream(Arena *arena, const char *name, FILE *stream, const char **problem);

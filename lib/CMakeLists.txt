@@ -4,7 +4,9 @@ add_subdirectory(runtime)
 file(GLOB sources CONFIGURE_DEPENDS eval/*.c transform/*.c lower/*.c kernels/*.c fft/*.c
      ranges/*.c tuning/*.c interface/*.c stream/*.c causal/*.c tables/*.c flow/*.c)
 add_library(dsp_passes STATIC passes.c backend/target.c ${sources})
-target_link_libraries(dsp_passes PUBLIC dsp_dialect)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(DSP_FORMATS REQUIRED IMPORTED_TARGET GLOBAL jansson libxml-2.0)
+target_link_libraries(dsp_passes PUBLIC dsp_dialect PkgConfig::DSP_FORMATS)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c)
 add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c backend/stubs.c

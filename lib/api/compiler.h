@@ -6,6 +6,7 @@
 #include "dialect/dsp/settings.h"
 #include "dsl/program.h"
 #include "lib/api/dspopt.h"
+#include "lib/flow/graph.h"
 
 #include <llvm-c/LLJIT.h>
 
@@ -35,10 +36,18 @@ struct DspoptCompiler {
   bool is_ir;
   Program program;
   MlirModule module; // made on first use, and never changed; its one function is the entry point
+  const FlowGraph *graph; // made on first use
   const DspSignature *signature;
   LLVMOrcLLJITRef *jits; // stb_ds array
   void **libraries;      // stb_ds array: the handles of what those have linked
 };
+
+// analysis.c
+
+// NULL after an error.
+const FlowGraph *loaded_graph(DspoptCompiler *compiler);
+// For DSPOPT_SDF3 and DSPOPT_DOT.
+bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
 
 // diagnostics.c
 
@@ -49,6 +58,8 @@ Position position_of(DspoptCompiler *compiler, MlirLocation location);
 
 // load.c
 
+// An error if nothing has been loaded, or only XML.
+bool has_program(DspoptCompiler *compiler);
 // Null after an error.
 MlirOperation entry_function(DspoptCompiler *compiler);
 

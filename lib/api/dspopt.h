@@ -37,7 +37,8 @@ void dspopt_destroy(DspoptCompiler *compiler);
 // program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
-// A name that ends in ".mlir" is IR; any other is source, which is classic if it ends in ".py".
+// A name that ends in ".mlir" is IR, and one in ".xml" an SDF3 graph, which can only be analysed
+// and exported. Any other is source, which is classic if it ends in ".py".
 bool dspopt_load_file(DspoptCompiler *compiler, const char *path);
 bool dspopt_load_text(DspoptCompiler *compiler, const char *name, const char *text, size_t length);
 // Reads to the end of the stream, and leaves it open.
@@ -55,6 +56,8 @@ typedef enum {
   DSPOPT_MLIR_LLVM,
   DSPOPT_LLVM,
   DSPOPT_ASM,
+  DSPOPT_SDF3, // these two are for graphs
+  DSPOPT_DOT,
 } DspoptStage;
 
 bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
@@ -66,6 +69,12 @@ struct DspJob;
 const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, const struct DspJob *job);
 // A path that ends in ".o", ".a" or ".so" gets that and a header; any other, an executable.
 bool dspopt_build(DspoptCompiler *compiler, const char *path);
+
+typedef enum { DSPOPT_TEXT, DSPOPT_JSON } DspoptReportFormat;
+
+// Writes a graph's repetitions, schedules, period and buffer sizes. A faulty graph is an error; one
+// that deadlocks still gets its report.
+bool dspopt_analyze(DspoptCompiler *compiler, DspoptReportFormat format, FILE *out);
 
 // Writes the library's entry for a name as plain text; for NULL, its whole manual as Markdown. It
 // needs no program.

@@ -21,7 +21,7 @@ static bool load(DspoptCompiler *compiler, const char *name, Source *source, con
                                                      : compiler->input == INPUT_IR;
   source->is_classic |= compiler->is_classic;
   arrput(compiler->diagnostics.sources, source);
-  return compiler->is_ir || program_load(&compiler->program, source);
+  return compiler->is_ir || source->is_xml || program_load(&compiler->program, source);
 }
 
 bool dspopt_load_file(DspoptCompiler *compiler, const char *path) {
@@ -119,10 +119,18 @@ static MlirModule parse_ir(DspoptCompiler *compiler) {
   return alone;
 }
 
-MlirOperation entry_function(DspoptCompiler *compiler) {
+bool has_program(DspoptCompiler *compiler) {
   if (!compiler->source)
-    refuse(compiler, "no program has been loaded");
-  else if (!compiler->module.ptr && compiler->diagnostics.error_count == 0)
+    return refuse(compiler, "no program has been loaded");
+  return !compiler->source->is_xml ||
+         refuse(compiler,
+                "'%s' is an SDF3 graph, which has no code; it goes with 'analyze', --emit=sdf3 or "
+                "--emit=dot",
+                compiler->source->name);
+}
+
+MlirOperation entry_function(DspoptCompiler *compiler) {
+  if (has_program(compiler) && !compiler->module.ptr && compiler->diagnostics.error_count == 0)
     compiler->module =
         compiler->is_ir ? parse_ir(compiler)
                         : generate_module(compiler->context, &compiler->program, compiler->entry);

@@ -198,7 +198,9 @@ static bool emit_ast(DspoptCompiler *compiler, FILE *out) {
 
 bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   if (stage == DSPOPT_AST)
-    return emit_ast(compiler, out);
+    return has_program(compiler) && emit_ast(compiler, out);
+  if (stage == DSPOPT_SDF3 || stage == DSPOPT_DOT)
+    return emit_graph(compiler, stage, out);
   Build build = new_build(compiler, false);
   if (!advance_to(&build, stage))
     return finish(&build, false);

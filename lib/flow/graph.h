@@ -70,4 +70,10 @@ typedef struct {
   int actor_count, channel_count, parameter_count;
 } FlowGraph;
 
+// Neither of its ends is a port of the graph.
+static inline bool is_inner_channel(const FlowGraph *graph, int channel) {
+  return graph->actors[graph->channels[channel].from.actor].kind == FLOW_ACTOR &&
+         graph->actors[graph->channels[channel].to.actor].kind == FLOW_ACTOR;
+}
+
 #endif

@@ -96,6 +96,15 @@ int64_t *combination(Arena *arena, const FlowGraph *graph, uint32_t chosen, int6
   return values;
 }
 
+const char *range_text(Arena *arena, const FlowParameter *parameter) {
+  if (!parameter->values)
+    return arena_format(arena, "%" PRId64 " to %" PRId64, parameter->least, parameter->most);
+  const char *text = "";
+  for (int i = 0; i < parameter->value_count; i++)
+    text = arena_format(arena, "%s%s%" PRId64, text, i ? ", " : "", parameter->values[i]);
+  return arena_format(arena, "{%s}", text);
+}
+
 const char *values_text(Arena *arena, const FlowGraph *graph, uint32_t chosen,
                         const int64_t *values) {
   const char *text = "";

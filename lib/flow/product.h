@@ -27,6 +27,8 @@ int64_t *least_values(Arena *arena, const FlowGraph *graph);
 int64_t combination_count(const FlowGraph *graph, uint32_t chosen);
 // One of them, counted from 0. The other parameters have their largest values.
 int64_t *combination(Arena *arena, const FlowGraph *graph, uint32_t chosen, int64_t index);
+// Such as "1 to 8" or "{2, 4, 6}".
+const char *range_text(Arena *arena, const FlowParameter *parameter);
 // Such as "p = 2, q = 6".
 const char *values_text(Arena *arena, const FlowGraph *graph, uint32_t chosen,
                         const int64_t *values);

@@ -14,9 +14,11 @@ static const char usage[] =
     "       dsp-opt build PROG [NAME=VALUE ...] -o OUT        build OUT.o, OUT.a or OUT.so with\n"
     "                                                         OUT.h, or else an executable\n"
     "       dsp-opt PROG [NAME=VALUE ...] [--emit=STAGE]      print a stage of compilation\n"
+    "       dsp-opt analyze GRAPH [NAME=VALUE ...] [--json]   check a graph, and find its period\n"
     "       dsp-opt doc [NAME]                                describe a function, or the library\n"
     "\n"
     "PROG is a .dsp file, a classic .py file, a .mlir file, or - for standard input.\n"
+    "GRAPH is a PROG whose entry point is a graph, or an .xml file in the format of SDF3.\n"
     "NAME=VALUE gives a parameter a number, a list such as [1,2], or a file: audio, .npy,\n"
     "or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8). The file - is standard input or\n"
     "output, raw or with an ending as in -.wav. A stream's input is called in.\n"
@@ -34,7 +36,9 @@ static const char usage[] =
     "                      cores; else 1, except for |>>>| in an executable)\n"
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
     "                      executables leave lengths that are not constants to FFTW\n"
-    "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs\n"
+    "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs;\n"
+    "                      for a graph also sdf3 or dot\n"
+    "  --json              analyze: print the report as JSON\n"
     "  --stream            process a causal function a block at a time, as run does by itself\n"
     "                      for pipes and long files; an object then has a state\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
@@ -46,7 +50,9 @@ static const char usage[] =
     "The flags of DSP-MLIR take one dash or two, and without PROG read standard input:\n"
     "  -emit=STAGE, -opt and -affineOpt (-O1), -canonOpt (-O2), -x=dsp, -x=mlir, -affineIn\n";
 
-typedef enum { EMIT, RUN, BUILD } Action;
+typedef enum { EMIT, RUN, BUILD, ANALYZE } Action;
+
+static const char *const actions[] = {[RUN] = "run", [BUILD] = "build", [ANALYZE] = "analyze"};
 
 typedef struct {
   DspoptCompiler *compiler;
@@ -54,6 +60,7 @@ typedef struct {
   Action action;
   const char *program;
   DspoptStage stage;
+  DspoptReportFormat format;
   bool emits_by_running; // --emit=jit
   bool has_level;        // -O
   bool has_threads;      // --threads
@@ -87,7 +94,10 @@ static DspStatus set_option(Command *command, const char *option, const char *va
 }
 
 static DspStatus choose_stage(Command *command, const char *option, const char *name) {
-  static const char *const stages[] = {"ast", "mlir", "mlir-affine", "mlir-llvm", "llvm", "asm"};
+  static const char *const stages[] = {"ast",  "mlir", "mlir-affine", "mlir-llvm",
+                                       "llvm", "asm",  "sdf3",        "dot"};
+  if (command->action == ANALYZE)
+    return bad_usage("--%s does not go with 'analyze'", option);
   if (command->action != EMIT)
     return bad_usage("--%s goes with neither 'run' nor 'build'", option);
   if (strcmp(name, "llvm-hexagonv68") == 0)
@@ -96,7 +106,7 @@ static DspStatus choose_stage(Command *command, const char *option, const char *
   // Like linalg, the dsp dialect works on whole arrays.
   if (command->emits_by_running || strcmp(name, "mlir-linalg") == 0)
     name = "mlir";
-  for (DspoptStage stage = DSPOPT_AST; stage <= DSPOPT_ASM; stage++) {
+  for (DspoptStage stage = DSPOPT_AST; stage < sizeof stages / sizeof stages[0]; stage++) {
     if (strcmp(name, stages[stage]) == 0) {
       command->stage = stage;
       return DSP_OK;
@@ -115,6 +125,12 @@ static DspStatus imply_level(Command *command, const char *option, const char *v
 static DspStatus set_threads(Command *command, const char *option, const char *value) {
   command->has_threads = true;
   return set_option(command, option, value);
+}
+
+static DspStatus choose_json(Command *command, const char *option, const char *value) {
+  (void)value;
+  command->format = DSPOPT_JSON;
+  return command->action == ANALYZE ? DSP_OK : bad_usage("--%s goes with 'analyze'", option);
 }
 
 static DspStatus ignore(Command *command, const char *option, const char *value) {
@@ -141,6 +157,7 @@ static const Option options[] = {
     {"explain", set_option, .has_value = false},
     {"stream", set_option, .has_value = false},
     {"strict-fp", set_option, .has_value = false},
+    {"json", choose_json, .has_value = false},
     {"classic", set_option, .is_original = true},
     {"emit", choose_stage, .has_value = true, .is_original = true},
     {"x", set_option, .has_value = true, .is_original = true},
@@ -188,7 +205,7 @@ static DspStatus complete_command(Command *command) {
   int outputs = dsp_job_output_count(command->job);
   if (command->action == BUILD && outputs != 1)
     return bad_usage("'build' needs one -o OUT");
-  if (command->action == EMIT && outputs > 0)
+  if ((command->action == EMIT || command->action == ANALYZE) && outputs > 0)
     return bad_usage("-o goes with 'run' or 'build'");
   return command->action == RUN && !command->has_threads ? set_option(command, "threads", "auto")
                                                          : DSP_OK;
@@ -196,8 +213,10 @@ static DspStatus complete_command(Command *command) {
 
 static DspStatus read_command(Command *command, int argc, char **argv) {
   int next = 1;
-  if (argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "build") == 0))
-    command->action = strcmp(argv[next++], "run") == 0 ? RUN : BUILD;
+  for (Action action = RUN; argc > 1 && action < sizeof actions / sizeof actions[0]; action++)
+    if (strcmp(argv[1], actions[action]) == 0)
+      command->action = action;
+  next += command->action != EMIT;
   while (next < argc) {
     int before = next;
     DspStatus status = dsp_job_take_argument(command->job, argc, argv, &next);
@@ -245,6 +264,8 @@ static DspStatus carry_out(const Command *command) {
   DspStatus status = command->stage == DSPOPT_AST ? DSP_OK : fix_values(command);
   if (status != DSP_OK)
     return status;
+  if (command->action == ANALYZE)
+    return dspopt_analyze(command->compiler, command->format, stdout) ? DSP_OK : DSP_BAD_INPUT;
   if (command->action == RUN) {
     const DspProgram *program = dspopt_jit_for(command->compiler, command->job);
     return program ? dsp_job_run(command->job, program) : DSP_BAD_INPUT;

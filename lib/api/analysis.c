@@ -1,0 +1,33 @@
+// What is done with a dataflow graph short of compiling it: its analysis, and its export.
+#include "lib/api/compiler.h"
+
+#include "lib/flow/analysis.h"
+#include "lib/flow/formats.h"
+
+const FlowGraph *loaded_graph(DspoptCompiler *compiler) {
+  const Source *source = compiler->source;
+  if (!source)
+    refuse(compiler, "no program has been loaded");
+  else if (!source->is_xml)
+    refuse(compiler, "'%s' is not a graph", source->name);
+  else if (!compiler->graph && compiler->diagnostics.error_count == 0)
+    compiler->graph =
+        read_sdf3(&compiler->arena, compiler->context, source->name, source->text, source->length);
+  return compiler->graph;
+}
+
+bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
+  const FlowGraph *graph = loaded_graph(compiler);
+  if (!graph)
+    return false;
+  if (stage == DSPOPT_SDF3)
+    return write_sdf3(graph, out);
+  write_dot(graph, out);
+  return true;
+}
+
+bool dspopt_analyze(DspoptCompiler *compiler, DspoptReportFormat format, FILE *out) {
+  const FlowGraph *graph = loaded_graph(compiler);
+  (void)format, (void)out;
+  return graph && analyze_graph(&compiler->arena, graph, true).verdict == FLOW_SOUND;
+}
