@@ -25,4 +25,9 @@ static inline int64_t saturated_product(int64_t a, int64_t b) {
   return __builtin_mul_overflow(a, b, &a) ? INT64_MAX : a;
 }
 
+// Of positive numbers. Saturates.
+static inline int64_t common_multiple(int64_t a, int64_t b) {
+  return saturated_product(a / common_divisor(a, b), b);
+}
+
 #endif

@@ -1,8 +1,8 @@
 // What is done with a dataflow graph short of compiling it: its analysis, and its export.
 #include "lib/api/compiler.h"
 
-#include "lib/flow/analysis.h"
 #include "lib/flow/formats.h"
+#include "lib/flow/report.h"
 
 const FlowGraph *loaded_graph(DspoptCompiler *compiler) {
   const Source *source = compiler->source;
@@ -28,6 +28,11 @@ bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
 
 bool dspopt_analyze(DspoptCompiler *compiler, DspoptReportFormat format, FILE *out) {
   const FlowGraph *graph = loaded_graph(compiler);
-  (void)format, (void)out;
-  return graph && analyze_graph(&compiler->arena, graph, true).verdict == FLOW_SOUND;
+  if (!graph)
+    return false;
+  FlowReport report = make_report(&compiler->arena, graph);
+  FlowVerdict verdict = report.analysis.verdict;
+  if (verdict == FLOW_SOUND || verdict == FLOW_DEADLOCKED)
+    (format == DSPOPT_JSON ? print_json_report : print_report)(&report, out);
+  return verdict == FLOW_SOUND;
 }

@@ -41,7 +41,7 @@ static bool overflows(Balance *balance, int actor) {
                     "the repetition counts overflow 64 bits at '%s'", at->name);
 }
 
-static const char *ratio_text(Analyzer *analyzer, Quotient ratio) {
+static const char *quotient_text(Analyzer *analyzer, Quotient ratio) {
   return arena_format(analyzer->scratch, "%s:%s", text_of(analyzer, ratio.above),
                       text_of(analyzer, ratio.below));
 }
@@ -66,8 +66,8 @@ static bool report_cycle(Balance *balance, int closing) {
              "the rates are inconsistent: channel '%s' needs '%s' and '%s' to repeat in the ratio "
              "%s, but the other channels of a cycle need %s",
              channel->name, analyzer->wired->actors[channel->from.actor].name,
-             analyzer->wired->actors[channel->to.actor].name, ratio_text(analyzer, needed),
-             is_known ? ratio_text(analyzer, others) : "another");
+             analyzer->wired->actors[channel->to.actor].name, quotient_text(analyzer, needed),
+             is_known ? quotient_text(analyzer, others) : "another");
   note_channels(analyzer, cycle, length);
   return false;
 }

@@ -1,9 +1,14 @@
 // A net is live if every actor can get through its start-up phases and one iteration. This tries
 // it without time, firing in bulk: an actor that lacks tokens asks their writer for them, and a
-// request that comes back to an actor that is still waiting is a deadlock.
+// request that comes back to an actor that is still waiting is a deadlock. Where tight
+// cycles make that slow, a periodic schedule is looked for instead.
 #include "lib/flow/deadlock.h"
 
 #include "dialect/support/integers.h"
+#include "lib/flow/k_iter.h"
+
+// In units of work, of which following an arc of an event graph is one.
+enum { CHANNEL_WORK = 2, SHORT_RUN = 2 * 1000 * 1000 };
 
 typedef struct {
   int64_t fired;
@@ -82,7 +87,7 @@ static Liveness advance(Arena *arena, Trial *trial, int root, int64_t firings, i
   trial->actors[root].asker = DSP_NONE;
   for (int a = root; a != DSP_NONE;) {
     Progress *actor = &trial->actors[a];
-    *work -= 1 + trial->inputs.first[a + 1] - trial->inputs.first[a];
+    *work -= (int64_t)CHANNEL_WORK * (2 + trial->inputs.first[a + 1] - trial->inputs.first[a]);
     if (*work < 0 || actor->wanted > 4 * NET_LIMIT)
       return (Liveness){.outcome = NET_UNDECIDED};
     actor->awaited = fire(trial, a);
@@ -121,5 +126,21 @@ static Liveness run(Arena *arena, const Net *net, int iterations, int64_t *work)
 }
 
 Liveness find_deadlock(Arena *arena, const Net *net, int64_t *work) {
-  return run(arena, net, 1, work);
+  int64_t share = lesser(*work, SHORT_RUN);
+  *work -= share;
+  Liveness liveness = run(arena, net, 1, &share);
+  *work += share;
+  if (liveness.outcome != NET_UNDECIDED)
+    return liveness;
+  share = *work / 2;
+  *work -= share;
+  Unfolding unfolding = unfolding_of(arena, net, false);
+  Bracket bracket = k_iter(arena, &unfolding, DECIDE_LIMIT, RATIO_OF(0), &share);
+  unfolding_free(&unfolding);
+  *work += share;
+  if (bracket.lower.below == 0)
+    return (Liveness){NET_DEADLOCKED, bracket.critical};
+  if (bracket.upper.below == 0)
+    return run(arena, net, 1, work);
+  return has_start_up(net) ? run(arena, net, 0, work) : (Liveness){.outcome = NET_LIVE};
 }

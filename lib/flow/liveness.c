@@ -9,7 +9,7 @@
 #include "dialect/support/integers.h"
 #include "lib/flow/deadlock.h"
 
-enum { MAX_COMBINATIONS = 1 << 14, MAX_NAMED_ACTORS = 12, LIVENESS_WORK = 400 * 1000 * 1000 };
+enum { MAX_COMBINATIONS = 1 << 14, MAX_NAMED_ACTORS = 12, LIVENESS_WORK = 200 * 1000 * 1000 };
 
 typedef struct {
   Analyzer *analyzer;
@@ -22,20 +22,21 @@ static const char *cycle_text(Analyzer *analyzer, FlowCycle cycle) {
   const FlowActor *actors = analyzer->wired->actors;
   const char *text = arena_format(analyzer->scratch, "'%s'",
                                   actors[analyzer->channels[cycle.channels[0]].from.actor].name);
-  for (int i = 0; i < cycle.length && i < MAX_NAMED_ACTORS; i++) {
-    int to = analyzer->channels[cycle.channels[i]].to.actor;
+  for (int i = 0, at = analyzer->channels[cycle.channels[0]].from.actor; i < cycle.length; i++) {
+    const FlowChannel *channel = &analyzer->channels[cycle.channels[i]];
+    if (i == MAX_NAMED_ACTORS || channel->from.actor != at)
+      return arena_format(analyzer->scratch, "%s -> ...", text);
+    at = channel->to.actor;
     text = arena_format(analyzer->scratch, "%s -> %s'%s'", text,
-                        to < analyzer->graph->actor_count ? "" : "parameter ", actors[to].name);
+                        at < analyzer->graph->actor_count ? "" : "parameter ", actors[at].name);
   }
-  return cycle.length > MAX_NAMED_ACTORS ? arena_format(analyzer->scratch, "%s -> ...", text)
-                                         : text;
+  return text;
 }
 
 static bool report_deadlock(Analyzer *analyzer, FlowCycle cycle, uint32_t parameters,
                             const int64_t *values) {
   const FlowChannel *first = &analyzer->channels[cycle.channels[0]];
-  bool is_closed =
-      analyzer->channels[cycle.channels[cycle.length - 1]].to.actor == first->from.actor;
+  bool is_closed = cycle.length > 1 || first->from.actor == first->to.actor;
   find_fault(analyzer, FLOW_DEADLOCKED, first->location,
              "the graph deadlocks%s%s: too few tokens %s %s", parameters ? " when " : "",
              values_text(analyzer->scratch, analyzer->graph, parameters, values),

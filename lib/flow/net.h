@@ -53,7 +53,7 @@ typedef enum { INCOMING = 1, OUTGOING = 2, EITHER_WAY = INCOMING | OUTGOING } Di
 // Leaves out self-loops. `kept` may be NULL, for all channels.
 Incidence incidence_of(Arena *arena, const Net *net, Direction direction, const bool *kept);
 
-// Channels, by their numbers in the graph, each of which starts where the one before it ends.
+// Channels, by their numbers in the graph, in the order in which a cycle first passes them.
 typedef struct {
   const int *channels;
   int length;

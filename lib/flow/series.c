@@ -13,6 +13,7 @@ Series series_of(Arena *arena, DspPhases phases, int64_t scale) {
     if (series.run_count == 0 || runs[series.run_count - 1].value != value)
       runs[series.run_count++] = (SeriesRun){series.phases, series.sum, value};
     series.phases += count;
+    series.moving += value > 0 ? count : 0;
     series.sum = saturated_sum(series.sum, saturated_product(count, value));
     series.least = lesser(series.least, value);
     series.most = greater(series.most, value);

@@ -16,6 +16,7 @@ typedef struct {
   const SeriesRun *runs; // neighbours differ; one more, of no phases, closes the list
   int run_count;
   int64_t phases, sum;
+  int64_t moving; // phases whose value is not 0
   int64_t least, most;
 } Series;
 
