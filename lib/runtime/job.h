@@ -22,6 +22,9 @@ DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next);
 int dsp_job_output_count(const DspJob *job);
 const char *dsp_job_output(const DspJob *job, int index);
 
+// How many of the NAME=VALUE arguments read standard input.
+int dsp_job_standard_input_count(const DspJob *job);
+
 // Reads the values that the arguments name, for fixing them at compile time. Parameters may stay
 // without a value, and defaults are not applied. `signature` outlives the job.
 DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature);

@@ -72,15 +72,16 @@ static void report_unknown(const DspJob *job, const DspSignature *signature,
   free(names);
 }
 
-static bool check_standard_input(const DspJob *job) {
+int dsp_job_standard_input_count(const DspJob *job) {
   int count = 0;
   for (int i = 0; i < job->assignments.count; i++)
     count += dsp_path_is_standard(strchr(job->assignments.items[i], '=') + 1);
-  return count < 2 || DSP_FAILURE(&job->subject, "only one parameter can read standard input");
+  return count;
 }
 
 static bool check_names(const DspJob *job, const DspSignature *signature) {
-  bool ok = check_standard_input(job);
+  bool ok = dsp_job_standard_input_count(job) < 2 ||
+            DSP_FAILURE(&job->subject, "only one parameter can read standard input");
   for (int i = 0; i < job->assignments.count; i++) {
     if (find_parameter(signature, job->assignments.items[i]) < 0) {
       report_unknown(job, signature, job->assignments.items[i]);

@@ -177,6 +177,7 @@ def test_standard_streams_serve_one_each(dsp):
     dsp.run(program, {"x": "-", "y": "-.f32"}, status=2).assert_error("standard input")
     outcome = dsp.run(program, {"x": "[1]", "y": "[1]"}, "-o", "-", "-o", "-.f32", status=2)
     outcome.assert_error("standard output")
+    dsp.tool("run", "-", "x=-", "y=[1]", status=2).assert_error("program and a parameter")
 
 
 def test_what_has_arrived_is_answered_at_once(dsp, sums):

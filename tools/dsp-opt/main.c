@@ -180,9 +180,15 @@ static DspStatus take_option(Command *command, int argc, char **argv, int *next)
   return option->take(command, option->name, argv[(*next)++]);
 }
 
+static bool has_program_file(const Command *command) {
+  return command->program && strcmp(command->program, "-") != 0;
+}
+
 static DspStatus complete_command(Command *command) {
   if (!command->program && !command->may_omit_program)
     return bad_usage("no program is given");
+  if (!has_program_file(command) && dsp_job_standard_input_count(command->job) > 0)
+    return bad_usage("the program and a parameter cannot both be read from standard input");
   if (command->emits_by_running)
     command->action = RUN;
   int outputs = dsp_job_output_count(command->job);
@@ -234,9 +240,8 @@ static DspStatus fix_values(const Command *command) {
 }
 
 static bool load_program(const Command *command) {
-  return command->program && strcmp(command->program, "-") != 0
-             ? dspopt_load_file(command->compiler, command->program)
-             : dspopt_load_stream(command->compiler, "<stdin>", stdin);
+  return has_program_file(command) ? dspopt_load_file(command->compiler, command->program)
+                                   : dspopt_load_stream(command->compiler, "<stdin>", stdin);
 }
 
 static DspStatus carry_out(const Command *command) {
