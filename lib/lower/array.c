@@ -103,21 +103,33 @@ void array_scatter(Builder *b, const Array *array, MlirValue positions, Number v
   store_apart(b, array, positions, NO_VALUE, value);
 }
 
+static void copy_lanes(Builder *b, const Array *to, MlirValue target, const Array *from,
+                       MlirValue source, MlirValue offset, int lanes) {
+  MlirValue value = from
+                        ? ir_load(b, from->buffer, ir_add(b, source, offset), lanes)
+                        : ir_number(b, lanes_type(storage_type(b->context, to->element), lanes), 0);
+  if (from && !from->is_owned && from->element == DSP_BOOL) // a caller's true is any byte but 0
+    value = ir_binary(b, OP_MINUI, value, ir_number(b, type_of(value), 1));
+  ir_store(b, value, to->buffer, ir_add(b, target, offset));
+}
+
 void array_copy(Builder *b, const Array *to, MlirValue to_position, const Array *from,
                 MlirValue from_position, MlirValue count, int vector_bytes) {
   int parts = part_count(to->element);
-  MlirType storage = storage_type(b->context, to->element);
   MlirValue target = ir_times(b, to_position, parts);
   MlirValue source = from ? ir_times(b, from_position, parts) : NO_VALUE;
   int width = vector_bytes / (int)dsp_element_size(component_of(to->element));
   Strip strip = {.from = ir_index(b, 0), .to = ir_times(b, count, parts), .width = width};
-  while (strip_next(b, &strip)) {
-    MlirValue i = strip.loop.index;
-    MlirValue value = from ? ir_load(b, from->buffer, ir_add(b, source, i), strip.lanes)
-                           : ir_number(b, lanes_type(storage, strip.lanes), 0);
-    if (from && !from->is_owned && from->element == DSP_BOOL) // a caller's true is any byte but 0
-      value = ir_binary(b, OP_MINUI, value, ir_number(b, type_of(value), 1));
-    ir_store(b, value, to->buffer, ir_add(b, target, i));
+  int64_t places = 0;
+  if (!constant_integer(strip.to, &places) || places > (int64_t)SMALL_ARRAY_VECTORS * width) {
+    while (strip_next(b, &strip))
+      copy_lanes(b, to, target, from, source, strip.loop.index, strip.lanes);
+    return;
+  }
+  for (int done = 0; done < places; done += width) {
+    while (done + width > places)
+      width /= 2;
+    copy_lanes(b, to, target, from, source, ir_index(b, done), width);
   }
 }
 

@@ -14,6 +14,9 @@ typedef struct {
   bool is_owned; // no other array has this buffer, and it may be written
 } Array;
 
+// An array of up to this many vectors may live in registers, so loops over it are unrolled.
+enum { SMALL_ARRAY_VECTORS = 8 };
+
 MlirType storage_type(MlirContext context, DspElement element);
 Array array_alloc(Builder *b, DspElement element, const Extents *extents);
 // The place of the element at these indices, counted in elements.

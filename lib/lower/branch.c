@@ -138,8 +138,20 @@ void join_arms(Lowering *l, MlirOperation op, MlirValue condition, Arm *arms) {
   finish_branch(l, op, ir_if(&l->b, condition, arms[0].block, arms[1].block), arms);
 }
 
+// In a piece of an unrolled nest, the way that a branch goes may be known.
+static void lower_taken_arm(Lowering *l, MlirOperation op, MlirBlock arm) {
+  lower_block(l, arm);
+  for (intptr_t i = 0; i < result_count(op); i++)
+    bind(l, result(op, i), lowered_of(l, yielded(arm, i)));
+}
+
 void lower_if(Lowering *l, MlirOperation op) {
   Lowered condition = lowered_of(l, operand(op, 0));
+  int64_t holds = 0;
+  if (l->copies > 1 && result_count(op) > 0 && constant_integer(condition.number.re, &holds)) {
+    lower_taken_arm(l, op, body_of(op, !holds));
+    return;
+  }
   Arm arms[] = {lower_arm(l, op, 0), {0}};
   arms[1] = lower_arm(l, op, 1);
   if (is_uniform_value(condition))

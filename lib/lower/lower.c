@@ -358,7 +358,7 @@ static void lower_function(Lowering *l, MlirOperation old) {
 bool pass_lower(MlirOperation module) {
   pass_unfold(module);
   pass_expand(module);
-  Lowering l = {.settings = settings_of(module), .module = module, .lanes = 1};
+  Lowering l = {.settings = settings_of(module), .module = module, .lanes = 1, .copies = 1};
   l.settings.target = target_or_host(l.settings.target);
   MlirOperation *functions = functions_of(module);
   bool lowered = true;

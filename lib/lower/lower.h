@@ -3,20 +3,21 @@
 //
 // In a vector loop the same walk is the vectoriser. Each scalar is then uniform across the lanes,
 // strided (an integer that grows by a fixed step per lane, so that a load by it is contiguous or a
-// shuffle), or a vector.
+// shuffle), or a vector, whose lanes may be known to lie at certain offsets from one another.
 #ifndef DSP_LOWER_LOWER_H
 #define DSP_LOWER_LOWER_H
 
 #include "dialect/dsp/ops.h"
 #include "dialect/dsp/remarks.h"
-#include "lib/lower/array.h"
+#include "lib/lower/shuffles.h"
 
 // What a value of the old function has become.
 typedef struct {
-  Number number;      // if strided, its value in the first lane
-  MlirValue stride;   // null unless it is strided
-  MlirValue ends[2];  // of a comparison that changes at most once: its first and its last lane
-  const Array *array; // NULL for a scalar
+  Number number;          // if strided, its value in the first lane
+  MlirValue stride;       // null unless it is strided
+  MlirValue ends[2];      // of a comparison that changes at most once: its first and its last lane
+  const Offsets *offsets; // of a vector of integers, if they are known
+  const Array *array;     // NULL for a scalar
 } Lowered;
 
 typedef struct Oscillators Oscillators;
@@ -28,14 +29,16 @@ typedef struct {
   MlirOperation module;
   Arena arena;
   IndexMap *places;
-  Lowered *lowered;         // stb_ds array
-  IndexMap *fixed_loop;     // for each array that a loop carries, whether its lengths stay
-  IndexMap *fused;          // from a map to the transform that computes it
-  IndexMap *tables;         // from the contents of a constant buffer to its number
-  int lanes;                // of the vector loop being built; otherwise 1
-  MlirValue lane;           // while that loop falls back to one lane at a time, which
-  Oscillators *oscillators; // of that loop, if its sines run by rotation
-  Streams *streams;         // if the function is a stream
+  Lowered *lowered;          // stb_ds array
+  IndexMap *fixed_loop;      // for each array that a loop carries, whether its lengths stay
+  IndexMap *fused;           // from a map to the transform that computes it
+  IndexMap *tables;          // from the contents of a constant buffer to its number
+  int lanes;                 // of the vector loop being built; otherwise 1
+  MlirValue lane;            // while that loop falls back to one lane at a time, which
+  MlirValue aligned_counter; // its counter, if that is a multiple of its lanes
+  int copies;                // that unrolled loops make of what is being built; otherwise 1
+  Oscillators *oscillators;  // of that loop, if its sines run by rotation
+  Streams *streams;          // if the function is a stream
   int constant_count;
 } Lowering;
 

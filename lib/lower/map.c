@@ -67,6 +67,14 @@ static MlirValue store_rotating(Lowering *l, Row *row, Oscillators *bank, MlirVa
   return end;
 }
 
+static void store_pieces(Lowering *l, Row *row) {
+  const NestPlan *plan = row->plan;
+  l->copies *= plan->piece_count;
+  for (int i = 0, from = 0; i < plan->piece_count; from += plan->pieces[i++])
+    store_point(l, row, ir_index(&l->b, from), plan->pieces[i]);
+  l->copies /= plan->piece_count;
+}
+
 static void store_row(Lowering *l, Row *row, MlirValue from) {
   const NestPlan *plan = row->plan;
   MlirValue to = plan->extents.lengths[plan->extents.rank - 1];
@@ -80,7 +88,9 @@ static void store_row(Lowering *l, Row *row, MlirValue from) {
   for (Strip strip = {.from = from, .to = to, .width = plan->lanes}; strip_next(&l->b, &strip);) {
     if (row->is_parallel && takes_most && strip.lanes == plan->lanes)
       loop_mark_parallel(&strip.loop, ESTIMATED_CYCLES);
+    l->aligned_counter = is_integer_constant(from, 0) ? strip.loop.index : NO_VALUE;
     store_point(l, row, strip.loop.index, strip.lanes);
+    l->aligned_counter = NO_VALUE;
   }
 }
 
@@ -89,6 +99,10 @@ static void store_from_axis(Lowering *l, Row row, const Extents *done, int axis)
   Builder *b = &l->b;
   const NestPlan *plan = row.plan;
   MlirValue zero = ir_index(b, 0);
+  if (axis == plan->extents.rank - 1 && plan->piece_count > 0 && !done->rank) {
+    store_pieces(l, &row);
+    return;
+  }
   if (axis == plan->extents.rank - 1) {
     MlirValue is_begun =
         done->rank ? ir_compare(b, LESS, row.indices[0], done->lengths[0]) : NO_VALUE;

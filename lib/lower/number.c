@@ -155,10 +155,14 @@ Number number_every(Builder *b, Number x, int lanes, int first, int step) {
                   x.im.ptr ? ir_every(b, x.im, lanes, first, step) : NO_VALUE};
 }
 
-Number number_across_lanes(Builder *b, OpKind kind, Number vector) {
-  for (int half = lanes_of(vector.re) / 2; half > 0; half /= 2) {
+Number number_halved(Builder *b, OpKind kind, Number vector, int lanes) {
+  for (int half = lanes_of(vector.re) / 2; half >= lanes; half /= 2) {
     Number low = number_every(b, vector, half, 0, 1);
     vector = number_combine(b, kind, low, number_every(b, vector, half, half, 1));
   }
   return vector;
+}
+
+Number number_across_lanes(Builder *b, OpKind kind, Number vector) {
+  return number_halved(b, kind, vector, 1);
 }

@@ -47,7 +47,9 @@ MlirValue number_squared_magnitude(Builder *b, Number z);
 Number number_apply_complex(Builder *b, OpKind kind, Number x, Number y);
 // Any binary operation, complex or not.
 Number number_combine(Builder *b, OpKind kind, Number x, Number y);
-// Combines all lanes with one, by halving.
+// Combines the halves of a vector until it has at most `lanes`.
+Number number_halved(Builder *b, OpKind kind, Number vector, int lanes);
+// The same down to one.
 Number number_across_lanes(Builder *b, OpKind kind, Number vector);
 
 #endif

@@ -2,8 +2,9 @@
 #include "lib/lower/plan.h"
 
 #include "lib/kernels/vector_math.h"
+#include "lib/lower/unrolling.h"
 
-enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2 };
+enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2, MIN_PACKED = 8 };
 
 // A reduction down columns takes this many vectors of each row: whole cache lines, and enough sums
 // to hide the latency of an addition.
@@ -47,6 +48,8 @@ static bool leaves_lanes_to(MlirOperation reduce, MlirOperation nest, int lanes)
     if (shape.lengths[axis] == DYNAMIC && is_defined_inside(extents.lengths[axis], nest))
       return true;
   int64_t length = shape.lengths[shape.rank - 1];
+  if (length != DYNAMIC && length >= MIN_PACKED && flag_shift(reduce).ptr)
+    return true;
   if (length != DYNAMIC && length < lanes)
     return false;
 
@@ -139,7 +142,11 @@ NestPlan plan_nest(Lowering *l, MlirOperation op) {
   if (plan.lanes < MIN_LANES || l->lanes > 1 || l->lane.ptr || keeps_order)
     plan.lanes = 1;
   weigh_body(&plan);
-  if (plan.lanes > 1)
+  if (l->lanes == 1 && !l->lane.ptr && !keeps_order)
+    plan_unrolling(l, &plan);
+  if (plan.lanes > 1 && plan.piece_count > 0)
+    remark(op, VECTORIZE, "this loop computes %d elements at a time, and is unrolled", plan.lanes);
+  else if (plan.lanes > 1)
     remark(op, VECTORIZE, "this loop computes %d elements at a time", plan.lanes);
   return plan;
 }

@@ -1,5 +1,6 @@
 // Reductions: loops that accumulate.
 #include "lib/lower/oscillator.h"
+#include "lib/lower/unrolling.h"
 
 enum {
   ACCUMULATORS = 4,    // hide the latency of an addition
@@ -116,7 +117,38 @@ static Number sum_in_blocks(Lowering *l, const Reducer *reducer, MlirValue lengt
   return number_from_results(loop_end(b, &loop, (Values){state, 2L * parts}), 0, parts);
 }
 
+// The terms of one piece, which may come combined already.
+static Number piece_terms(Lowering *l, const NestPlan *plan, int from, int lanes) {
+  l->lanes = lanes;
+  MlirOperation yield = lower_point(l, plan, ir_index(&l->b, from), lanes);
+  Number terms = {.re = packed_flags(l, plan->op)};
+  if (!terms.re.ptr)
+    terms = in_all_lanes(l, lowered_of(l, operand(yield, 0)));
+  l->lanes = 1;
+  return terms;
+}
+
+static Number reduce_pieces(Lowering *l, const Reducer *reducer) {
+  Builder *b = &l->b;
+  const NestPlan *plan = &reducer->plan;
+  Number total = {0};
+  l->copies *= plan->piece_count;
+  for (int i = 0, from = 0; i < plan->piece_count; from += plan->pieces[i++]) {
+    Number terms = piece_terms(l, plan, from, plan->pieces[i]);
+    if (total.re.ptr) {
+      total = number_halved(b, reducer->combine, total, lanes_of(terms.re));
+      terms = number_halved(b, reducer->combine, terms, lanes_of(total.re));
+    }
+    total = total.re.ptr ? number_combine(b, reducer->combine, total, terms) : terms;
+  }
+  l->copies /= plan->piece_count;
+  return number_combine(b, reducer->combine, reducer->identity,
+                        number_across_lanes(b, reducer->combine, total));
+}
+
 static Number reduce_last_axis(Lowering *l, Reducer reducer, MlirValue length) {
+  if (reducer.plan.piece_count > 0)
+    return reduce_pieces(l, &reducer);
   int64_t block = (int64_t)TERMS_PER_SUM * reducer.plan.lanes * accumulator_count(&reducer);
   int64_t known = 0;
   bool is_short = constant_integer(length, &known) && known <= block;

@@ -1,5 +1,6 @@
 // Scalar operations and reads of elements, in as many lanes as their operands call for.
 #include "lib/kernels/vector_math.h"
+#include "lib/lower/offsets.h"
 #include "lib/lower/oscillator.h"
 #include "lib/lower/phases.h"
 
@@ -40,6 +41,11 @@ static Lowered strided(MlirValue first, MlirValue stride) {
 static Lowered integer_arithmetic(Lowering *l, OpKind kind, Lowered x, Lowered y) {
   Builder *b = &l->b;
   if (!is_linear(x) || !is_linear(y) || (kind == OP_MULI && x.stride.ptr && y.stride.ptr)) {
+    MlirType type = scalar_type_of(type_of(x.number.re));
+    ScalarOp op = {.kind = kind, .from = element_of_type(type), .to = element_of_type(type)};
+    Lowered known = apply_to_offsets(l, op, type, (Lowered[]){x, y}, 2);
+    if (known.number.re.ptr)
+      return known;
     MlirValue left = in_all_lanes(l, x).re;
     return (Lowered){.number.re = ir_binary(b, kind, left, in_all_lanes(l, y).re)};
   }
@@ -191,6 +197,35 @@ static void widen_unknown(Lowering *l, MlirOperation op, const Number *x, int la
   value_map_free(&map);
 }
 
+// What needs no work in the lanes; otherwise its number is null.
+static Lowered fold_lanes(Lowering *l, MlirOperation op, const Lowered *operands) {
+  int64_t holds = 0;
+  if (op_kind(op) == OP_SELECT && constant_integer(operands[0].number.re, &holds))
+    return operands[holds ? 1 : 2];
+  if (op_kind(op) == OP_UNKNOWN)
+    return (Lowered){0};
+  return apply_to_offsets(l, scalar_op_of(op), type_of(result(op, 0)), operands, operand_count(op));
+}
+
+static void lower_in_lanes(Lowering *l, MlirOperation op, const Lowered *operands, int lanes) {
+  Lowered value = lanes > 1 ? fold_lanes(l, op, operands) : (Lowered){0};
+  if (value.number.re.ptr) {
+    bind(l, result(op, 0), value);
+    return;
+  }
+  Number x[MAX_SCALAR_OPERANDS] = {0};
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    x[i] = lanes > 1 ? in_all_lanes(l, operands[i]) : operands[i].number;
+  if (op_kind(op) == OP_UNKNOWN) {
+    widen_unknown(l, op, x, lanes);
+    return;
+  }
+  value.number = apply(l, op, x, lanes);
+  if (op_kind(op) == OP_CMPI && lanes > 1)
+    note_ends(l, scalar_op_of(op), operands, &value);
+  bind(l, result(op, 0), value);
+}
+
 void lower_scalar(Lowering *l, MlirOperation op) {
   if (lower_rotated(l, op))
     return;
@@ -211,17 +246,7 @@ void lower_scalar(Lowering *l, MlirOperation op) {
   } else if (operands[0].stride.ptr && kind == OP_SITOFP) {
     bind_number(l, old, (Number){.re = strided_to_float(l, operands[0], type_of(old))});
   } else {
-    Number x[MAX_SCALAR_OPERANDS] = {0};
-    for (intptr_t i = 0; i < operand_count(op); i++)
-      x[i] = lanes > 1 ? in_all_lanes(l, operands[i]) : operands[i].number;
-    if (kind == OP_UNKNOWN) {
-      widen_unknown(l, op, x, lanes);
-      return;
-    }
-    Lowered value = {.number = apply(l, op, x, lanes)};
-    if (kind == OP_CMPI && lanes > 1)
-      note_ends(l, scalar_op_of(op), operands, &value);
-    bind(l, old, value);
+    lower_in_lanes(l, op, operands, lanes);
   }
 }
 
@@ -249,22 +274,46 @@ static Number load_column(Lowering *l, const Array *array, Lowered at, int64_t w
   return number_from_results(branch_end(b, &fits, number_parts(&x)), 0, part_count(array->element));
 }
 
+// Whether the places are neither a plain run nor those of a long loop that strides.
+static bool is_rearranged(const Lowering *l, Lowered at, Offsets *offsets) {
+  return !is_uniform_value(at) && !(at.stride.ptr && is_integer_constant(at.stride, 1)) &&
+         offsets_of(l, at, offsets) && (at.offsets || !offsets->base.ptr);
+}
+
+static Number load_at(Lowering *l, const Array *array, Lowered at) {
+  Offsets offsets;
+  Number x = is_rearranged(l, at, &offsets) ? load_shuffled(&l->b, array, &offsets, vector_bytes(l))
+                                            : (Number){0};
+  if (x.re.ptr)
+    return x;
+  if (!is_linear(at))
+    return array_gather(&l->b, array, at.number.re);
+  if (array->extents.rank == 2 && mlirValueEqual(at.stride, array->extents.lengths[1]) &&
+      !defined_by(at.stride, OP_CONSTANT).ptr)
+    return load_column(l, array, at, 1);
+  return array_load(&l->b, array, at.number.re, at.stride, at.stride.ptr ? l->lanes : 1);
+}
+
 void lower_extract(Lowering *l, MlirOperation op) {
   const Array *array = array_of(l, operand(op, 0));
   Lowered at = lowered_position(l, array, op, 1);
-  Number x;
-  if (!is_linear(at))
-    x = array_gather(&l->b, array, at.number.re);
-  else if (array->extents.rank == 2 && mlirValueEqual(at.stride, array->extents.lengths[1]) &&
-           !defined_by(at.stride, OP_CONSTANT).ptr)
-    x = load_column(l, array, at, 1);
-  else
-    x = array_load(&l->b, array, at.number.re, at.stride, at.stride.ptr ? l->lanes : 1);
-  bind_number(l, result(op, 0), x);
+  Lowered known = l->lanes > 1 ? read_known(l, operand(op, 0), at) : (Lowered){0};
+  bind(l, result(op, 0), known.number.re.ptr ? known : (Lowered){.number = load_at(l, array, at)});
+}
+
+// Whether no other thread can be storing into it.
+static bool is_private(const Lowering *l, const Array *array) {
+  MlirOperation alloc = defined_by(array->buffer, OP_ALLOC);
+  return l->settings.threads <= 1 ||
+         (alloc.ptr && mlirBlockEqual(mlirOperationGetBlock(alloc), l->b.block));
 }
 
 void store_at(Lowering *l, const Array *array, Lowered position, Lowered value) {
   Number number = in_all_lanes(l, value);
+  Offsets offsets;
+  if (is_rearranged(l, position, &offsets) && !offsets.base.ptr && is_private(l, array) &&
+      store_shuffled(&l->b, array, &offsets, number, vector_bytes(l)))
+    return;
   if (is_linear(position))
     array_store(&l->b, array, position.number.re, stride_of(&l->b, position), number);
   else
