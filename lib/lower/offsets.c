@@ -17,8 +17,8 @@ bool offsets_of(const Lowering *l, Lowered value, Offsets *offsets) {
   }
   MlirValue first = value.number.re;
   int64_t stride = 0;
-  if (lanes_of(first) > 1 || !is_integer(type_of(first)) ||
-      (value.stride.ptr && !constant_integer(value.stride, &stride)))
+  if (!is_enabled(&l->settings, SMALL_ARRAYS) || lanes_of(first) > 1 ||
+      !is_integer(type_of(first)) || (value.stride.ptr && !constant_integer(value.stride, &stride)))
     return false;
   int64_t start = 0;
   offsets->base = constant_integer(first, &start) ? NO_VALUE : first;
@@ -129,7 +129,7 @@ Lowered apply_to_offsets(Lowering *l, ScalarOp op, MlirType type, const Lowered 
 Lowered read_known(Lowering *l, MlirValue old_array, Lowered position) {
   MlirAttribute dense = constant_array(old_array);
   MlirType type = scalar_type_of(type_of(old_array));
-  Offsets x;
+  Offsets x = {0};
   if (!dense.ptr || !is_integer(type) || !offsets_of(l, position, &x) || x.base.ptr)
     return (Lowered){0};
   for (int lane = 0; lane < x.lanes; lane++) {

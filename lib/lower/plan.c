@@ -48,7 +48,7 @@ static bool leaves_lanes_to(MlirOperation reduce, MlirOperation nest, int lanes)
     if (shape.lengths[axis] == DYNAMIC && is_defined_inside(extents.lengths[axis], nest))
       return true;
   int64_t length = shape.lengths[shape.rank - 1];
-  if (length != DYNAMIC && length >= MIN_PACKED && flag_shift(reduce).ptr)
+  if (length >= MIN_PACKED && flag_shift(reduce).ptr)
     return true;
   if (length != DYNAMIC && length < lanes)
     return false;
@@ -142,12 +142,13 @@ NestPlan plan_nest(Lowering *l, MlirOperation op) {
   if (plan.lanes < MIN_LANES || l->lanes > 1 || l->lane.ptr || keeps_order)
     plan.lanes = 1;
   weigh_body(&plan);
-  if (l->lanes == 1 && !l->lane.ptr && !keeps_order)
+  if (l->lanes == 1 && !l->lane.ptr && !keeps_order && is_enabled(&l->settings, SMALL_ARRAYS))
     plan_unrolling(l, &plan);
-  if (plan.lanes > 1 && plan.piece_count > 0)
-    remark(op, VECTORIZE, "this loop computes %d elements at a time, and is unrolled", plan.lanes);
-  else if (plan.lanes > 1)
+  if (plan.lanes > 1)
     remark(op, VECTORIZE, "this loop computes %d elements at a time", plan.lanes);
+  if (plan.lanes > 1 && plan.piece_count > 0)
+    remark(op, SMALL_ARRAYS, "this loop is written out as %d vector%s", plan.piece_count,
+           plan.piece_count == 1 ? "" : "s");
   return plan;
 }
 

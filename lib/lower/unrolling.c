@@ -116,18 +116,27 @@ void plan_unrolling(Lowering *l, NestPlan *plan) {
     if (count == most || count == limit)
       return;
     int run = straight_run(plan->op, from, length - from < lanes ? (int)(length - from) : lanes);
-    plan->pieces[count] = 1 << (bit_length((uint64_t)run) - 1);
+    plan->pieces[count] = 1;
+    while (2 * plan->pieces[count] <= run)
+      plan->pieces[count] *= 2;
   }
   plan->piece_count = count;
   for (int i = 0; i < count; i++)
     plan->lanes = i == 0 || plan->pieces[i] > plan->lanes ? plan->pieces[i] : plan->lanes;
 }
 
+// A sum widens its terms first.
+static MlirValue narrow_term(MlirOperation reduce) {
+  MlirValue term = yielded(body_of(reduce, 0), 0);
+  bool is_widened = defined_by(term, OP_EXTUI).ptr || defined_by(term, OP_EXTSI).ptr;
+  return is_widened ? operand(defining_op(term), 0) : term;
+}
+
 // The language guards a shift against oversized counts with a select.
 MlirOperation flag_shift(MlirOperation reduce) {
   if (op_kind(reduce) != OP_REDUCE || reduction_of(reduce) != REDUCE_ADD)
     return (MlirOperation){0};
-  MlirValue term = yielded(body_of(reduce, 0), 0);
+  MlirValue term = narrow_term(reduce);
   MlirOperation guard = defined_by(term, OP_SELECT);
   MlirOperation shift = defined_by(guard.ptr ? operand(guard, 1) : term, OP_SHLI);
   MlirOperation widening = shift.ptr ? defined_by(operand(shift, 0), OP_EXTUI) : shift;
@@ -141,18 +150,19 @@ MlirValue packed_flags(Lowering *l, MlirOperation reduce) {
   MlirOperation shift = flag_shift(reduce);
   MlirValue term = yielded(body_of(reduce, 0), 0);
   Offsets places;
-  if (!shift.ptr || l->lanes == 1 ||
-      !mlirValueEqual(scalar_of(l, term), scalar_of(l, result(shift, 0))) ||
+  if (!shift.ptr || l->lanes < 2 ||
+      !mlirValueEqual(scalar_of(l, narrow_term(reduce)), scalar_of(l, result(shift, 0))) ||
       !offsets_of(l, lowered_of(l, operand(shift, 1)), &places) || places.base.ptr)
     return NO_VALUE;
   int step = places.at[0] < places.at[1] ? 1 : -1;
+  int room = bits_of(element_of(result(shift, 0))) - (defined_by(term, OP_EXTSI).ptr ? 1 : 0);
   for (int lane = 0; lane < l->lanes; lane++)
-    if (places.at[lane] < 0 || places.at[lane] >= bits_of(element_of(term)) ||
+    if (places.at[lane] < 0 || places.at[lane] >= room ||
         places.at[lane] != places.at[0] + (int64_t)step * lane)
       return NO_VALUE;
   int lowest = step > 0 ? 0 : l->lanes - 1;
   MlirValue flags = in_all_lanes(l, lowered_of(l, operand(defining_op(operand(shift, 0)), 0))).re;
   MlirValue word = ir_lanes_to_word(b, ir_every(b, flags, l->lanes, lowest, step));
-  word = ir_binary(b, OP_SHLI, word, ir_like(b, word, (double)places.at[lowest]));
+  word = ir_binary(b, OP_SHLI, word, ir_like(b, word, (double)(places.at[0] - lowest)));
   return ir_cast(b, OP_TRUNCI, word, type_of(term));
 }

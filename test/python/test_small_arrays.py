@@ -40,6 +40,7 @@ def random_step(rng, x, y):
         (f"a[{k % step}::{step}] = y[:{count}];", assigned(x, np.s_[k % step::step], y[:count])),
         (f"a[:{count}] = a[{k % step}::{step}];", assigned(x, np.s_[:count], x[k % step::step])),
         (f"a[{k}:] = a[:{n - k}];", assigned(x, np.s_[k:], x[:n - k])),
+        (f"a[:-{k}] = a[{k}:];", assigned(x, np.s_[:-k], x[k:])),
         (f"a = where(arange({n}) % {step} == 1, y, a);", np.where(np.arange(n) % step == 1, y, x)),
     ]
     if x.dtype.kind in "iu" and x.itemsize < 8:
@@ -73,8 +74,29 @@ def test_flags_become_bits(dsp, n):
     word = sum(int(flag) << k for k, flag in enumerate(x > 0))
     cases = {f"sum(u64(x > 0) << u64(arange({n})))": np.uint64(word),
              f"sum(u64(x > 0) << u64(arange({n}) + 3))": np.uint64(word << 3 & 2**64 - 1),
+             f"sum(u32(x > 0) << u32(arange({n})))": np.uint64(word & 2**32 - 1),
+             f"sum(i16(x > 0) << i16(arange({n})))": np.int64((word & 0x7fff) - (word & 0x8000)),
              'packbits(x > 0, bitorder = "little")': np.packbits(x > 0, bitorder="little")}
     dsp.compare(cases, {"x": x}, types={"x": f"i8[{n}]"}, levels=["-O2"])
+
+
+@pytest.mark.parametrize("element, n, k", [("u8", 37, 1), ("i16", 19, 3), ("f32", 13, 2),
+                                           ("cf32", 7, 1)])
+def test_shift_register_across_turns(dsp, element, n, k):
+    x = noise(50 * k, element)
+    definitions = f"""def shifted(x) {{
+      var register: {element}[{n}];
+      var oldest = zeros(len(x) // {k}, {element});
+      for i in 0..len(oldest) {{
+        register[:-{k}] = register[{k}:];
+        register[-{k}:] = x[{k} * i:{k} * i + {k}];
+        oldest[i] = register[0];
+      }}
+      return concatenate((oldest, register));
+    }}"""
+    line = np.concatenate((np.zeros(n, x.dtype), x))
+    expected = np.concatenate((line[k:len(x) + 1:k], line[-n:]))
+    dsp.compare({"shifted(x)": expected}, {"x": x}, definitions=definitions, levels=["-O2"])
 
 
 def test_periodic_places_in_long_loops(dsp):
@@ -96,10 +118,3 @@ def test_instructions(dsp, cpu, instructions):
     code = dsp.emit("def main(soft: i8[]) { return viterbi(soft); }", "asm", f"--cpu={cpu}")
     for instruction in instructions:
         assert re.search(instruction, code), instruction
-
-
-def test_remark(dsp):
-    program = dsp.write("small.dsp", "def main(x: u8[64]) { return reverse(x); }")
-    explain = (program, "--emit=mlir-affine", "--explain")
-    assert "is unrolled" in dsp.tool(*explain).stderr
-    assert "is unrolled" not in dsp.tool(*explain, "--disable=vectorize").stderr
