@@ -34,6 +34,7 @@ add_library(
   peers/soxr.c
   peers/spectral_applications.c
   peers/volk.c
+  peers/volk_viterbi.c
   peers/welch.c)
 target_compile_options(dsp-bench-peers PRIVATE ${PEER_FLAGS})
 target_compile_definitions(
@@ -47,6 +48,7 @@ add_executable(
   dsp-bench
   compiled.c
   files.c
+  frames.c
   main.c
   options.c
   process.c
@@ -67,7 +69,8 @@ add_executable(
   sections/streams.c
   sections/theorems.c
   sections/threads.c
-  sections/welch.c)
+  sections/welch.c
+  sections/wifi.c)
 target_compile_definitions(dsp-bench PRIVATE BENCH_COMPILER="$<TARGET_FILE:dsp-opt>")
 target_link_libraries(dsp-bench PRIVATE dsp-bench-peers ${CMAKE_DL_LIBS})
 set_target_properties(dsp-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -20,7 +20,7 @@ typedef struct {
   void *work;
   Signal desired;
   struct {
-    Function *init, *flush, *status; // `entry` is process, and `work` the state
+    Function *init, *flush, *status, *max_output; // `entry` is process, and `work` the state
     size_t block;
   } stream;
 } Compiled;
@@ -164,21 +164,29 @@ Contender compile_stream(Scope *scope, const Workload *workload, const char *arg
   Contender contender = {.name = OURS, .state = compiled, .input = input};
   void *library = compiled->library;
   Function *state_size = NULL;
-  Function *max_output = NULL;
   if (!library || !find_function(library, NAME "_state_size", &state_size) ||
-      !find_function(library, NAME "_max_output", &max_output) ||
+      !find_function(library, NAME "_max_output", &compiled->stream.max_output) ||
       !find_function(library, NAME "_init", &compiled->stream.init) ||
       !find_function(library, NAME "_process", &compiled->entry) ||
       !find_function(library, NAME "_flush", &compiled->stream.flush) ||
       !find_function(library, NAME "_status", &compiled->stream.status))
     return contender;
-  size_t (*room_for)(size_t) = (size_t (*)(size_t))max_output;
   compiled->stream.block = block;
   compiled->work = scope_allocate(scope, ((size_t (*)(void))state_size)(), 1);
-  contender.outputs[0] =
-      make_zeros(scope, room_for(input.length) + room_for(block), workload->results[0]);
+  contender.outputs[0].element = workload->results[0];
   contender.run = run_stream;
-  return contender;
+  return with_input(scope, contender, input);
+}
+
+Contender with_input(Scope *scope, Contender stream, Signal input) {
+  if (!stream.run)
+    return stream;
+  const Compiled *compiled = stream.state;
+  size_t (*room_for)(size_t) = (size_t (*)(size_t))compiled->stream.max_output;
+  stream.input = input;
+  stream.outputs[0] = make_zeros(scope, room_for(input.length) + room_for(compiled->stream.block),
+                                 stream.outputs[0].element);
+  return stream;
 }
 
 void set_desired(Contender *compiled, Signal desired) {

@@ -14,6 +14,9 @@ Contender compile(Scope *scope, const Workload *workload, const char *arguments,
 Contender compile_stream(Scope *scope, const Workload *workload, const char *arguments,
                          Signal input, size_t block);
 
+// The same build of a stream on another input. The two share their state.
+Contender with_input(Scope *scope, Contender stream, Signal input);
+
 // Gives a program of two signals another second one than `make_desired` does.
 void set_desired(Contender *compiled, Signal desired);
 

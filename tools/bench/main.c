@@ -26,6 +26,7 @@ static const struct {
     {"welch", "Power spectra", bench_welch},
     {"applications", "Whole programs against C", bench_applications},
     {"streams", "Streams", bench_streams},
+    {"wifi", "802.11a", bench_wifi},
     {"threads", "Two threads against one", bench_threads},
     {"scaling", "Signals that outgrow the caches", bench_scaling},
     {"theorems", "The gain from each theorem", bench_theorems},

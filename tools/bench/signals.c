@@ -22,7 +22,7 @@ static size_t count_numbers(Signal signal) {
 }
 
 size_t bytes_of(Signal signal) {
-  if (signal.element == U8)
+  if (signal.element == U8 || signal.element == I8)
     return signal.length;
   return count_numbers(signal) * (is_single(signal.element) ? sizeof(float) : sizeof(double));
 }
@@ -30,6 +30,8 @@ size_t bytes_of(Signal signal) {
 double number_at(Signal signal, size_t i) {
   if (signal.element == U8)
     return ((const uint8_t *)signal.data)[i];
+  if (signal.element == I8)
+    return ((const int8_t *)signal.data)[i];
   if (signal.element == I64)
     return (double)((const int64_t *)signal.data)[i];
   return is_single(signal.element) ? ((const float *)signal.data)[i]
@@ -39,6 +41,8 @@ double number_at(Signal signal, size_t i) {
 void set_number(Signal signal, size_t i, double value) {
   if (signal.element == U8)
     ((uint8_t *)signal.data)[i] = (uint8_t)value;
+  else if (signal.element == I8)
+    ((int8_t *)signal.data)[i] = (int8_t)value;
   else if (is_single(signal.element))
     ((float *)signal.data)[i] = (float)value;
   else

@@ -4,7 +4,7 @@
 
 #include "tools/bench/scope.h"
 
-typedef enum { F32, CF32, F64, CF64, I64, U8 } Element;
+typedef enum { F32, CF32, F64, CF64, I64, U8, I8 } Element;
 
 typedef struct {
   void *data;

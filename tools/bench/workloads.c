@@ -33,6 +33,10 @@ const Workload CRC = BYTE_STREAM(PROGRAM("crc"));
 const Workload ENCODER = BYTE_STREAM(PROGRAM("encoder"));
 const Workload SCRAMBLER = BYTE_STREAM(EXAMPLE("streams/scrambler"));
 
+const Workload VITERBI = {PROGRAM("viterbi"), SIGNAL_TO_SIGNAL, NULL, {U8}, EXACT};
+const Workload WIFI_RECEIVER = {EXAMPLE("wifi/rx"), SIGNAL_TO_SIGNAL, NULL, {U8}, EXACT};
+const Workload WIFI_TRANSMITTER = {EXAMPLE("wifi/tx"), SIGNAL_TO_SIGNAL, NULL, {CF32}, ROUNDING};
+
 const Workload LOWPASS = AUDIO_FILTER(EXAMPLE("lowpass"));
 const Workload AUTOCORRELATION = AUDIO_FILTER(PROGRAM("autocorrelation"));
 const Workload BUTTERWORTH = AUDIO_FILTER(PROGRAM("butterworth"));
@@ -59,7 +63,8 @@ const char *workload_name(Scope *scope, const Workload *workload) {
 
 Workload one_liner(Scope *scope, Element x, size_t length, const char *expression, Element result) {
   static const char *const TYPES[] = {[F32] = "f32",   [CF32] = "cf32", [F64] = "f64",
-                                      [CF64] = "cf64", [I64] = "i64",   [U8] = "u8"};
+                                      [CF64] = "cf64", [I64] = "i64",   [U8] = "u8",
+                                      [I8] = "i8"};
   const char *text = scope_format(scope, "def main(x: %s[%s]) { return %s; }\n", TYPES[x],
                                   length ? scope_format(scope, "%zu", length) : "", expression);
   return (Workload){.path = make_file(scope, "one_liner.dsp", text),

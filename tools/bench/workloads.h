@@ -53,6 +53,11 @@ extern const Workload CRC;
 extern const Workload ENCODER;
 extern const Workload SCRAMBLER;
 
+// 802.11a. These have no source, because their inputs are frames.
+extern const Workload VITERBI;
+extern const Workload WIFI_RECEIVER;
+extern const Workload WIFI_TRANSMITTER;
+
 // Small programs, each about one kernel or one theorem.
 extern const Workload LOWPASS;
 extern const Workload AUTOCORRELATION;

@@ -66,6 +66,10 @@ Contender table_scrambler(Scope *scope, Signal input);
 Contender table_crc(Scope *scope, Signal input);
 Contender table_encoder(Scope *scope, Signal input);
 
+// Decodes whole bytes and a tail of 802.11's convolutional code. It sees the i8 soft bits
+// times `gain`, which decides how soon its metrics saturate.
+Contender volk_viterbi(Scope *scope, Signal soft, double gain);
+
 // Reads the input and writes so many bytes, and does next to nothing in between.
 Contender bare_pass(Scope *scope, Signal input, size_t output_bytes);
 
