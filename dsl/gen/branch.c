@@ -140,7 +140,8 @@ static void finish(Gen *gen, MlirValue condition, Arm *arms) {
       returned &= has_returned(gen, &arms[side]);
   }
   int *joined = NULL; // a slot, and then the number of results before it
-  for (int slot = returned ? locals + 1 : 0; slot < slot_count(frame); slot++) {
+  for (int slot = returned && !frame->has_borrowed ? locals + 1 : 0; slot < slot_count(frame);
+       slot++) {
     bool is_inner = slot < locals && frame->slots[slot].kind == VALUE_UNSET;
     if (is_inner || (identical_values(arms[0].slots[slot], frame->slots[slot]) &&
                      identical_values(arms[1].slots[slot], frame->slots[slot])))

@@ -100,10 +100,10 @@ Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count) 
   if (!enter_call(gen, callee, arguments, count, given))
     return ERROR_VALUE;
   const Frame *frame = gen->frame;
-  bool has_borrowed = borrow_arguments(gen, given);
+  borrow_arguments(gen, given);
   Value value = gen_callee(gen);
   pop_frame(gen);
-  if (has_borrowed)
+  if (frame->has_borrowed)
     recover_loans(gen, frame, value);
 
   bool is_design = callee->name.position.source->is_library && callee->kind != DECL_STREAM;

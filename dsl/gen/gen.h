@@ -29,6 +29,7 @@ typedef struct Frame {
   const TypeExpr **declared;   // the type of each local that was given one
   Loan *loans;                 // of each local
   const TypeExpr *result_type; // may be NULL
+  bool has_borrowed;           // so some of its variables are read after it has returned
   bool is_streaming;           // in the body of a stream
 } Frame;
 
@@ -224,8 +225,8 @@ void pop_frame(Gen *gen);
 Expr *pin_target(Gen *gen, const Expr *target);
 // Whether `value` can be lent to a `ref` parameter, which converts nothing.
 bool check_lent(Gen *gen, const Parameter *parameter, Value value);
-// Lends the caller's variables to the current frame. False if there are none.
-bool borrow_arguments(Gen *gen, const Argument **given);
+// Lends the caller's variables to the current frame.
+void borrow_arguments(Gen *gen, const Argument **given);
 // Ends the loans of the current frame to `borrower`, whose result is `outcome`.
 void recover_loans(Gen *gen, const Frame *borrower, Value outcome);
 // The value that a variable would have if all loans ended now.

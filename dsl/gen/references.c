@@ -55,16 +55,14 @@ bool check_lent(Gen *gen, const Parameter *parameter, Value value) {
   return false;
 }
 
-bool borrow_arguments(Gen *gen, const Argument **given) {
+void borrow_arguments(Gen *gen, const Argument **given) {
   Frame *frame = gen->frame;
-  bool has_borrowed = false;
   for (int i = 0; i < frame->decl->parameter_count; i++) {
     if (given[i] && given[i]->lent) {
       frame->caller->loans[root_of(given[i]->lent)->slot] = (Loan){frame, i, given[i]->lent};
-      has_borrowed = true;
+      frame->has_borrowed = true;
     }
   }
-  return has_borrowed;
 }
 
 Value current_value(Gen *gen, Frame *frame, int slot) {

@@ -148,6 +148,7 @@ static Value run_block(Gen *gen, const Stage *stage) {
   frame->declared = owner->declared;
   frame->result_type = NULL;
   frame->is_streaming = true;
+  frame->has_borrowed = stage->changed.count > 0;
   memcpy(frame->slots, stage->slots, (size_t)owner->decl->local_count * sizeof(Value));
   for (int i = 0; i < stage->changed.count; i++)
     owner->loans[stage->changed.at[i]] = (Loan){frame, stage->changed.at[i], NULL};

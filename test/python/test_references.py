@@ -53,3 +53,11 @@ def test_references(dsp):
         "lazily(x)": lazily,
         "as_a_name(x)": lambda x: x + x.sum(),
     }, {"x": noise(20)}, definitions=DEFINITIONS)
+
+
+def test_changes_survive_a_return_from_both_arms(dsp):
+    definitions = """
+        def mark(ref a: f64, x) { if x > 0 { a = 1; return 10; } a = 2; return 20; }
+        def marked(x) { var a = f64(0); let b = mark(a, x); return a + b; }"""
+    dsp.compare({"marked(x)": lambda x: np.float64(11 if x > 0 else 22)},
+                [{"x": np.float64(1)}, {"x": np.float64(-1)}], definitions=definitions)
