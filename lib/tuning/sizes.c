@@ -2,6 +2,8 @@
 // not differ from that of an array which exists already.
 #include "lib/tuning/tuning.h"
 
+#include "dialect/ir/control.h"
+
 bool may_pause_between(MlirOperation first, MlirOperation second) {
   MlirOperation last = ancestor_in(mlirOperationGetBlock(first), second);
   for (MlirOperation op = first; !mlirOperationEqual(op, last);) {
@@ -40,9 +42,18 @@ static ParameterSet behind_size(const Tuning *tuning, IndexMap *sizes, MlirValue
   return known == ABSENT ? sources_of(tuning, value) : known;
 }
 
+// Whether an operand decides how many turns a loop makes that may pause.
+static bool counts_turns(MlirOperation op, intptr_t index) {
+  if (op_kind(op) == OP_CONDITION)
+    return index == 0 && holds_stream_op(mlirOperationGetParentOperation(op));
+  return op_kind(op) == OP_FOR && index < FOR_BOUNDS && holds_stream_op(op);
+}
+
 ParameterSet sizing_parameters(const Tuning *tuning, MlirOperation first_untuned) {
   IndexMap *sizes = NULL;
   ParameterSet sizing = 0;
+  ParameterSet counting = 0;
+  ParameterSet shaping = 0;
   for (MlirOperation top = first_untuned; top.ptr; top = mlirOperationGetNextInBlock(top)) {
     MlirOperation *ops = ops_within(top);
     for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
@@ -50,6 +61,8 @@ ParameterSet sizing_parameters(const Tuning *tuning, MlirOperation first_untuned
       for (intptr_t k = 0; k < operand_count(ops[i]); k++) {
         MlirValue value = operand(ops[i], k);
         behind |= behind_size(tuning, sizes, value);
+        counting |= counts_turns(ops[i], k) ? behind_size(tuning, sizes, value) : 0;
+        shaping |= is_array(value) ? behind_size(tuning, sizes, value) : 0;
         bool is_kept = op_kind(ops[i]) == OP_KEEP ||
                        (mlirOperationGetNumRegions(ops[i]) > 0 && holds_stream_op(ops[i]));
         sizing |= is_kept && is_array(value) ? behind_size(tuning, sizes, value) : 0;
@@ -63,5 +76,6 @@ ParameterSet sizing_parameters(const Tuning *tuning, MlirOperation first_untuned
     arrfree(ops);
   }
   index_map_free(&sizes);
-  return sizing;
+  // A loop that is under way must not find an array shorter than its count.
+  return sizing | (counting & shaping);
 }

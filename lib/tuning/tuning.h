@@ -26,7 +26,8 @@ MlirOperation hoist_tuned(Tuning *tuning, MlirOperation function, bool as_writte
 
 // Whether the stream may pause after `first` and before `second`, which it dominates.
 bool may_pause_between(MlirOperation first, MlirOperation second);
-// Those that decide the length of an array which lasts through a pause.
+// Those that decide the length of an array which lasts through a pause, or that of any array and
+// the count of a loop which pauses.
 ParameterSet sizing_parameters(const Tuning *tuning, MlirOperation first_untuned);
 
 #endif

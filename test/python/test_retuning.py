@@ -167,6 +167,22 @@ def test_a_bounded_size_changes_between_rounds(dsp, level):
     assert stream.process(np.ones(65)).tolist() == [1, 2016]
 
 
+@levels
+@pytest.mark.parametrize("loop", ["for i in 0..n { emit take * w[i]; }",
+                                  "var i = 0; while i < n { emit take * w[i]; i += 1; }"])
+def test_a_loop_under_way_keeps_its_window(dsp, level, loop):
+    library = StreamLibrary(dsp, """stream main(n: i32 = 9): f64 -> f64 {
+      require(n > 0 and n <= 64, "bad size");
+      let w = hamming(n);
+      repeat { %s }
+    }""" % loop, level, "--runtime", "n")
+    stream = library.start()
+    head = stream.process(np.ones(7))
+    assert stream.set("n", 3) == 0
+    assert_matches(np.concatenate([head, stream.run(np.ones(8))]),
+                   np.concatenate([np.hamming(n) for n in (9, 3, 3)]))
+
+
 def test_a_size_needs_a_bound(dsp):
     program = BLOCKS % 'require(n > 0, "bad size");'
     outcome = dsp.build(program, "unit.o", "--runtime", "n", status=1)
