@@ -4,9 +4,7 @@
 #include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
 
-// Follows an axis back to the index value that gives its length, or else to the earliest array
-// that has the same length.
-static LinearTerm trace_extent(MlirValue array, int axis) {
+LinearTerm trace_extent(MlirValue array, int axis) {
   while (length_of(array, axis) == DYNAMIC) {
     MlirOperation op = defining_op(array);
     MlirValue length = NO_VALUE;

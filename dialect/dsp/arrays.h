@@ -11,6 +11,9 @@ typedef struct {
   MlirValue lengths[DSP_MAX_RANK];
 } Extents;
 
+// Follows an axis back to the index value that gives its length, or else to the earliest array
+// that has the same length.
+LinearTerm trace_extent(MlirValue array, int axis);
 // The length of an axis, taken from whatever determines it rather than from the array.
 MlirValue extent_of(Builder *b, MlirValue array, int axis);
 Extents extents_of(Builder *b, MlirValue array);

@@ -88,9 +88,13 @@ static Interval sum_of(Ranges *ranges, const Linear *sum) {
   return total;
 }
 
+// More may be known of a length than of its terms, as of the difference that x[-3:] has.
 static Interval extent(Ranges *ranges, MlirValue array, int axis) {
   Linear length = linear_extent(array, axis);
-  return refined(ANY_LENGTH, sum_of(ranges, &length), 64);
+  Interval by_terms = refined(ANY_LENGTH, sum_of(ranges, &length), 64);
+  LinearTerm source = trace_extent(array, axis);
+  return source.axis == NO_AXIS ? refined(by_terms, stored_interval(ranges, source.value), 64)
+                                : by_terms;
 }
 
 Interval interval_now(Ranges *ranges, MlirValue value) {

@@ -51,6 +51,10 @@ BODIES = {
                    }""", 2004),
     "leftover": ("""var held = u8([0])[0:0];
                     repeat { held = takes take % 9; } finally { emits reverse(held); }""", 8),
+    "converted": ("""var held = zeros(0);
+                     repeat { held = f64(takes take % 9); } finally { emits u8(held); }""", 8),
+    "history": ("""var last = u8(zeros(0));
+                   repeat { last = concatenate([last, [take]])[-3:]; emits last; }""", 3003),
     "source": ("repeat { let x = take; { repeat { emit x; } } >>> payload(3); }", 3003),
     "finally": ("""var held: u8[8];
                    var count = 0;
