@@ -54,6 +54,15 @@ Builder builder_of(const Graph *graph) {
   return builder_before(mlirBlockGetTerminator(graph->body->block));
 }
 
+// Whether it is arithmetic on the signal's length and on something that is not a constant.
+static bool has_open_rate(Body *body, MlirValue extent) {
+  Formulas formulas = {0};
+  bool is_open = value_dependence(body, extent) == ON_LENGTH &&
+                 formulas_add(&formulas, body, extent) == ABSENT;
+  formulas_free(&formulas);
+  return is_open;
+}
+
 // Whether all its lengths are constants, but for that of `time`.
 static bool has_fixed_items(Graph *graph, MlirOperation op, MlirValue array, int time) {
   Builder b = builder_of(graph);
@@ -68,7 +77,8 @@ static bool has_fixed_items(Graph *graph, MlirOperation op, MlirValue array, int
                      grows(graph->body, extent) ? "two of its axes grow with the input"
                      : dependence == SET_UP
                          ? "its size depends on a parameter that is left open until run time"
-                         : "its size depends on the whole signal");
+                     : has_open_rate(graph->body, extent) ? "its rate is not known at compile time"
+                                                          : "its size depends on the whole signal");
   }
   return true;
 }

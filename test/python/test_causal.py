@@ -305,7 +305,7 @@ def test_causal_examples_stream(dsp, name):
     ("x[:len(x) // 2]", 11, "it falls ever further behind the signal that it reads"),
     ("delay(x, k)", 10, "how far it looks back or ahead has no constant bound"),
     ("fir(x, ones(k))", 10, "it looks back as far as it has taps"),
-    ("x[::k]", 11, "its size depends on the whole signal"),
+    ("x[::k]", 11, "its rate is not known at compile time"),
     ("x + lfilter([1], [1, 2], x, zi = [0]).1[0]", 14, "its final state is used"),
     ("x + x[::2]", 12, "a long input always fails here: the arrays differ in length"),
     ("x[0]", 5, "result 1 is a single number"),
