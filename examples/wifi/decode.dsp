@@ -11,23 +11,16 @@ struct Frame {
 
 # Every seed gives the same sequence from some place on. As bytes its period is 127 too, and the
 # low seven bits of a byte tell its place. The mask repeats it for the longest frame from any place.
-let mask_period = packbits(tile(scrambling_sequence(127), 8), bitorder = "little");
+let mask_period = packbits(tile(scrambling_sequence, 8), bitorder = "little");
 let mask = tile(mask_period, 34);
 let mask_place = argsort(mask_period & 127);
 
 # The bytes after the SERVICE field. Its first seven bits were zeros, so they show the sequence.
 def descramble(bytes, length) {
-  let place = mask_place[maximum(i64(bytes[0] & 127) - 1, 0)];
-  return bytes[2:2 + length] xor mask[place + 2:place + 2 + length];
-}
-
-def crc32(bytes) {
-  var crc = ~u32(0);
-  for i in 0..len(bytes) {
-    crc = crc xor u32(bytes[i]);
-    for k in 0..8 { crc = crc >> 1 xor (crc & 1) * 0xedb88320; }
-  }
-  return ~crc;
+  let shown = i64(bytes[0] & 127);
+  if shown == 0 { return bytes[2:2 + length]; } # the seed 0 is forbidden, but some radios use it
+  let place = mask_place[shown - 1] + 2;
+  return bytes[2:2 + length] xor mask[place:place + length];
 }
 
 # The CRC of any bytes that end in their own.

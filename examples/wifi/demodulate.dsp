@@ -60,8 +60,7 @@ stream data_field(header: Header, weights, row): Points -> Piece {
 }
 
 stream frame(time, channel: Channel): Points -> Piece {
-  let power = squared(channel.response);
-  let weights = power * (soft_unit * 52 / sum(power));
+  let weights = channel.quality * (soft_unit * 52 / sum(channel.quality));
   let header = signal_field(time, weights);
   if header.rate == 6 { data_field(header, weights, 0); }
   else if header.rate == 9 { data_field(header, weights, 1); }

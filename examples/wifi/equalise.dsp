@@ -7,10 +7,15 @@ import "synchronise.dsp";
 # The carrier in each bin of a transform.
 let carrier_of_bin = f32((arange(64) + 32) % 64 - 32);
 
+# A carrier's mean power is 0.6. Less than this power in a bin harms no rate.
+let least_disturbance = 1e-3;
+
 struct Channel {
   offsets: Offsets,
   correction: cf32[64], # the gain, and the rotation that undoes the frequency offset in a window
   response: cf32[64],   # by bin, and 0 where there is no carrier
+  quality: f32[64],     # by bin: the power of the response, less where there is interference
+  leak: cf32,           # the transmitter's carrier, in bin 0
   noise: f32,           # its power in one bin
 }
 
@@ -21,21 +26,29 @@ def neighbours(x) {
 }
 
 # The transform of a symbol's window, `slip` samples late.
-def bins_of(symbol: Symbol, correction, slip = 0) {
+def bins_of(symbol: Symbol, dc, correction, slip = 0) {
   let window: cf32[64] = symbol.samples[slack + slip:slack + slip + 64];
-  return fft((window - symbol.offsets.dc) * correction);
+  return fft((window - dc) * correction);
+}
+
+# From 1 down, for each bin: how little its `noise` exceeds that of most others.
+def cleanness(noise, used) {
+  let local = (neighbours(noise) + noise) / (neighbours(used) + used + 1e-9) + least_disturbance;
+  let usual = 52 / sum(used / local);
+  return minimum(3 * usual / local, 1);
 }
 
 # The channel, from the two long training symbols.
 def estimate_channel(one: Symbol, two: Symbol) {
   let offsets = one.offsets;
   let correction = offsets.gain * phasor(-offsets.frequency * f32(arange(64)));
-  let first = bins_of(one, correction);
-  let second = bins_of(two, correction) * phasor(-64 * offsets.frequency);
+  let first = bins_of(one, offsets.dc, correction);
+  let second = bins_of(two, offsets.dc, correction) * phasor(-64 * offsets.frequency);
   let sent = f32(long_bins);
   let used = abs(sent);
   let raw = (first + second) * (sent / 2);
-  let noise = sum(squared(first - second) * used) / (2 * 52);
+  let noises = squared(first - second) * used / 2;
+  let noise = sum(noises) / 52;
 
   # Without the mean delay, neighbouring carriers are alike. Each moves towards the mean of its
   # neighbours as far as noise explains the difference, so a channel with long echoes is left alone.
@@ -43,7 +56,9 @@ def estimate_channel(one: Symbol, two: Symbol) {
   let level = raw * conj(delay);
   let difference = neighbours(level) * (used / maximum(neighbours(used), 1)) - level;
   let share = minimum(52 * noise / 2 / (sum(squared(difference)) + 1e-12), 1);
-  return Channel(offsets, correction, (level + share * difference) * delay, noise + 1e-9);
+  let response = (level + share * difference) * delay;
+  let quality = squared(response) * cleanness(noises, used);
+  return Channel(offsets, correction, response, quality, (first[0] + second[0]) / 2, noise + 1e-9);
 }
 
 # A Kalman filter for a quantity that changes at a nearly steady rate.
@@ -80,6 +95,17 @@ def ramp(offset, slope) {
   return ravel(outer(coarse, fine));
 }
 
+# Bin 0 has no carrier, so an `excess` there that noise does not explain shows that the DC has moved.
+# The frequency correction has spread that over the other bins too.
+def follow_dc(ref dc, ref bins, excess, channel: Channel) {
+  if squared(excess) > 8 * (channel.noise + least_disturbance) {
+    let spread = fft(channel.correction / channel.offsets.gain);
+    let step = excess * conj(spread[0]) / (squared(spread[0]) + 8^2);
+    bins -= step * spread;
+    dc += step / channel.offsets.gain;
+  }
+}
+
 struct Points {
   interrupted: bool, # by the next preamble
   values: cf32[64],  # by bin
@@ -104,13 +130,14 @@ stream equalise(channel: Channel): Symbol -> Points {
   var phase = Track(64 * frequency, 80 * frequency, phase_noise / 2, 0, phase_noise / 4 + 0.02^2);
   var delay = Track(0, 0, delay_noise / 4, 0, (80 * 50e-6)^2);
   var level = f32(1);
+  var dc = channel.offsets.dc;
   var count = 0;
   repeat {
     let symbol = take;
     predict(phase, 0.03, 0.003);
     predict(delay, 0.001, 0);
     let slip = clip(i64(delay.value), -slack, slack);
-    let bins = bins_of(symbol, channel.correction, slip);
+    var bins = bins_of(symbol, dc, channel.correction, slip);
 
     let slipped = f32(slip);
     let predicted = phasor(phase.value + frequency * slipped + (delay.value - slipped) * lever);
@@ -125,6 +152,7 @@ stream equalise(channel: Channel): Symbol -> Points {
     count += 1;
 
     let turn = ramp(-phase.value - frequency * slipped, 2 * pi / 64 * (delay.value - slipped));
+    follow_dc(dc, bins, bins[0] - channel.leak * level * conj(turn[0]), channel);
     emit Points(symbol.kind == boundary, bins * inverse * turn * (1 / level));
   }
 }

@@ -22,17 +22,8 @@ def interleaving(bits) {
   return s * (i // s) + (i + n - 16 * i // n) % s;
 }
 
-# One period of what the scrambler adds to the data.
-def scrambling_sequence(seed) {
-  var state = seed;
-  var sequence: u8[127];
-  for i in 0..127 {
-    let next = (state >> 6 xor state >> 3) & 1;
-    state = (state << 1 | next) & 127;
-    sequence[i] = u8(next);
-  }
-  return sequence;
-}
+# One period of what the scrambler adds to the data, from the seed of all ones.
+let scrambling_sequence = lfsr(127, 127);
 
 let data_carriers = concatenate((arange(-26, -21), arange(-20, -7), arange(-6, 0),
                                  arange(1, 7), arange(8, 21), arange(22, 27)));
@@ -40,7 +31,7 @@ let pilot_carriers = [-21, -7, 7, 21];
 let pilot_values = [1, 1, 1, -1];
 
 # The sign of the pilots in each symbol, from the SIGNAL symbol on.
-let pilot_polarity = 1 - 2 * i64(scrambling_sequence(127));
+let pilot_polarity = 1 - 2 * i64(scrambling_sequence);
 
 # The long training symbol, by bins of its transform: carriers 0 to 26, and then -26 to -1.
 let long_bins = [

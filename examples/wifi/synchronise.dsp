@@ -31,8 +31,8 @@ struct Symbol {
 # What two runs of 64 samples show, if they are long training symbols.
 struct Preamble {
   likeness: f32, # of the two, from 0 to 1
-  focus: f32,    # the share of the impulse response that a cyclic prefix can hold
-  shift: i64,    # by which the runs should move, for the prefix to hold it best
+  focus: f32,    # of the impulse response
+  shift: i64,    # by which the runs should move, for a cyclic prefix to hold it best
   offsets: Offsets,
 }
 
@@ -41,12 +41,20 @@ struct Preamble {
 let least_likeness = 0.45;
 let least_focus = 0.7;
 
-# The most of a circular power profile that lies within the length of a cyclic prefix.
-def focus(profile) {
-  let ring = concatenate((profile, profile[:16]));
+# The greatest sum of `length` neighbours in a circular profile.
+def most_within(profile, length) {
+  let ring = concatenate((profile, profile[:length - 1]));
   var sums = profile;
-  for k in 1..17 { sums += ring[k:k + 64]; }
-  return max(sums) / sum(profile);
+  for k in 1..length { sums += ring[k:k + 64]; }
+  return max(sums);
+}
+
+# The share of a circular power profile that looks like a channel: what a cyclic prefix can hold, or
+# else the paths that stand out in one half. The short training field has some in both.
+def focus(profile) {
+  let total = sum(profile);
+  let paths = where(profile > 3 * total / 64, profile, 0);
+  return maximum(most_within(profile, 17), most_within(paths, 32)) / total;
 }
 
 # The middle of the best cyclic prefix for a profile. Paths that miss the prefix cost most, whether
