@@ -171,14 +171,25 @@ static Lifetime *lifetimes_in(MlirOperation function, const Slots *slots) {
   return lifetimes;
 }
 
+static int64_t fixed_bytes(MlirOperation alloc) {
+  return operand_count(alloc) > 0
+             ? INT64_MAX
+             : length_of(result(alloc, 0), 0) * (int64_t)alloc_element_size(alloc);
+}
+
+// The smallest have the first claim on the stack, because only there can they become registers.
+static int compare_claims(const void *a, const void *b) {
+  int64_t left = fixed_bytes(((const Lifetime *)a)->alloc);
+  int64_t right = fixed_bytes(((const Lifetime *)b)->alloc);
+  return left != right ? (left > right) - (left < right) : compare_starts(a, b);
+}
+
 // Returns whether the buffer has moved there.
 static bool use_stack(MlirOperation function, const Slots *slots, const Lifetime *lifetime,
                       int64_t *used) {
   MlirOperation alloc = lifetime->alloc;
-  if (lifetime->persists || operand_count(alloc) > 0)
-    return false;
-  int64_t bytes = length_of(result(alloc, 0), 0) * (int64_t)alloc_element_size(alloc);
-  if (bytes > MAX_STACK_BUFFER || *used + bytes > MAX_STACK_BYTES)
+  int64_t bytes = fixed_bytes(alloc);
+  if (lifetime->persists || bytes > MAX_STACK_BUFFER || *used + bytes > MAX_STACK_BYTES)
     return false;
   *used += bytes + BUFFER_ALIGNMENT;
   const Fork *fork = fork_around(slots->forks, alloc);
@@ -206,6 +217,8 @@ bool assign_slots(MlirOperation function, Slots *slots) {
   Lifetime *lifetimes = lifetimes_in(function, slots);
   Lifetime *others = NULL;
   int64_t stack_bytes = 0;
+  if (lifetimes)
+    qsort(lifetimes, (size_t)arrlen(lifetimes), sizeof *lifetimes, compare_claims);
   for (ptrdiff_t i = 0; i < arrlen(lifetimes); i++)
     if (!use_stack(function, slots, &lifetimes[i], &stack_bytes))
       arrput(others, lifetimes[i]);
