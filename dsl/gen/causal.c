@@ -24,21 +24,35 @@ static const Parameter *signal_at(const Stage *stage, int index) {
   return parameter;
 }
 
-const Item *function_input(Gen *gen, const Stage *stage) {
-  if (!stage->callee || count_signals(stage->callee, stage->expr) != 1)
-    return NULL;
-  const TypeExpr *type = signal_at(stage, 0)->type;
-  Item item = {.kind = VALUE_NUMBER};
-  bool is_plain = type && type->rank == 1 && element_named(type->name.text, &item.element);
-  return is_plain ? arena_copy(gen->arena, &item, sizeof item) : NULL;
-}
-
 // The first axis whose length is left out, or is a name that only the type declares.
 static int time_axis(const Decl *callee, const TypeExpr *type) {
   for (int axis = 0; type && axis < type->rank; axis++)
     if (!type->lengths[axis] || type->lengths[axis]->slot >= callee->parameter_count)
       return axis;
   return 0;
+}
+
+static bool is_literal_length(const Expr *length) {
+  return length && length->kind == EXPR_LITERAL && length->token.kind == TOKEN_INTEGER &&
+         length->token.integer > 0 && length->token.integer <= INT32_MAX;
+}
+
+const Item *function_input(Gen *gen, const Stage *stage) {
+  if (!stage->callee || count_signals(stage->callee, stage->expr) != 1)
+    return NULL;
+  const TypeExpr *type = signal_at(stage, 0)->type;
+  Item item = {.kind = VALUE_NUMBER};
+  if (!type || type->rank == 0 || !element_named(type->name.text, &item.element))
+    return NULL;
+  resolve_decl(gen->program, stage->callee);
+  for (int axis = 0; axis < type->rank; axis++) {
+    if (axis == time_axis(stage->callee, type))
+      continue;
+    if (!is_literal_length(type->lengths[axis]))
+      return NULL;
+    item.shape.lengths[item.shape.rank++] = (int64_t)type->lengths[axis]->token.integer;
+  }
+  return arena_copy(gen->arena, &item, sizeof item);
 }
 
 // All the items to come, as new arguments of the current block.

@@ -218,6 +218,15 @@ def test_functions_of_several_signals(dsp):
     check(dsp, program, x, 2 * (x[:, 0] - np.r_[np.float32(0), x[:-1, 1]]))
 
 
+def test_a_function_declares_the_items_that_it_takes(dsp):
+    program = """
+    def analyse(x) { return stft(x, nperseg = 16).2; }
+    def synthesise(z: cf64[9, ]) { return istft(z, nperseg = 16).1; }
+    stream main(): f64 -> f64 { analyse() >>> synthesise(); }"""
+    x = noise(64)
+    check(dsp, program, x, x)
+
+
 def test_a_negative_count_is_an_error(dsp):
     program = "stream main(): i64 -> i64 { emits takes take; }"
     outcome = dsp.run(program, {"in": np.array([-2, 1])}, status=1)
