@@ -28,14 +28,14 @@ let crc_residue = 0x2144df1c;
 
 # A frame that was interrupted has no last piece, and the next one overwrites it.
 stream decode(): Piece -> Frame {
-  var soft: i8[2 * (16 + 8 * longest_psdu + 6) + 432];
+  var soft: i8[2 * data_bits(longest_psdu) + most_soft_bits];
   var psdu: u8[longest_psdu];
   repeat {
     let piece = take;
-    soft[piece.offset:piece.offset + 432] = piece.soft;
+    soft[piece.offset:piece.offset + most_soft_bits] = piece.soft;
     if piece.is_last {
       let length = piece.header.length;
-      psdu[:length] = descramble(viterbi(soft[:2 * data_bits(piece.header)]), length);
+      psdu[:length] = descramble(viterbi(soft[:2 * data_bits(length)]), length);
       emit Frame(piece.header, length >= 4 and crc32(psdu[:length]) == crc_residue, psdu);
     }
   }

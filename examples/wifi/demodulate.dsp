@@ -7,21 +7,24 @@ import "standard.dsp";
 # The weakest soft bit of a clean point on a carrier of average power.
 let soft_unit = 8;
 
+# In a symbol, with those that puncturing took out.
+let most_soft_bits = 8 * megabits[-1];
+
 struct Header {
   time: i64,   # in samples
   rate: i64,   # in Mbit/s, or 0 if the header is false
   length: i64, # in bytes
 }
 
-# The SERVICE field, the PSDU and the tail.
-def data_bits(header: Header) { return 16 + 8 * header.length + 6; }
+# The SERVICE field, a PSDU of `length` bytes and the tail.
+def data_bits(length) { return 16 + 8 * length + 6; }
 
 # One symbol's part of a frame's soft bits, in the order in which they left the encoder.
 struct Piece {
   header: Header,
   offset: i64,
   is_last: bool,
-  soft: i8[432], # as many as the rate has
+  soft: i8[most_soft_bits], # as many as the rate has
 }
 
 # The soft bits of a symbol at the rate in `row` of the table. One gather picks the data carriers,
@@ -47,18 +50,19 @@ stream signal_field(time, weights): Points -> Piece returns Header {
 }
 
 stream data_field(header: Header, weights, row): Points -> Piece {
-  var piece = Piece(header, 0, false, zeros(432, i8));
+  var piece = Piece(header, 0, false, zeros(most_soft_bits, i8));
   while not piece.is_last {
     let symbol = take;
     if symbol.interrupted { break; }
     let soft = soft_bits(symbol.values, weights, row);
     piece.soft[:len(soft)] = soft;
-    piece.is_last = piece.offset + len(soft) >= 2 * data_bits(header);
+    piece.is_last = piece.offset + len(soft) >= 2 * data_bits(header.length);
     emit piece;
     piece.offset += len(soft);
   }
 }
 
+# Each rate has a pipeline of its own, with constant tables. A false header selects none.
 stream frame(time, channel: Channel): Points -> Piece {
   let weights = channel.quality * (soft_unit * 52 / sum(channel.quality));
   let header = signal_field(time, weights);
@@ -72,6 +76,7 @@ stream frame(time, channel: Channel): Points -> Piece {
   else if header.rate == 54 { data_field(header, weights, 7); }
 }
 
+# Symbols that belong to no frame are passed over, up to the next pair of training symbols.
 stream demodulate(): Symbol -> Piece {
   repeat {
     let first = take;

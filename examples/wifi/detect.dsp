@@ -49,6 +49,7 @@ def detect(ref detector: Detector, recent) {
     let product = squared(detector.products[i] + detector.products[i + 1]);
     let energy = (detector.energies[i] + detector.energies[i + 1])^2;
     if product > best * energy {
+      # Their 144 samples begin 264 or 224 before the end, and the runs are the middle 128.
       suspect, best = 256 - 40 * i, product / energy;
     }
   }

@@ -95,8 +95,9 @@ def ramp(offset, slope) {
   return ravel(outer(coarse, fine));
 }
 
-# Bin 0 has no carrier, so an `excess` there that noise does not explain shows that the DC has moved.
-# The frequency correction has spread that over the other bins too.
+# Bin 0 has no carrier, so an `excess` there that noise does not explain shows that the DC has
+# moved. The frequency correction spreads the DC over the other bins too, and may leave too
+# little in bin 0 to go by.
 def follow_dc(ref dc, ref bins, excess, channel: Channel) {
   if squared(excess) > 8 * (channel.noise + least_disturbance) {
     let spread = fft(channel.correction / channel.offsets.gain);

@@ -4,8 +4,8 @@
 #   dsp-opt run examples/wifi/rx.dsp --entry pcap in=capture.cs16 -o frames.pcap
 #
 # A frame comes out as a record: its rate in Mbit/s, its length in two bytes with the low one first,
-# 1 if its FCS is good or else 0, and the PSDU with the FCS. One that the next preamble or the end
-# of the input cuts short is dropped.
+# 1 if its FCS is good or else 0, and the PSDU with the FCS. One that the next preamble cuts short
+# is dropped, and so is one that lacks more than a few symbols when the input ends.
 
 import "decode.dsp";
 import "demodulate.dsp";

@@ -68,6 +68,7 @@ def centre(profile) {
   return argmin(costs);
 }
 
+# Takes two runs for long training symbols, and measures.
 def examine(pair: cf32[128]) {
   let level = sum(cf64(pair)) / 128;
   let gain = f32(1 / sqrt(sum(squared(cf64(pair) - level))));
@@ -108,7 +109,9 @@ def examine(pair: cf32[128]) {
   return Preamble(likeness, best, shift, Offsets(cf32(level) + residue / gain, frequency, gain));
 }
 
+# The samples that are kept for a look back at a suspected field.
 let kept = 320;
+
 let preamble_length = 320;
 
 # Where the window of the first long training symbol begins, near `guess`, and what it shows. A

@@ -36,7 +36,7 @@ stream signal_field(rate, length): u8 -> u8 {
   emits u8((field | parity << 17) >> [0, 8, 16]);
 }
 
-# The SERVICE field, the PSDU, the tail, and padding to whole symbols. All but the tail is scrambled.
+# The SERVICE field, the PSDU, the tail and padding to whole symbols. All but the tail is scrambled.
 stream data_field(rate, length, seed): u8 -> u8 {
   let symbol_bits = 4 * rate;
   let symbols = (16 + 8 * length + 6 + symbol_bits - 1) // symbol_bits;

@@ -1,14 +1,13 @@
 """The 802.11a receiver, on recordings and on a numpy transmitter behind bad channels."""
 
-import os
 import shutil
 import struct
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from harness import ROOT, Workspace
+from recordings import outside_data
 from streaming import StreamLibrary, random_sizes
 from wifi_model import (RATES, SAMPLE_RATE, Frame, parse_records, preamble, signal_bits, transmit,
                         with_fcs)
@@ -47,13 +46,6 @@ def rng():
     return np.random.default_rng(80211)
 
 
-def shared(name):
-    path = Path(os.environ.get("DSP_TEST_DATA", "")) / "wifi" / name
-    if not path.exists():
-        pytest.skip("needs the recordings under $DSP_TEST_DATA/wifi")
-    return path
-
-
 def random_frames(rng, rates, length):
     return [Frame(rate, with_fcs(rng.bytes(length - 4))) for rate in rates]
 
@@ -90,19 +82,19 @@ def good(frames):
 
 
 def test_the_example_of_the_standard(receive):
-    psdu = bytes.fromhex(shared("standard_example.hex").read_text())
-    rows = np.genfromtxt(shared("standard_example.csv"), delimiter=",")
+    psdu = bytes.fromhex(outside_data("wifi/standard_example.hex").read_text())
+    rows = np.genfromtxt(outside_data("wifi/standard_example.csv"), delimiter=",")
     rows = rows[~np.isnan(rows[:, -1])]
     assert receive(rows[:, -2] + 1j * rows[:, -1]) == [Frame(36, psdu)]
 
 
 @pytest.mark.parametrize("name", CAPTURES)
-def test_finds_every_frame_of_a_recording_wherever_its_blocks_begin(receive, name):
-    samples = np.fromfile(shared(f"{name}.cs16"), "<i2").astype(float).view(complex)
-    lines = map(str.split, shared(f"{name}.frames").read_text().splitlines())
+def test_finds_every_frame_of_a_recording_at_any_phase_of_its_blocks_and_any_scale(receive, name):
+    samples = np.fromfile(outside_data(f"wifi/{name}.cs16"), "<i2").astype(float).view(complex)
+    lines = map(str.split, outside_data(f"wifi/{name}.frames").read_text().splitlines())
     listed = [Frame(int(rate), bytes.fromhex(psdu)) for rate, _, _, psdu in lines]
-    for skipped in range(0, 80, 7):
-        found = good(receive(samples[skipped:]))
+    for skipped, scale in zip(range(0, 80, 7), np.geomspace(1e-10, 10, 12)):
+        found = good(receive(scale * samples[skipped:]))
         assert all(frame.psdu == with_fcs(frame.psdu[:-4]) for frame in found)
         in_order = iter(found)
         assert all(frame in in_order for frame in listed)
@@ -124,9 +116,23 @@ def test_lengths(receive, rng, rate):
 
 
 def test_every_scrambler_seed_with_no_gap(receive, rng):
-    frames = random_frames(rng, [54] * 127, 150)
-    bursts = [transmit(54, frame.psdu, seed) for seed, frame in enumerate(frames, 1)]
+    frames = random_frames(rng, [54] * 128, 150)
+    bursts = [transmit(54, frame.psdu, seed) for seed, frame in enumerate(frames)]
     assert receive(np.concatenate(bursts)) == frames
+
+
+@slowest_and_fastest
+def test_a_frame_at_the_very_start_or_end_of_the_input(receive, rng, rate):
+    frames = random_frames(rng, [rate], 24)
+    for lead in range(81):
+        assert receive(np.r_[np.zeros(lead), burst(rng, frames[0])]) == frames, lead
+
+
+def test_loses_none_of_many_frames_of_any_level_and_offset(receive, rng):
+    frames = random_frames(rng, [54] * 500, 20)
+    bursts = [shifted(on_air(rng, [frame]), rng.uniform(-240e3, 240e3)) * 10**rng.uniform(0, 2)
+              for frame in frames]
+    assert receive(noisy(rng, np.concatenate(bursts), 26)) == frames
 
 
 def test_reports_a_bad_fcs(receive, rng):
@@ -164,6 +170,13 @@ def test_two_paths(receive, rng, rate, echo):
         assert receive(noisy(rng, samples, SENSITIVITY[rate] + 8)) == frames, delay
 
 
+@pytest.mark.parametrize("delay", [20, 24])
+def test_an_echo_beyond_the_cyclic_prefix(receive, rng, delay):
+    frames = random_frames(rng, [6] * 5, 300)
+    samples = np.convolve(on_air(rng, frames), np.r_[1, np.zeros(delay - 1), 1])
+    assert receive(noisy(rng, samples, 15)) == frames
+
+
 @slowest_and_fastest
 @pytest.mark.parametrize("ppm", [-40, 40])
 def test_clock_error_over_the_longest_frame(receive, rng, rate, ppm):
@@ -179,6 +192,32 @@ def test_a_gain_that_settles_in_the_short_training_field(receive, rng):
     for samples in bursts:
         samples[:130] = np.clip((30 * samples[:130]).view(float), -8, 8).view(complex)
     assert receive(noisy(rng, np.concatenate(bursts), 26)) == frames
+
+
+def clock(x):
+    return np.arange(len(x))
+
+
+FAULTS_OF_RADIOS = {
+    "iq imbalance": lambda rng, x: x + (0.03 + 0.03j) * x.conj(),
+    "phase noise": lambda rng, x: x * np.exp(0.008j * np.cumsum(rng.standard_normal(len(x)))),
+    "settling oscillator": lambda rng, x: x * np.exp(3j * np.exp(-clock(x) / 600)),
+    "drooping gain": lambda rng, x: x * (1 + 0.3 * np.exp(-clock(x) / 2000)),
+    "clipping": lambda rng, x: np.clip(x.view(float), -2.2, 2.2).view(complex),
+    "carrier leak": lambda rng, x: x + shifted(np.full(len(x), 0.18), 150e3),
+    "dc step in the preamble": lambda rng, x: x + (clock(x) > 100),
+    "dc step in the data": lambda rng, x: x + 0.5 * (clock(x) > 800),
+    "decaying dc": lambda rng, x: x + np.exp(-np.maximum(clock(x) - 100, 0) / 200),
+    "spur between carriers": lambda rng, x: x + shifted(np.full(len(x), 0.15), 1.25e6),
+}
+
+
+@slowest_and_fastest
+@pytest.mark.parametrize("name", FAULTS_OF_RADIOS)
+def test_faults_of_radios(receive, rng, rate, name):
+    frames = random_frames(rng, [rate] * 8, 300)
+    bursts = [FAULTS_OF_RADIOS[name](rng, shifted(burst(rng, frame), 150e3)) for frame in frames]
+    assert receive(noisy(rng, np.concatenate(bursts), SENSITIVITY[rate] + 6)) == frames
 
 
 def test_frames_beside_a_tone(receive, rng):
@@ -197,7 +236,14 @@ def long_frame(rng):
     return burst(rng, random_frames(rng, [6], 2000)[0])
 
 
+def barker_symbols(rng):
+    """802.11b at 1 Mbit/s: 11 chips in 20 samples."""
+    chips = np.kron(rng.choice([-30, 30], 500), [1, -1, 1, 1, -1, 1, 1, 1, -1, -1, -1])
+    return shifted(np.repeat(chips, 20)[::11], 50e3)
+
+
 DISTURBANCES = {
+    "802.11b": barker_symbols,
     "silence": lambda rng: np.zeros(5000),
     "noise": lambda rng: noisy(rng, np.zeros(200_000), -20),
     "dc": lambda rng: np.full(5000, 100 + 3j),
@@ -227,6 +273,12 @@ def test_decodes_the_frame_after(receive, rng, name):
 @pytest.mark.parametrize("change", [[17], [3, 17], slice(5, 17)])
 def test_a_header_that_is_not_valid_gives_no_record(receive, rng, change):
     assert receive(noisy(rng, np.r_[false_header(rng, change), np.zeros(120_000)], 20)) == []
+
+
+def test_a_frame_that_the_end_of_the_input_cuts_off_is_never_good(receive, rng):
+    samples = long_frame(rng)
+    for cut in (*range(0, 500, 13), *range(-500, -160, 37)):
+        assert good(receive(samples[:cut])) == [], cut
 
 
 @pytest.mark.parametrize("level", [0.03, 1, 30])
