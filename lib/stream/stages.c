@@ -113,11 +113,32 @@ void lower_pipe(Lowering *l, MlirOperation op) {
   bind_yields(l, op, pipe.sides[last]);
 }
 
+// A place in the frame that holds 0 when the stream starts.
+static size_t reserve_flag(Lowering *l) {
+  size_t place = reserve_words(l, 1);
+  Builder start = builder_before(mlirOperationGetNextInBlock(defining_op(l->streams->frame)));
+  ir_store_value(&start, ir_index(&start, 0), l->streams->frame, place);
+  return place;
+}
+
+// What a `finally` emits may end a computer, and a loop then starts both again. Without input, that
+// would never stop.
+static void finish_only_once(Lowering *l) {
+  Builder *b = &l->b;
+  size_t has_finished = reserve_flag(l);
+  Branch again =
+      branch_begin(b, ir_compare(b, NOT_EQUAL, read_word(l, has_finished), ir_index(b, 0)));
+  leave_stage(l, l->streams->stage.exit);
+  branch_end(b, &again, NO_VALUES);
+  write_word(l, has_finished, ir_index(b, 1));
+}
+
 void lower_guard(Lowering *l, MlirOperation op) {
   Builder *b = &l->b;
   Stage guarded = l->streams->stage;
   guarded.exit = (Exit){.context = l->streams->context_count++};
   Branch finally = branch_begin(b, ir_not(b, stream_mark(b, guarded.exit.context)));
+  finish_only_once(l);
   lower_block(l, body_of(op, 1));
   leave_stage(l, l->streams->stage.exit);
   branch_end(b, &finally, NO_VALUES);

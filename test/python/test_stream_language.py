@@ -227,6 +227,15 @@ def test_a_function_declares_the_items_that_it_takes(dsp):
     check(dsp, program, x, x)
 
 
+def test_a_stage_that_restarts_after_the_end_does_not_finish_again(dsp):
+    program = """
+    stream padded(k: i64) { repeat { emit take; } finally { emit k; emit k; } }
+    stream main(): i64 -> i64 {
+      repeat { padded(100) >>> padded(1000) >>> { take; emit take; } } finally { emit -1; }
+    }"""
+    check(dsp, program, RAMP, np.array([2, 4, 6, 8, 10, 100, 1000, -1]))
+
+
 def test_a_negative_count_is_an_error(dsp):
     program = "stream main(): i64 -> i64 { emits takes take; }"
     outcome = dsp.run(program, {"in": np.array([-2, 1])}, status=1)
