@@ -192,6 +192,13 @@ MlirValue ir_lanes_to_word(Builder *b, MlirValue x) {
                       element_type(b->context, DSP_I64));
 }
 
+MlirValue ir_tile(Builder *b, MlirValue x, int lanes) {
+  MlirType scalar = scalar_type_of(type_of(x));
+  MlirValue word = convert_bits(b, OP_LLVM_BITCAST, x, integer_as_wide(scalar, lanes_of(x)));
+  return convert_bits(b, OP_LLVM_BITCAST, ir_splat(b, word, lanes / lanes_of(x)),
+                      lanes_type(scalar, lanes));
+}
+
 MlirValue ir_word_to_lanes(Builder *b, MlirValue word, MlirType scalar, int lanes) {
   MlirValue exact = convert_bits(b, OP_TRUNCI, word, integer_as_wide(scalar, lanes));
   return convert_bits(b, OP_LLVM_BITCAST, exact, lanes_type(scalar, lanes));

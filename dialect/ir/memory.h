@@ -39,6 +39,8 @@ MlirValue ir_shuffle(Builder *b, MlirValue x, MlirValue y, int lanes, const int6
 MlirValue ir_every(Builder *b, MlirValue x, int lanes, int64_t first, int64_t step);
 // (x0, y0, x1, y1, ...)
 MlirValue ir_interleave(Builder *b, MlirValue x, MlirValue y);
+// Repeats a vector of integers that fits a word, by broadcasting that word.
+MlirValue ir_tile(Builder *b, MlirValue x, int lanes);
 MlirValue ir_all_lanes(Builder *b, MlirValue flags);
 // Between integer lanes and an i64 that has them side by side, the first in its lowest bits.
 MlirValue ir_lanes_to_word(Builder *b, MlirValue x);

@@ -42,12 +42,13 @@ def _label_costs(soft, first, n) {
   return costs;
 }
 
-def _word_count(states) { return (states + 63) // 64; }
+# A bit for each step of each byte, for the even states and for the odd ones.
+def _decision_shape(bytes, metrics) { return (bytes, 8, 2, (len(metrics) + 63) // 64); }
 
 def _as_words(flags) {
-  let width = min(len(flags), 64);
-  return _generate(_word_count(len(flags)),
-                   |word| _sum_of(width, |k| u64(flags[width * word + k]) << u64(k)));
+  let width = min(len(flags), 32);
+  return _generate(len(flags) // width,
+                   |word| _sum_of(width, |k| u32(flags[width * word + k]) << u32(k)));
 }
 
 # Adds, compares and selects. Gives the new metrics, and a bit for each even state and then each odd
@@ -63,7 +64,7 @@ def _trellis_step(metrics, cost_of, generators, constraint) {
   var next: u8[states];
   next[0::2] = even;
   next[1::2] = odd;
-  return next, _as_words(concatenate((even == even_upper, odd == odd_upper)));
+  return next, _as_words(even == even_upper), _as_words(odd == odd_upper);
 }
 
 # Takes eight steps for each of `bytes`, and records their decisions from row `row` on.
@@ -71,42 +72,45 @@ def _survive(ref metrics, ref decisions, row, soft, bytes, generators, constrain
   let n = len(generators);
   for byte in 0..bytes {
     let costs = _label_costs(soft, 8 * n * byte, n);
+    let least = min(metrics);
     for step in 0..8 {
       let cost_of = |label| costs[(step << n) + label];
-      let next, words = _trellis_step(metrics, cost_of, generators, constraint);
+      let next, even, odd = _trellis_step(metrics, cost_of, generators, constraint);
       metrics = next;
-      decisions[row + 8 * byte + step] = words;
+      decisions[row + byte, step, 0] = even;
+      decisions[row + byte, step, 1] = odd;
     }
-    metrics -= min(metrics);
+    metrics -= least;
   }
 }
 
-# Where a state's decision lies among those of its step: its newest bit has moved to the top.
-def _decision_place(state, constraint) { return u64(state >> 1 | (state & 1) << (constraint - 2)); }
-
-# One step back from the state at `place`. Its newest bit goes into `byte`.
-def _step_back(ref place, ref byte, decisions, step, constraint) {
-  let top = u64(constraint - 2);
-  let word = decisions[step, i64(place >> 6) % decisions.shape[1]];
-  let oldest = word >> (place & 63) & 1;
-  byte = byte << 1 | u8(place >> top);
-  place = _decision_place(place & ((1 << top) - 1) | oldest << top, u64(constraint));
+# Follows a path back through the first `steps` steps of a byte, and gives their data bits. Its
+# state is kept in two parts, so that the choice of a word need not wait for the step before.
+def _trace_byte(ref newest, ref older, decisions, byte, steps, constraint) {
+  var bits = u32(0);
+  for k in 0..steps {
+    let step, word = steps - 1 - k, i64(older >> 5) % decisions.shape[3];
+    let flags = where(newest == 0, decisions[byte, step, 0, word], decisions[byte, step, 1, word]);
+    let oldest = (flags >> (older & 31) & 1) << u32(constraint - 2);
+    bits = 2 * bits + newest;
+    newest = (older | oldest) & 1;
+    older = older >> 1 | oldest >> 1;
+  }
+  return u8(bits);
 }
 
 # The data bits, as bytes, of the path that is in `state` after `steps` steps.
 def _trace_back(decisions, steps, state, constraint) {
-  var bytes = zeros(len(decisions) // 8, u8);
-  var place = _decision_place(state, constraint);
-  var byte = u8(0);
+  var bytes = zeros(len(decisions), u8);
+  var newest = u32(state) & 1;
+  var older = u32(state) >> 1;
   let whole = steps // 8;
-  for k in 0..steps % 8 {
-    _step_back(place, byte, decisions, steps - 1 - k, constraint);
-    bytes[whole] = byte;
+  if steps % 8 > 0 {
+    bytes[whole] = _trace_byte(newest, older, decisions, whole, steps % 8, constraint);
   }
   for i in 0..whole {
-    let at = whole - 1 - i;
-    for k in 0..8 { _step_back(place, byte, decisions, 8 * at + 7 - k, constraint); }
-    bytes[at] = byte;
+    let byte = whole - 1 - i;
+    bytes[byte] = _trace_byte(newest, older, decisions, byte, 8, constraint);
   }
   return bytes;
 }
@@ -120,11 +124,10 @@ def viterbi(soft: i8[], generators = [0b1011011, 0b1111001], constraint = 7) {
   let n = len(generators);
   require(len(soft) % n == 0, "each data bit needs {} soft bits", n);
   let steps = len(soft) // n;
-  let whole = steps // 8;
+  let bytes = (steps + 7) // 8;
   var metrics = _first_metrics(generators, constraint);
-  var decisions = zeros((8 * ((steps + 7) // 8), _word_count(len(metrics))), u64);
-  _survive(metrics, decisions, 0, _resize(soft, n * len(decisions)), len(decisions) // 8,
-           generators, constraint);
+  var decisions = zeros(_decision_shape(bytes, metrics), u32);
+  _survive(metrics, decisions, 0, _resize(soft, 8 * n * bytes), bytes, generators, constraint);
   return _trace_back(decisions, steps, 0, constraint);
 }
 
@@ -137,18 +140,18 @@ stream viterbi_decoder(count: i64, generators = [0b1011011, 0b1111001], constrai
   let n = len(generators);
   let window = 8 * (block + depth);
   var metrics = _first_metrics(generators, constraint);
-  var decisions: u64[window, _word_count(len(metrics))];
+  var decisions = zeros(_decision_shape(block + depth, metrics), u32);
   var held = 0;
   var left = count;
   while left > 0 {
     if held == window {
       emits _trace_back(decisions, window, argmin(metrics), constraint)[:block];
-      decisions[:8 * depth] = decisions[8 * block:];
+      decisions[:depth] = decisions[block:];
       held = 8 * depth;
     }
     let steps = min(left, window - held);
     let soft = _resize(takes n * steps, n * window);
-    _survive(metrics, decisions, held, soft, (steps + 7) // 8, generators, constraint);
+    _survive(metrics, decisions, held // 8, soft, (steps + 7) // 8, generators, constraint);
     held += steps;
     left -= steps;
   }

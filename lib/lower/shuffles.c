@@ -89,10 +89,27 @@ static MlirValue pick_part(Builder *b, const Windows *windows, const Offsets *x,
   return all;
 }
 
+// A shuffle is cheapest if no byte leaves its 16, so a short window is first broadcast to them all.
+static bool is_short_table(const Array *array, const Windows *windows, const Offsets *x) {
+  int size = (int)dsp_element_size(array->element);
+  return windows->count == 1 && size <= 2 && array->element != DSP_BOOL &&
+         windows->width * size <= (int)sizeof(int64_t) && x->lanes * size > 16;
+}
+
+static MlirValue pick_from_table(Builder *b, const Windows *windows, const Offsets *x) {
+  int64_t picks[MAX_LANES];
+  for (int lane = 0; lane < x->lanes; lane++)
+    picks[lane] = lane - lane % windows->width + x->at[lane] - windows->starts[0];
+  MlirValue copies = ir_tile(b, load_window(b, windows, 0), x->lanes);
+  return ir_shuffle(b, copies, copies, x->lanes, picks);
+}
+
 Number load_shuffled(Builder *b, const Array *array, const Offsets *positions, int vector_bytes) {
   Windows windows;
   if (!find_windows(b, array, positions, vector_bytes, &windows))
     return (Number){0};
+  if (is_short_table(array, &windows, positions))
+    return (Number){.re = pick_from_table(b, &windows, positions)};
   int parts = part_count(array->element);
   Number x = {.re = pick_part(b, &windows, positions, parts, 0)};
   if (parts == 2)

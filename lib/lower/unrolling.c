@@ -13,6 +13,8 @@ enum {
 };
 
 typedef struct {
+  Lowering *l;
+  MlirOperation nest;
   int weight;        // above MAX_WEIGHT if it is not to be copied
   size_t widest;     // of the numbers that remain to be computed at run time
   bool has_gather;   // a constant array gives it places to read or store at
@@ -34,9 +36,13 @@ static int weight_of(MlirOperation op) {
                                                                                    : 1;
 }
 
+// The counter of an outer nest is a constant if that nest is unrolled too.
 static bool is_index(const Body *body, MlirValue value) {
+  int64_t known = 0;
   return defined_by(without_casts(value), OP_CONSTANT).ptr ||
-         index_map_get(body->indices, value.ptr) != ABSENT;
+         index_map_get(body->indices, value.ptr) != ABSENT ||
+         (!is_defined_inside(value, body->nest) && !lowered_of(body->l, value).array &&
+          constant_integer(lowered_of(body->l, value).number.re, &known));
 }
 
 static void survey_result(Body *body, MlirOperation op) {
@@ -54,9 +60,11 @@ static void survey_result(Body *body, MlirOperation op) {
 }
 
 // The terms of a sum of flags are never formed, so their width does not count.
-static Body survey_body(MlirOperation nest) {
+static Body survey_body(Lowering *l, MlirOperation nest) {
   MlirOperation shift = flag_shift(nest);
-  Body body = {.widest =
+  Body body = {.l = l,
+               .nest = nest,
+               .widest =
                    shift.ptr ? 1 : dsp_element_size(component_of(element_of(result(nest, 0))))};
   index_map_put(&body.indices, argument(body_of(nest, 0), nest_rank(nest) - 1).ptr, 0);
   MlirOperation *ops = ops_within(nest);
@@ -107,7 +115,7 @@ void plan_unrolling(Lowering *l, NestPlan *plan) {
   int64_t length = shape_from(&plan->extents).lengths[plan->extents.rank - 1];
   if (length == DYNAMIC || length > (int64_t)MAX_PIECES * MAX_LANES || !vector_bytes(l))
     return;
-  Body body = survey_body(plan->op);
+  Body body = survey_body(l, plan->op);
   int lanes = plan->lanes > 1 ? vector_bytes(l) / (int)body.widest : 1;
   int most = MAX_WEIGHT / (l->copies * body.weight);
   int limit = body.has_gather ? MAX_PIECES : FEW_PIECES;
