@@ -41,7 +41,7 @@ static bool is_index(const Body *body, MlirValue value) {
   int64_t known = 0;
   return defined_by(without_casts(value), OP_CONSTANT).ptr ||
          index_map_get(body->indices, value.ptr) != ABSENT ||
-         (!is_defined_inside(value, body->nest) && !lowered_of(body->l, value).array &&
+         (!is_defined_inside(value, body->nest) && rank_of(value) == 0 &&
           constant_integer(lowered_of(body->l, value).number.re, &known));
 }
 

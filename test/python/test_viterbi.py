@@ -1,13 +1,17 @@
 """The Viterbi decoder, against a maximum-likelihood decoder with exact metrics."""
 
+import platform
+
 import numpy as np
 import pytest
 
 from harness import OUTER_LEVELS
 
 STANDARD = ((0o133, 0o171), 7)
-CODES = [STANDARD, ((0o7, 0o5), 3), ((0o23, 0o35), 5), ((0o557, 0o663, 0o711), 9), ((0o6, 0o3), 3)]
+CODES = [STANDARD, ((0o7, 0o5), 3), ((0o23, 0o35), 5), ((0o557, 0o663, 0o711), 9), ((0o6, 0o3), 3),
+         ((0o3, 0o1), 2)]
 SURE = 31
+OTHER_BUILDS = ["-O0", "--disable=vectorize"] + ["--cpu=x86-64"] * (platform.machine() == "x86_64")
 
 
 def encoded(bits, generators, constraint):
@@ -53,9 +57,10 @@ def decoder(code):
 
 
 @pytest.mark.parametrize("code, flag", [(code, "-O2") for code in CODES]
-                         + [(STANDARD, "-O0"), (STANDARD, "--disable=vectorize")])
+                         + [(STANDARD, flag) for flag in OTHER_BUILDS])
 def test_finds_a_most_likely_path(dsp, code, flag):
-    softs = [transmission(count, code, 0.8)[1] for count in (1, 7, 8, 24, 61, 2003)]
+    counts = (1, 7, 8, 15, 16, 17, 24, 61, 2003)
+    softs = [transmission(count, code, 0.8)[1] for count in counts]
     softs.append(transmission(1500, code, 0.5, keep=(1, 1, 1, 0, 0, 1))[1])
     softs.append(np.zeros(40 * len(code[0]), np.int8))
     for soft, (decoded,) in zip(softs, dsp.run_each(decoder(code), [{"soft": s} for s in softs],
