@@ -113,6 +113,21 @@ static void copy_lanes(Builder *b, const Array *to, MlirValue target, const Arra
   ir_store(b, value, to->buffer, ir_add(b, target, offset));
 }
 
+void array_move(Builder *b, const Array *array, MlirValue to_position, MlirValue from_position,
+                MlirValue count, int vector_bytes) {
+  int parts = part_count(array->element);
+  MlirValue target = ir_times(b, to_position, parts);
+  MlirValue source = ir_times(b, from_position, parts);
+  MlirValue goes_up = ir_compare(b, LESS, from_position, to_position);
+  int width = vector_bytes / (int)dsp_element_size(component_of(array->element));
+  Strip strip = {.from = ir_index(b, 0), .to = ir_times(b, count, parts), .width = width};
+  while (strip_next(b, &strip)) {
+    MlirValue from_end = ir_sub(b, ir_plus(b, strip.to, -strip.lanes), strip.loop.index);
+    copy_lanes(b, array, target, array, source, ir_select(b, goes_up, from_end, strip.loop.index),
+               strip.lanes);
+  }
+}
+
 void array_copy(Builder *b, const Array *to, MlirValue to_position, const Array *from,
                 MlirValue from_position, MlirValue count, int vector_bytes) {
   int parts = part_count(to->element);

@@ -33,6 +33,9 @@ void array_scatter(Builder *b, const Array *array, MlirValue positions, Number v
 // Copies `count` elements, `vector_bytes` at a time if that is not 0. A NULL source is all zeros.
 void array_copy(Builder *b, const Array *to, MlirValue to_position, const Array *from,
                 MlirValue from_position, MlirValue count, int vector_bytes);
+// The same within one array, where the two runs may overlap.
+void array_move(Builder *b, const Array *array, MlirValue to_position, MlirValue from_position,
+                MlirValue count, int vector_bytes);
 
 // The iterations from..to, as a loop of whole vectors and then a scalar loop for the rest:
 //

@@ -1,6 +1,7 @@
 // Maps and scatters: loops that store.
 #include "dialect/ir/liveness.h"
 #include "lib/lower/block_transpose.h"
+#include "lib/lower/moves.h"
 #include "lib/lower/oscillator.h"
 
 // What a thread takes of a row at a time when oscillators run, at half a cycle per element.
@@ -156,6 +157,8 @@ static Array map_destination(Lowering *l, MlirOperation map) {
 }
 
 void lower_map(Lowering *l, MlirOperation op) {
+  if (is_moved_slice(l, op))
+    return;
   Array out = map_destination(l, op);
   if (!defined_by(yielded(body_of(op, 0), 0), OP_POISON).ptr) {
     NestPlan plan = plan_nest(l, op);
@@ -167,7 +170,9 @@ void lower_map(Lowering *l, MlirOperation op) {
 
 void lower_scatter(Lowering *l, MlirOperation op) {
   Array out = take_array(l, op, 0);
-  NestPlan plan = plan_nest(l, op);
-  store_all(l, &plan, &out, &(Extents){0});
+  if (!lower_move(l, op, &out)) {
+    NestPlan plan = plan_nest(l, op);
+    store_all(l, &plan, &out, &(Extents){0});
+  }
   bind_array(l, result(op, 0), out);
 }

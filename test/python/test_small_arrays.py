@@ -99,6 +99,23 @@ def test_shift_register_across_turns(dsp, element, n, k):
     dsp.compare({"shifted(x)": expected}, {"x": x}, definitions=definitions, levels=["-O2"])
 
 
+@pytest.mark.parametrize("element", ("u8", "f32", "cf64", "bool"))
+def test_moves_within_a_long_array(dsp, element):
+    x = noise(403, element)
+    definitions = """def moved(x, to, start, count) {
+      var a = x;
+      a[to:to + count] = a[start:start + count];
+      return a;
+    }"""
+    cases = {}
+    for to, start, count in ((0, 1, 402), (1, 0, 402), (80, 3, 301), (5, 44, 333), (7, 7, 300)):
+        expected = assigned(x, np.s_[to:to + count], x[start:start + count])
+        cases[f"moved(x, {to}, {start}, {count})"] = expected
+        cases[f"moved(x, {to} + zero, {start} + zero, {count} + zero)"] = expected
+    dsp.compare(cases, {"x": x, "zero": 0}, definitions=definitions, levels=["-O2"],
+                types={"x": f"{element}[403]"})
+
+
 def test_periodic_places_in_long_loops(dsp):
     cases = {"repeat(x, 4)": lambda x: np.repeat(x, 4),
              "x[arange(len(x)) >> 1]": lambda x: x[np.arange(len(x)) >> 1],

@@ -34,3 +34,15 @@ def before_and_after(x: f32[4]) {
   y[0] = 0;
   return old, y;
 }
+
+# A slice moves within its array without a copy, in either direction.
+# RUN: dsp-opt %s --entry shift --emit=mlir-affine \
+# RUN:   | FileCheck %s --check-prefix=SHIFT --implicit-check-not=memref.alloc
+# SHIFT: memref.alloc
+def shift(x: f32[1000]) {
+  var y = -x;
+  y[0] = 1;
+  y[:-80] = y[80:];
+  y[3:] = y[:-3];
+  return y;
+}
