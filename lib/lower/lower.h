@@ -36,6 +36,7 @@ typedef struct {
   int lanes;                 // of the vector loop being built; otherwise 1
   MlirValue lane;            // while that loop falls back to one lane at a time, which
   MlirValue aligned_counter; // its counter, if that is a multiple of its lanes
+  bool mixes_lanes;          // see mixed_lanes.h
   int copies;                // that unrolled loops make of what is being built; otherwise 1
   Oscillators *oscillators;  // of that loop, if its sines run by rotation
   Streams *streams;          // if the function is a stream

@@ -1,6 +1,7 @@
 // Maps and scatters: loops that store.
 #include "dialect/ir/liveness.h"
 #include "lib/lower/block_transpose.h"
+#include "lib/lower/mixed_lanes.h"
 #include "lib/lower/moves.h"
 #include "lib/lower/oscillator.h"
 
@@ -21,7 +22,10 @@ static void store_point(Lowering *l, Row *row, MlirValue index, int lanes) {
   l->lanes = lanes;
   MlirOperation yield = lower_point(l, row->plan, index, lanes);
   row->indices[row->plan->extents.rank - 1] = index;
-  if (op_kind(row->plan->op) == OP_MAP) {
+  if (row->plan->mixes_lanes && lanes > 1) {
+    store_mixed(b, out, array_position(b, out, row->indices),
+                in_all_lanes(l, lowered_of(l, operand(yield, 0))));
+  } else if (op_kind(row->plan->op) == OP_MAP) {
     Lowered position = {.number.re = array_position(b, out, row->indices),
                         .stride = ir_index(b, 1)};
     store_at(l, out, position, lowered_of(l, operand(yield, 0)));

@@ -2,6 +2,7 @@
 #include "lib/lower/plan.h"
 
 #include "lib/kernels/vector_math.h"
+#include "lib/lower/mixed_lanes.h"
 #include "lib/lower/unrolling.h"
 
 enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2, MIN_PACKED = 8 };
@@ -144,6 +145,7 @@ NestPlan plan_nest(Lowering *l, MlirOperation op) {
   weigh_body(&plan);
   if (l->lanes == 1 && !l->lane.ptr && !keeps_order && is_enabled(&l->settings, SMALL_ARRAYS))
     plan_unrolling(l, &plan);
+  plan.mixes_lanes = plan.lanes > 1 && can_mix_lanes(op);
   if (plan.lanes > 1)
     remark(op, VECTORIZE, "this loop computes %d elements at a time", plan.lanes);
   if (plan.lanes > 1 && plan.piece_count > 0)
@@ -156,6 +158,8 @@ MlirOperation lower_point(Lowering *l, const NestPlan *plan, MlirValue index, in
   MlirBlock body = body_of(plan->op, 0);
   bind(l, argument(body, plan->extents.rank - 1),
        (Lowered){.number.re = index, .stride = lanes > 1 ? ir_index(&l->b, 1) : NO_VALUE});
+  l->mixes_lanes = plan->mixes_lanes;
   lower_block(l, body);
+  l->mixes_lanes = false;
   return mlirBlockGetTerminator(body);
 }

@@ -8,12 +8,13 @@ enum { MAX_PIECES = 32 };
 
 typedef struct {
   MlirOperation op;
-  Extents extents; // of the loops; if they are merged into the last, the others have length 1
-  int lanes;       // of the last loop
-  bool is_light;   // its body is so short that latency, not work, limits it
-  bool is_costly;  // it takes so long that threads would not just wait for memory
-  int wide_lanes;  // if not 0, a loop of this many lanes goes first
-  int piece_count; // if not 0, the last loop is unrolled
+  Extents extents;  // of the loops; if they are merged into the last, the others have length 1
+  int lanes;        // of the last loop
+  bool is_light;    // its body is so short that latency, not work, limits it
+  bool is_costly;   // it takes so long that threads would not just wait for memory
+  bool mixes_lanes; // see mixed_lanes.h
+  int wide_lanes;   // if not 0, a loop of this many lanes goes first
+  int piece_count;  // if not 0, the last loop is unrolled
   int pieces[MAX_PIECES]; // the lanes of each
 } NestPlan;
 

@@ -1,5 +1,6 @@
 // Scalar operations and reads of elements, in as many lanes as their operands call for.
 #include "lib/kernels/vector_math.h"
+#include "lib/lower/mixed_lanes.h"
 #include "lib/lower/offsets.h"
 #include "lib/lower/oscillator.h"
 #include "lib/lower/phases.h"
@@ -281,6 +282,8 @@ static bool is_rearranged(const Lowering *l, Lowered at, Offsets *offsets) {
 }
 
 static Number load_at(Lowering *l, const Array *array, Lowered at) {
+  if (l->mixes_lanes && at.stride.ptr)
+    return load_mixed(&l->b, array, at.number.re, l->lanes);
   Offsets offsets;
   Number x = is_rearranged(l, at, &offsets) ? load_shuffled(&l->b, array, &offsets, vector_bytes(l))
                                             : (Number){0};

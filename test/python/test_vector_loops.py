@@ -111,3 +111,20 @@ def test_lms_looks_ahead_exactly(dsp, element, taps, flags):
                f"{{ return lmsFilterResponse(x, d, 1 / 256, {taps}); }}")
     for given, (y,) in zip(inputs, dsp.run_each(program, inputs, *flags)):
         assert_matches(y, adapt(given["x"], given["d"], 1 / 256, taps))
+
+
+@pytest.mark.parametrize("element", ("cf32", "cf64"))
+def test_complex_lanes_may_mix(dsp, element):
+    x, y = noise(111, element, "x"), noise(111, element, "y")
+    m = x.reshape(3, 37)
+    cases = {"x * y + x[5]": x * y + x[5],
+             "x[3:] * conj(y[:-3])": x[3:] * y[:-3].conj(),
+             "where(x.real > y.imag, x, y)": np.where(x.real > y.imag, x, y),
+             "y[i64(x.real > 0)] * x": y[(x.real > 0).astype(int)] * x,
+             "reshape(x, (3, 37)) * y[:37]": m * y[:37],
+             "reshape(x, (3, 37)) * reshape(y[:3], (3, 1))": m * y[:3, None],
+             "sum(x * conj(y))": np.sum(x * y.conj()),
+             "max(abs(x))": np.abs(x).max(),
+             "x * y.real + reverse(y)": x * y.real + y[::-1],
+             "x[:21] * y[:21]": x[:21] * y[:21]}
+    dsp.compare(cases, {"x": x, "y": y}, levels=["-O2"])
