@@ -3,8 +3,8 @@
 # A state holds the last `constraint` - 1 data bits, the newest lowest. So the states j and
 # j + half both lead to 2j and 2j + 1. The metric of a state is the cost of the best path to it: the
 # sum of the soft bits that the path contradicts. Metrics are bytes. They saturate, which only
-# happens to paths that are far behind, and after each eight steps all lose the least of before
-# them, which is thus found without holding the steps up.
+# happens to paths that are far behind. After each eight steps, what was the least before them is
+# taken from all, so that no step waits for it to be found.
 
 let _SURE = 31;
 

@@ -68,6 +68,33 @@ def test_finds_a_most_likely_path(dsp, code, flag):
         assert_most_likely(decoded, soft, code)
 
 
+DRIVER = r"""
+#include "unit.h"
+#include <stdio.h>
+
+int main(void) {
+  static int8_t soft[4096];
+  static uint8_t bytes[256];
+  static _Alignas(64) char work[65536];
+  size_t n = fread(soft, 1, sizeof soft, fopen("soft.i8", "rb"));
+  if (unit_work_size(n) > sizeof work || unit(soft, n, bytes, work))
+    return 1;
+  fwrite(bytes, 1, unit_result_len(n), fopen("bytes.u8", "wb"));
+}
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is x86-64 here")
+def test_neon(dsp):
+    _, soft = transmission(2003, STANDARD, 0.8)
+    soft.tofile(dsp / "soft.i8")
+    dsp.build(decoder(STANDARD), "unit.o", "--cpu=cortex-a72")
+    dsp.write("driver.c", DRIVER)
+    dsp.execute("aarch64-linux-gnu-gcc", "-static", "driver.c", "unit.o", "-o", "driver")
+    dsp.execute("qemu-aarch64", "-cpu", "cortex-a72", "./driver")
+    assert_most_likely(np.fromfile(dsp / "bytes.u8", np.uint8), soft, STANDARD)
+
+
 def test_corrects_four_errors_at_full_scale(dsp):
     bits, soft = transmission(4000, STANDARD, 0, scale=200)
     for start in range(0, len(soft) - 100, 101):

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <volk/volk.h>
 
-enum { STATES = 1 << CODE_MEMORY, UNLIKELY = 63 };
+enum { STATES = 1 << CODE_MEMORY, UNLIKELY = 63, HEAT_STEPS = 8 * FRAME_BYTES + CODE_MEMORY };
 
 typedef struct {
   uint8_t metrics[2][STATES];
@@ -57,12 +57,16 @@ Contender volk_viterbi(Scope *scope, Signal soft, double gain) {
   volk_func_desc_t kernels = volk_8u_x4_conv_k7_r2_8u_get_func_desc();
   Contender *variants = scope_allocate(scope, kernels.n_impls, sizeof *variants);
   Signal bytes = make_zeros(scope, steps / 8 + 1, U8);
+  Signal start = soft; // is enough for the heat
+  start.length = steps < HEAT_STEPS ? soft.length : 2 * (size_t)HEAT_STEPS;
   for (size_t i = 0; i < kernels.n_impls; i++) {
     Decoder *decoder = scope_allocate(scope, 1, sizeof *decoder);
     *decoder = shared;
     decoder->needs_zeros = strcmp(kernels.impl_names[i], "generic") == 0;
     variants[i] =
-        as_variant(make_contender(VOLK, decode, decoder, soft, bytes), kernels.impl_names[i]);
+        as_variant(make_contender(VOLK, decode, decoder, start, bytes), kernels.impl_names[i]);
   }
-  return fastest_of(variants, kernels.n_impls);
+  Contender fastest = fastest_of(variants, kernels.n_impls);
+  fastest.input = soft;
+  return fastest;
 }

@@ -79,8 +79,7 @@ static bool compare_errors(Options options) {
   if (!is_picked(options, "viterbi-errors"))
     return true;
   Scope scope = {0};
-  Codeword word =
-      make_codeword(&scope, LONG_FRAME_BYTES / (options.is_quick ? 10 : 1), NOISY_DECIBELS);
+  Codeword word = make_codeword(&scope, LONG_FRAME_BYTES, NOISY_DECIBELS);
   Contender ours = compile(&scope, &VITERBI, "", word.soft);
   bool has_result = ours.run && ours.run(&ours) == 0;
   double least = INFINITY;
