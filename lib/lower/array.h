@@ -14,6 +14,9 @@ typedef struct {
   bool is_owned; // no other array has this buffer, and it may be written
 } Array;
 
+// An array of up to this many vectors may live in registers, so loops over it are unrolled.
+enum { SMALL_ARRAY_VECTORS = 8 };
+
 MlirType storage_type(MlirContext context, DspElement element);
 Array array_alloc(Builder *b, DspElement element, const Extents *extents);
 // The place of the element at these indices, counted in elements.
@@ -30,6 +33,9 @@ void array_scatter(Builder *b, const Array *array, MlirValue positions, Number v
 // Copies `count` elements, `vector_bytes` at a time if that is not 0. A NULL source is all zeros.
 void array_copy(Builder *b, const Array *to, MlirValue to_position, const Array *from,
                 MlirValue from_position, MlirValue count, int vector_bytes);
+// The same within one array, where the two runs may overlap.
+void array_move(Builder *b, const Array *array, MlirValue to_position, MlirValue from_position,
+                MlirValue count, int vector_bytes);
 
 // The iterations from..to, as a loop of whole vectors and then a scalar loop for the rest:
 //

@@ -1,6 +1,8 @@
 // Maps and scatters: loops that store.
 #include "dialect/ir/liveness.h"
 #include "lib/lower/block_transpose.h"
+#include "lib/lower/mixed_lanes.h"
+#include "lib/lower/moves.h"
 #include "lib/lower/oscillator.h"
 
 // What a thread takes of a row at a time when oscillators run, at half a cycle per element.
@@ -20,7 +22,10 @@ static void store_point(Lowering *l, Row *row, MlirValue index, int lanes) {
   l->lanes = lanes;
   MlirOperation yield = lower_point(l, row->plan, index, lanes);
   row->indices[row->plan->extents.rank - 1] = index;
-  if (op_kind(row->plan->op) == OP_MAP) {
+  if (row->plan->mixes_lanes && lanes > 1) {
+    store_mixed(b, out, array_position(b, out, row->indices),
+                in_all_lanes(l, lowered_of(l, operand(yield, 0))));
+  } else if (op_kind(row->plan->op) == OP_MAP) {
     Lowered position = {.number.re = array_position(b, out, row->indices),
                         .stride = ir_index(b, 1)};
     store_at(l, out, position, lowered_of(l, operand(yield, 0)));
@@ -67,6 +72,14 @@ static MlirValue store_rotating(Lowering *l, Row *row, Oscillators *bank, MlirVa
   return end;
 }
 
+static void store_pieces(Lowering *l, Row *row) {
+  const NestPlan *plan = row->plan;
+  l->copies *= plan->piece_count;
+  for (int i = 0, from = 0; i < plan->piece_count; from += plan->pieces[i++])
+    store_point(l, row, ir_index(&l->b, from), plan->pieces[i]);
+  l->copies /= plan->piece_count;
+}
+
 static void store_row(Lowering *l, Row *row, MlirValue from) {
   const NestPlan *plan = row->plan;
   MlirValue to = plan->extents.lengths[plan->extents.rank - 1];
@@ -80,7 +93,9 @@ static void store_row(Lowering *l, Row *row, MlirValue from) {
   for (Strip strip = {.from = from, .to = to, .width = plan->lanes}; strip_next(&l->b, &strip);) {
     if (row->is_parallel && takes_most && strip.lanes == plan->lanes)
       loop_mark_parallel(&strip.loop, ESTIMATED_CYCLES);
+    l->aligned_counter = is_integer_constant(from, 0) ? strip.loop.index : NO_VALUE;
     store_point(l, row, strip.loop.index, strip.lanes);
+    l->aligned_counter = NO_VALUE;
   }
 }
 
@@ -89,6 +104,10 @@ static void store_from_axis(Lowering *l, Row row, const Extents *done, int axis)
   Builder *b = &l->b;
   const NestPlan *plan = row.plan;
   MlirValue zero = ir_index(b, 0);
+  if (axis == plan->extents.rank - 1 && plan->piece_count > 0 && !done->rank) {
+    store_pieces(l, &row);
+    return;
+  }
   if (axis == plan->extents.rank - 1) {
     MlirValue is_begun =
         done->rank ? ir_compare(b, LESS, row.indices[0], done->lengths[0]) : NO_VALUE;
@@ -142,6 +161,8 @@ static Array map_destination(Lowering *l, MlirOperation map) {
 }
 
 void lower_map(Lowering *l, MlirOperation op) {
+  if (is_moved_slice(l, op))
+    return;
   Array out = map_destination(l, op);
   if (!defined_by(yielded(body_of(op, 0), 0), OP_POISON).ptr) {
     NestPlan plan = plan_nest(l, op);
@@ -153,7 +174,9 @@ void lower_map(Lowering *l, MlirOperation op) {
 
 void lower_scatter(Lowering *l, MlirOperation op) {
   Array out = take_array(l, op, 0);
-  NestPlan plan = plan_nest(l, op);
-  store_all(l, &plan, &out, &(Extents){0});
+  if (!lower_move(l, op, &out)) {
+    NestPlan plan = plan_nest(l, op);
+    store_all(l, &plan, &out, &(Extents){0});
+  }
   bind_array(l, result(op, 0), out);
 }

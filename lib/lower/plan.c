@@ -2,8 +2,10 @@
 #include "lib/lower/plan.h"
 
 #include "lib/kernels/vector_math.h"
+#include "lib/lower/mixed_lanes.h"
+#include "lib/lower/unrolling.h"
 
-enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2 };
+enum { MAX_LIGHT_OPS = 12, MIN_LANES = 2, MIN_PACKED = 8 };
 
 // A reduction down columns takes this many vectors of each row: whole cache lines, and enough sums
 // to hide the latency of an addition.
@@ -47,6 +49,8 @@ static bool leaves_lanes_to(MlirOperation reduce, MlirOperation nest, int lanes)
     if (shape.lengths[axis] == DYNAMIC && is_defined_inside(extents.lengths[axis], nest))
       return true;
   int64_t length = shape.lengths[shape.rank - 1];
+  if (length >= MIN_PACKED && flag_shift(reduce).ptr)
+    return true;
   if (length != DYNAMIC && length < lanes)
     return false;
 
@@ -139,8 +143,14 @@ NestPlan plan_nest(Lowering *l, MlirOperation op) {
   if (plan.lanes < MIN_LANES || l->lanes > 1 || l->lane.ptr || keeps_order)
     plan.lanes = 1;
   weigh_body(&plan);
+  if (l->lanes == 1 && !l->lane.ptr && !keeps_order && is_enabled(&l->settings, SMALL_ARRAYS))
+    plan_unrolling(l, &plan);
+  plan.mixes_lanes = plan.lanes > 1 && can_mix_lanes(op);
   if (plan.lanes > 1)
     remark(op, VECTORIZE, "this loop computes %d elements at a time", plan.lanes);
+  if (plan.lanes > 1 && plan.piece_count > 0)
+    remark(op, SMALL_ARRAYS, "this loop is written out as %d vector%s", plan.piece_count,
+           plan.piece_count == 1 ? "" : "s");
   return plan;
 }
 
@@ -148,6 +158,8 @@ MlirOperation lower_point(Lowering *l, const NestPlan *plan, MlirValue index, in
   MlirBlock body = body_of(plan->op, 0);
   bind(l, argument(body, plan->extents.rank - 1),
        (Lowered){.number.re = index, .stride = lanes > 1 ? ir_index(&l->b, 1) : NO_VALUE});
+  l->mixes_lanes = plan->mixes_lanes;
   lower_block(l, body);
+  l->mixes_lanes = false;
   return mlirBlockGetTerminator(body);
 }

@@ -218,6 +218,24 @@ def test_functions_of_several_signals(dsp):
     check(dsp, program, x, 2 * (x[:, 0] - np.r_[np.float32(0), x[:-1, 1]]))
 
 
+def test_a_function_declares_the_items_that_it_takes(dsp):
+    program = """
+    def analyse(x) { return stft(x, nperseg = 16).2; }
+    def synthesise(z: cf64[9, ]) { return istft(z, nperseg = 16).1; }
+    stream main(): f64 -> f64 { analyse() >>> synthesise(); }"""
+    x = noise(64)
+    check(dsp, program, x, x)
+
+
+def test_a_stage_that_restarts_after_the_end_does_not_finish_again(dsp):
+    program = """
+    stream padded(k: i64) { repeat { emit take; } finally { emit k; emit k; } }
+    stream main(): i64 -> i64 {
+      repeat { padded(100) >>> padded(1000) >>> { take; emit take; } } finally { emit -1; }
+    }"""
+    check(dsp, program, RAMP, np.array([2, 4, 6, 8, 10, 100, 1000, -1]))
+
+
 def test_a_negative_count_is_an_error(dsp):
     program = "stream main(): i64 -> i64 { emits takes take; }"
     outcome = dsp.run(program, {"in": np.array([-2, 1])}, status=1)

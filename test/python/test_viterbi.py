@@ -1,13 +1,17 @@
 """The Viterbi decoder, against a maximum-likelihood decoder with exact metrics."""
 
+import platform
+
 import numpy as np
 import pytest
 
 from harness import OUTER_LEVELS
 
 STANDARD = ((0o133, 0o171), 7)
-CODES = [STANDARD, ((0o7, 0o5), 3), ((0o23, 0o35), 5), ((0o557, 0o663, 0o711), 9), ((0o6, 0o3), 3)]
+CODES = [STANDARD, ((0o7, 0o5), 3), ((0o23, 0o35), 5), ((0o557, 0o663, 0o711), 9), ((0o6, 0o3), 3),
+         ((0o3, 0o1), 2)]
 SURE = 31
+OTHER_BUILDS = ["-O0", "--disable=vectorize"] + ["--cpu=x86-64"] * (platform.machine() == "x86_64")
 
 
 def encoded(bits, generators, constraint):
@@ -53,14 +57,42 @@ def decoder(code):
 
 
 @pytest.mark.parametrize("code, flag", [(code, "-O2") for code in CODES]
-                         + [(STANDARD, "-O0"), (STANDARD, "--disable=vectorize")])
+                         + [(STANDARD, flag) for flag in OTHER_BUILDS])
 def test_finds_a_most_likely_path(dsp, code, flag):
-    softs = [transmission(count, code, 0.8)[1] for count in (1, 7, 8, 24, 61, 2003)]
+    counts = (1, 7, 8, 15, 16, 17, 24, 61, 2003)
+    softs = [transmission(count, code, 0.8)[1] for count in counts]
     softs.append(transmission(1500, code, 0.5, keep=(1, 1, 1, 0, 0, 1))[1])
     softs.append(np.zeros(40 * len(code[0]), np.int8))
     for soft, (decoded,) in zip(softs, dsp.run_each(decoder(code), [{"soft": s} for s in softs],
                                                     flag)):
         assert_most_likely(decoded, soft, code)
+
+
+DRIVER = r"""
+#include "unit.h"
+#include <stdio.h>
+
+int main(void) {
+  static int8_t soft[4096];
+  static uint8_t bytes[256];
+  static _Alignas(64) char work[65536];
+  size_t n = fread(soft, 1, sizeof soft, fopen("soft.i8", "rb"));
+  if (unit_work_size(n) > sizeof work || unit(soft, n, bytes, work))
+    return 1;
+  fwrite(bytes, 1, unit_result_len(n), fopen("bytes.u8", "wb"));
+}
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is x86-64 here")
+def test_neon(dsp):
+    _, soft = transmission(2003, STANDARD, 0.8)
+    soft.tofile(dsp / "soft.i8")
+    dsp.build(decoder(STANDARD), "unit.o", "--cpu=cortex-a72")
+    dsp.write("driver.c", DRIVER)
+    dsp.execute("aarch64-linux-gnu-gcc", "-static", "driver.c", "unit.o", "-o", "driver")
+    dsp.execute("qemu-aarch64", "-cpu", "cortex-a72", "./driver")
+    assert_most_likely(np.fromfile(dsp / "bytes.u8", np.uint8), soft, STANDARD)
 
 
 def test_corrects_four_errors_at_full_scale(dsp):
