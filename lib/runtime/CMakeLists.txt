@@ -4,8 +4,11 @@ find_package(Threads REQUIRED)
 pkg_check_modules(DSP_RUNTIME_DEPENDENCIES REQUIRED IMPORTED_TARGET sndfile fftw3 fftw3f)
 
 add_library(dsp_runtime STATIC
+  engine.c
   executable.c
   fft.c
+  firing.c
+  graph_job.c
   heap.c
   inputs.c
   job.c
@@ -15,7 +18,10 @@ add_library(dsp_runtime STATIC
   parameters.c
   pipeline.c
   print.c
+  progress.c
+  queue.c
   run.c
+  sequential.c
   sink.c
   stream.c
   threads.c

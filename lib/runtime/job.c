@@ -89,12 +89,22 @@ static DspStatus take_rate(DspJob *job, const char *text) {
   return DSP_BAD_USAGE;
 }
 
+static DspStatus take_iterations(DspJob *job, const char *text) {
+  char *end = NULL;
+  job->iterations = strtoll(text, &end, 10);
+  if (*end == '\0' && job->iterations > 0)
+    return DSP_OK;
+  DSP_REPORT_ERROR(&job->subject, "--iterations needs a positive whole number, not '%s'", text);
+  return DSP_BAD_USAGE;
+}
+
 typedef struct {
   const char *name;
   DspStatus (*take)(DspJob *job, const char *value);
 } Option;
 
-static const Option options[] = {{"-o", take_output}, {"--rate", take_rate}};
+static const Option options[] = {
+    {"-o", take_output}, {"--rate", take_rate}, {"--iterations", take_iterations}};
 
 DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next) {
   const char *argument = argv[*next];

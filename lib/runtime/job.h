@@ -14,8 +14,8 @@ typedef struct DspJob DspJob;
 DspJob *dsp_job_create(const char *tool);
 void dsp_job_destroy(DspJob *job);
 
-// Takes the argument at argv[*next] if it is a job's (NAME=VALUE, -o FILE, --rate HZ), and moves
-// `next` past it; otherwise leaves `next` alone. The strings outlive the job.
+// Takes the argument at argv[*next] if it is a job's (NAME=VALUE, -o FILE, --rate HZ, --iterations
+// N), and moves `next` past it; otherwise leaves `next` alone. The strings outlive the job.
 DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next);
 
 // The files named by -o.
@@ -28,6 +28,9 @@ int dsp_job_standard_input_count(const DspJob *job);
 // Reads the values that the arguments name, for fixing them at compile time. Parameters may stay
 // without a value, and defaults are not applied. `signature` outlives the job.
 DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature);
+
+// The same for the parameters of this signature alone: the arguments may name others.
+DspStatus dsp_job_bind_some(DspJob *job, const DspSignature *signature);
 
 // Gives every parameter its value, from the arguments, an input's rate or its default, and checks
 // that the outputs suit the results. `signature` outlives the job.

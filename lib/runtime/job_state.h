@@ -1,6 +1,7 @@
 // The inside of a job, shared by the files that implement job.h: job.c takes the arguments,
 // parameters.c gives the parameters their values, inputs.c decides when files are read, run.c calls
-// a function, stream.c drives a stream, and outputs.c delivers the results.
+// a function, stream.c and graph_job.c drive a stream and a graph, and outputs.c delivers the
+// results.
 #ifndef DSP_RUNTIME_JOB_STATE_H
 #define DSP_RUNTIME_JOB_STATE_H
 
@@ -21,6 +22,7 @@ struct DspJob {
   DspJobStrings assignments; // each NAME=VALUE
   DspJobStrings outputs;
   double output_rate; // from --rate, or 0
+  int64_t iterations; // from --iterations, or 0
 
   // The rest is set by binding.
   const DspSignature *signature;
@@ -55,10 +57,11 @@ void dsp_job_set_arguments(const DspJob *job, const DspSignature *signature, int
                            DspArray *arguments);
 
 // Reports the check that made a call return `code`. Always false.
-bool dsp_job_fail_check(const DspJob *job, const DspProgram *program, int32_t code,
-                        const DspCall *call);
+bool dsp_report_check(const DspSubject *subject, const DspProgram *program, int32_t code,
+                      const DspCall *call);
 
 bool dsp_job_run_stream(const DspJob *job, const DspProgram *program);
+bool dsp_job_run_graph(const DspJob *job, const DspProgram *program);
 
 // For messages about a result: its file, if it has one.
 DspSubject dsp_job_output_subject(const DspJob *job, int index);

@@ -138,6 +138,8 @@ static bool check_agreement(const DspJob *job, int later, const DspSignal *value
     const char *first = job->assignments.items[i];
     const char *second = job->assignments.items[later];
     const DspSignal *other = dsp_job_find_value(job, first);
+    if (!other)
+      continue;
     if (other->rate > 0 && value->rate > 0 && other->rate != value->rate)
       return DSP_FAILURE(&job->subject,
                          "the inputs' sample rates differ: %s has %.10g Hz and %s has %.10g Hz",
@@ -152,6 +154,8 @@ static bool check_agreement(const DspJob *job, int later, const DspSignal *value
 
 static bool read_assignment(DspJob *job, int index) {
   int32_t parameter = find_parameter(job->signature, job->assignments.items[index]);
+  if (parameter < 0)
+    return true;
   const DspSignal *value = &job->values[parameter];
   if (!read_value(job, parameter) || !check_agreement(job, index, value))
     return false;
@@ -176,8 +180,10 @@ static DspStatus read_assignments(DspJob *job, const DspSignature *signature) {
 }
 
 DspStatus dsp_job_bind(DspJob *job, const DspSignature *signature) {
-  if (!check_names(job, signature))
-    return DSP_BAD_USAGE;
+  return check_names(job, signature) ? dsp_job_bind_some(job, signature) : DSP_BAD_USAGE;
+}
+
+DspStatus dsp_job_bind_some(DspJob *job, const DspSignature *signature) {
   DspStatus status = read_assignments(job, signature);
   for (int32_t i = 0; status == DSP_OK && i < signature->parameter_count; i++)
     status = dsp_job_read_whole(job, i) ? DSP_OK : DSP_BAD_INPUT;

@@ -37,6 +37,7 @@ typedef enum {
   DSP_FUNCTION,
   DSP_STREAM,            // the rows of each result are a component of the items that it emits
   DSP_STREAMED_FUNCTION, // the same in place of a function; time is any one axis of a result
+  DSP_GRAPH,             // as a stream, but each input and each result has its own length
 } DspKind;
 
 typedef struct {
@@ -87,6 +88,7 @@ typedef struct {
   int32_t threads;            // how many channels of a file it may run on at once; 0 is as 1
   const DspSection *sections; // of a stream
   int32_t section_count;
+  const struct DspGraph *graph; // NULL unless it is one
 } DspProgram;
 
 #endif

@@ -1,4 +1,5 @@
 // Calls a program, once for each channel. Results stay where the program left them, in a heap.
+#include "lib/runtime/graph.h"
 #include "lib/runtime/heap.h"
 #include "lib/runtime/job_state.h"
 #include "lib/runtime/support.h"
@@ -33,12 +34,12 @@ static void print_message(const char *message, const double *details) {
   fprintf(stderr, "%s\n", message);
 }
 
-bool dsp_job_fail_check(const DspJob *job, const DspProgram *program, int32_t code,
-                        const DspCall *call) {
+bool dsp_report_check(const DspSubject *subject, const DspProgram *program, int32_t code,
+                      const DspCall *call) {
   // What the program printed belongs before the message.
   fflush(stdout);
   if (code > 0 || code < -program->check_count)
-    return DSP_FAILURE(&job->subject, "the program failed with code %d", code);
+    return DSP_FAILURE(subject, "the program failed with code %d", code);
   const DspCheck *check = &program->checks[-(code + 1)];
   fprintf(stderr, "%s: error: ", check->position);
   print_message(check->message, call->details);
@@ -95,7 +96,8 @@ static int32_t run_channel(const void *shared, int64_t worker, int64_t index) {
 
 static bool collect_channel(Run *run, int32_t channel) {
   const Channel *own = &run->channels[channel];
-  bool ok = own->code == 0 || dsp_job_fail_check(run->job, run->program, own->code, own->call);
+  bool ok =
+      own->code == 0 || dsp_report_check(&run->job->subject, run->program, own->code, own->call);
   for (int32_t i = 0; ok && i < run->program->signature.result_count; i++)
     ok = keep_result(run, i, channel);
   return ok;
@@ -156,6 +158,10 @@ static bool complete_value(DspJob *job, const DspPort *port) {
 
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   const DspSignature *signature = &program->signature;
+  if (job->iterations > 0 && (!program->graph || program->graph->input_count > 0)) {
+    DSP_REPORT_ERROR(&job->subject, "--iterations is for a graph without inputs");
+    return DSP_BAD_USAGE;
+  }
   DspStatus status = dsp_job_check_rates(job, signature);
   if (status != DSP_OK)
     return status;
@@ -165,5 +171,6 @@ DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   }
   if (signature->kind == DSP_FUNCTION)
     return run_function(job, program);
-  return dsp_job_run_stream(job, program) ? DSP_OK : DSP_BAD_INPUT;
+  return (program->graph ? dsp_job_run_graph : dsp_job_run_stream)(job, program) ? DSP_OK
+                                                                                 : DSP_BAD_INPUT;
 }

@@ -181,6 +181,18 @@ bool dsp_sink_deliver(DspSink *sink, int64_t count) {
   return ok && (!prints || (print_items(sink, count) && dsp_job_flush(job)));
 }
 
+bool dsp_sink_deliver_one(DspSink *sink, int32_t index, const void *items, int64_t count) {
+  DspSignal rows = sink->results[index];
+  rows.channel.shape[0] = count;
+  rows.channel.data = (void *)items;
+  rows.channel_data = &rows.channel.data;
+  if (sink->job->outputs.count > 0)
+    return dsp_job_flush(sink->job) && dsp_writer_append(sink->outputs.writers[index], &rows);
+  dsp_print((int32_t)rows.channel.element, 2, (int64_t[]){count, dsp_row_size(&rows.channel)},
+            items);
+  return dsp_job_flush(sink->job);
+}
+
 bool dsp_sink_is_abandoned(const DspSink *sink) {
   bool is_abandoned = sink->job->outputs.count > 0;
   for (int i = 0; is_abandoned && i < sink->job->outputs.count; i++)

@@ -26,6 +26,9 @@ bool dsp_sink_reserve(DspSink *sink, int64_t room);
 // Sends on the first `count` items of each channel.
 bool dsp_sink_deliver(DspSink *sink, int64_t count);
 
+// The same with items of one result alone, which a single channel has.
+bool dsp_sink_deliver_one(DspSink *sink, int32_t index, const void *items, int64_t count);
+
 // Whether every output is a pipe that no one reads any more.
 bool dsp_sink_is_abandoned(const DspSink *sink);
 

@@ -142,8 +142,8 @@ static bool check_code(const Drive *drive, const Channel *channel) {
   if (channel->code == DSP_QUEUE_TOO_LARGE)
     return DSP_NO_MEMORY(&drive->job->subject);
   return channel->code == 0 ||
-         dsp_job_fail_check(drive->job, drive->program, channel->code,
-                            &channel->calls[dsp_pipeline_failed_section(channel->pipeline)]);
+         dsp_report_check(&drive->job->subject, drive->program, channel->code,
+                          &channel->calls[dsp_pipeline_failed_section(channel->pipeline)]);
 }
 
 static bool check_channels(const Drive *drive) {
