@@ -12,7 +12,7 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c */*.cpp)
 add_library(dsp_dialect STATIC ${sources})
-foreach(name Dsp Stream)
+foreach(name Dsp Flow Stream)
   string(TOLOWER ${name} folder)
   dsp_tablegen(${folder}/${name}.td ${name}Dialect.h.inc -gen-dialect-decls)
   dsp_tablegen(${folder}/${name}.td ${name}Dialect.cpp.inc -gen-dialect-defs)

@@ -213,7 +213,7 @@ static void rewrite_block(Place outside, Block block) {
   for (int i = 0; i < block.count; i++) {
     Stmt *stmt = block.statements[i];
     Place place = outside;
-    place.wants_integers = stmt->kind == STMT_FOR || stmt->type;
+    place.wants_integers = stmt->kind == STMT_FOR || stmt->kind == STMT_SETS || stmt->type;
     rewrite_expr(place, stmt->target);
     rewrite_expr(place, stmt->limit);
     place.runs_once = stmt->kind != STMT_FOR && stmt->kind != STMT_WHILE;

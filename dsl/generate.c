@@ -3,7 +3,9 @@
 
 #include "dialect/dsp/ports.h"
 #include "dialect/stream/function.h"
-#include "dsl/gen/stream.h"
+#include "dsl/gen/graph.h"
+
+#include <string.h>
 
 // A length that depends on other parameters is left to run time, where instantiation checks it.
 static bool declared_shape(Gen *gen, const TypeExpr *type, Shape *shape) {
@@ -33,6 +35,19 @@ static MlirAttribute constant_default(Gen *gen, Value value, const Port *port) {
   if (!dense.ptr)
     fail(gen, "the default of '%s' must be a constant number or a list of them", port->name);
   return dense;
+}
+
+// The parameters of a graph shape it, so each is a constant.
+static MlirValue fixed_argument(Gen *gen, const Port *port, MlirValue argument) {
+  MlirAttribute value = port->fallback;
+  for (ptrdiff_t i = 0; i < arrlen(gen->fixed); i++)
+    value = strcmp(gen->fixed[i].name, port->name) == 0 ? gen->fixed[i].value : value;
+  if (value.ptr)
+    return is_array(argument) ? ir_dense_constant(&gen->b, value)
+                              : ir_constant(&gen->b, type_of(argument), dense_element(value, 0));
+  fail(gen, "a graph is built at compile time, so '%s' needs a value now; give it as %s=VALUE",
+       port->name, port->name);
+  return argument;
 }
 
 static Value open_parameter(Gen *gen, const Parameter *parameter, const char *name, Value fallback,
@@ -85,7 +100,9 @@ static Value open_parameter(Gen *gen, const Parameter *parameter, const char *na
   arrput(*ports, port);
 
   MlirType type = array_type(element_type(gen->b.context, port.element), &port.shape);
-  Value value = number_value(block_add(&gen->b, gen->top, type), port.element);
+  MlirValue argument = block_add(&gen->b, gen->top, type);
+  Value value =
+      number_value(gen->assembly ? fixed_argument(gen, &port, argument) : argument, port.element);
   bool is_weak = port.shape.rank == 0 && !parameter->is_ref;
   if (is_weak && is_floating(port.element))
     value = convert(gen, value, element_with(category_of(port.element), 64));
@@ -162,7 +179,9 @@ static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, 
   if (is_entry && decl->bound_per_item)
     promise_bound(gen, decl);
   pop_frame(gen);
-  Value value = instantiate(gen, decl, arguments, decl->parameter_count);
+  bool has_body = decl->kind != DECL_GRAPH || (gen->assembly && gen->diagnostics->error_count == 0);
+  Value value = has_body ? instantiate(gen, decl, arguments, decl->parameter_count) : VOID_VALUE;
+  ParameterNames names = gen->assembly ? assemble(gen, value) : (ParameterNames){0};
   MlirValue *results = NULL;
   if (is_entry && decl->kind == DECL_FUNCTION)
     return_results(gen, value, &results, &ports[RESULTS]);
@@ -177,6 +196,10 @@ static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, 
   arrfree(results);
   if (decl->kind == DECL_STREAM && !is_error(value))
     describe_stream(gen, function);
+  if (decl->kind == DECL_GRAPH) {
+    prune_keeps(gen, function);
+    set_parameter_names(function, &names);
+  }
   return function;
 }
 
@@ -199,11 +222,13 @@ static bool can_check_alone(const Decl *decl) {
     if (fallback && fallback->token.kind != TOKEN_INTEGER && fallback->token.kind != TOKEN_REAL)
       return false;
   }
-  return decl->kind == DECL_FUNCTION || (is_fixed_type(decl->input) && is_fixed_type(decl->output));
+  return decl->kind == DECL_FUNCTION ||
+         (decl->kind == DECL_STREAM && is_fixed_type(decl->input) && is_fixed_type(decl->output));
 }
 
 static bool can_start(const Decl *decl) {
-  return decl && (decl->kind == DECL_FUNCTION || decl->kind == DECL_STREAM) &&
+  return decl &&
+         (decl->kind == DECL_FUNCTION || decl->kind == DECL_STREAM || decl->kind == DECL_GRAPH) &&
          !decl->name.position.source->is_library;
 }
 
@@ -218,8 +243,22 @@ static void report_missing_entry(const Program *program, const char *entry) {
                             : "; define it, or name another with --entry");
 }
 
-MlirModule generate_module(MlirContext context, const Program *program, const char *entry) {
-  Gen gen = {.arena = program->arena,
+bool starts_at_graph(const Program *program, const char *entry) {
+  const Decl *start = program_find(program, program->root, CALLABLES, entry);
+  return can_start(start) && start->kind == DECL_GRAPH;
+}
+
+static void generate_entry(Gen *gen, MlirModule module, Decl *start, Extent extent) {
+  gen->assembly =
+      start->kind == DECL_GRAPH && extent == WHOLE ? ARENA_NEW(gen->arena, Assembly, 1) : NULL;
+  generate_function(gen, module, start, true);
+  gen->assembly = NULL;
+}
+
+MlirModule generate_module(MlirContext context, const Program *program, const char *entry,
+                           const FixedParameter *fixed, Extent extent) {
+  Gen gen = {.fixed = fixed,
+             .arena = program->arena,
              .diagnostics = program->diagnostics,
              .program = program,
              .b = {.context = context}};
@@ -234,8 +273,8 @@ MlirModule generate_module(MlirContext context, const Program *program, const ch
            "'%s' needs the types of its items, as in ': f32 -> f32', because it is the entry point",
            entry);
   else
-    generate_function(&gen, module, start, true);
-  for (ptrdiff_t i = 0; i < arrlen(program->own); i++) {
+    generate_entry(&gen, module, start, extent);
+  for (ptrdiff_t i = 0; extent == WHOLE && i < arrlen(program->own); i++) {
     Decl *decl = program->own[i];
     resolve_decl(program, decl);
     if (index_map_get(gen.reached, decl) == ABSENT && can_check_alone(decl))

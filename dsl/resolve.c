@@ -293,7 +293,12 @@ static void refuse_jump(const Resolver *resolver, Stmt *jump, const char *fault)
 }
 
 static void resolve_jump(Resolver *resolver, Stmt *jump) {
-  if (leaves_repeat(resolver, jump->token.kind)) {
+  DeclKind kind = resolver->decl->kind;
+  if (kind == DECL_GRAPH || (kind == DECL_ACTOR && jump->token.kind == TOKEN_RETURN)) {
+    refuse_jump(resolver, jump,
+                kind == DECL_GRAPH ? "has no place in a graph"
+                                   : "has no place in an actor, which assigns its outputs");
+  } else if (leaves_repeat(resolver, jump->token.kind)) {
     refuse_jump(resolver, jump, "cannot leave a 'repeat', which never ends; use 'while' instead");
   } else if (resolver->in_finally &&
              (jump->token.kind == TOKEN_RETURN || arrlen(resolver->loops) == 0)) {
@@ -308,10 +313,27 @@ static void resolve_jump(Resolver *resolver, Stmt *jump) {
   }
 }
 
+// A firing assigns an actor's outputs, and the parameters that it sets.
+static void resolve_member(Resolver *resolver, Stmt *member) {
+  bool is_var = resolver->decl->kind == DECL_ACTOR && strcmp(member->token.text, "in") != 0;
+  member->target->slot = declare(resolver, member->target->token, is_var);
+}
+
+static void resolve_firing(Resolver *resolver, Stmt *fire) {
+  Mark start = mark_now(resolver);
+  int outer = open_scope(resolver);
+  if (find_local(resolver, fire->target->token.text, 0) == NO_SLOT)
+    fire->target->slot = declare(resolver, fire->target->token, false);
+  resolve_block(resolver, fire->body);
+  close_scope(resolver, outer);
+  fire->assigned = assigned_since(resolver, start);
+}
+
 static void resolve_statement(Resolver *resolver, Stmt *stmt) {
   resolve_expr(resolver, stmt->value);
   resolve_expr(resolver, stmt->limit);
-  resolve_type(resolver, stmt->type, stmt->value);
+  resolve_expr(resolver, stmt->period);
+  resolve_type(resolver, stmt->type, stmt->value && stmt->kind == STMT_DECLARE);
   switch (stmt->kind) {
   case STMT_DECLARE: {
     bool is_list = stmt->target->kind == EXPR_TUPLE;
@@ -333,6 +355,10 @@ static void resolve_statement(Resolver *resolver, Stmt *stmt) {
   case STMT_REPEAT:
   case STMT_WHILE: resolve_loop(resolver, stmt); break;
   case STMT_JUMP: resolve_jump(resolver, stmt); break;
+  case STMT_PORT:
+  case STMT_SETS: resolve_member(resolver, stmt); break;
+  case STMT_FIRE: resolve_firing(resolver, stmt); break;
+  case STMT_TIME:
   case STMT_EMIT:
   case STMT_EXPR: break;
   }

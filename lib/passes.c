@@ -46,11 +46,12 @@ static void run(MlirOperation module, MlirExternalPass pass, void *info) {
 static MlirPass create(const void *description) {
   const PassInfo *info = description;
   // The dsp dialect loads arith, complex, math, tensor and ub.
-  MlirDialectHandle dialects[] = {mlirGetDialectHandle__dsp__(),   mlirGetDialectHandle__affine__(),
-                                  mlirGetDialectHandle__cf__(),    mlirGetDialectHandle__func__(),
-                                  mlirGetDialectHandle__llvm__(),  mlirGetDialectHandle__memref__(),
-                                  mlirGetDialectHandle__scf__(),   mlirGetDialectHandle__vector__(),
-                                  mlirGetDialectHandle__stream__()};
+  MlirDialectHandle dialects[] = {
+      mlirGetDialectHandle__dsp__(),    mlirGetDialectHandle__affine__(),
+      mlirGetDialectHandle__cf__(),     mlirGetDialectHandle__func__(),
+      mlirGetDialectHandle__llvm__(),   mlirGetDialectHandle__memref__(),
+      mlirGetDialectHandle__scf__(),    mlirGetDialectHandle__vector__(),
+      mlirGetDialectHandle__stream__(), mlirGetDialectHandle__flow__()};
   return mlirCreateExternalPass(
       mlirTypeIDCreate(info), string_ref(info->name), string_ref(info->name),
       string_ref(info->description), string_ref(op_kind_name(OP_MODULE)), COUNT_OF(dialects),

@@ -28,6 +28,7 @@
   X(STREAM_FUSION, "stream-fusion", false)                                                         \
   X(COALESCE, "coalesce", false)                                                                   \
   X(LOOKUP_TABLE, "lookup-table", false)                                                           \
+  X(ACTOR_FUSION, "actor-fusion", false) \
   X(STREAMING, "streaming", false)                                                                 \
   X(THREADS, "threads", false)                                                                     \
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
@@ -61,6 +62,7 @@ typedef struct {
   Target target;
   FftChoice fft;
   int threads;       // at most; 0 is as 1, but leaves parallel loops inside their function
+  int cores;         // that a graph is mapped onto; 0 if it is not given
   bool is_object;    // so a stream needs a bound, and its parameters may change while it runs
   bool is_heap_free; // so a stream can have no queues
 } Settings;

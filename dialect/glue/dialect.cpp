@@ -14,6 +14,9 @@
 #include <DspDialect.h.inc>
 #define GET_OP_CLASSES
 #include <DspOps.h.inc>
+#include <FlowDialect.h.inc>
+#define GET_OP_CLASSES
+#include <FlowOps.h.inc>
 #include <StreamDialect.h.inc>
 #define GET_OP_CLASSES
 #include <StreamOps.h.inc>
@@ -28,6 +31,10 @@ LogicalResult verifyInC(Operation *op) {
 
 LogicalResult verifyStreamInC(Operation *op) {
   return success(stream_verify(wrap(op)));
+}
+
+LogicalResult verifyFlowInC(Operation *op) {
+  return success(flow_verify(wrap(op)));
 }
 
 struct AlwaysInline : DialectInlinerInterface {
@@ -45,9 +52,19 @@ struct AlwaysInline : DialectInlinerInterface {
 #include <DspDialect.cpp.inc>
 #define GET_OP_CLASSES
 #include <DspOps.cpp.inc>
+#include <FlowDialect.cpp.inc>
+#define GET_OP_CLASSES
+#include <FlowOps.cpp.inc>
 #include <StreamDialect.cpp.inc>
 #define GET_OP_CLASSES
 #include <StreamOps.cpp.inc>
+
+void flow::FlowDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include <FlowOps.cpp.inc>
+      >();
+}
 
 void stream::StreamDialect::initialize() {
   addOperations<
@@ -69,4 +86,5 @@ void dsp::DspDialect::getCanonicalizationPatterns(RewritePatternSet &results) co
 }
 
 MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Dsp, dsp, dsp::DspDialect)
+MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Flow, flow, flow::FlowDialect)
 MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Stream, stream, stream::StreamDialect)

@@ -13,10 +13,12 @@ extern "C" {
 #endif
 
 MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Dsp, dsp);
+MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Flow, flow);
 MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(Stream, stream);
 
 // Written in C.
 bool dsp_verify(MlirOperation op);
+bool flow_verify(MlirOperation op);
 bool stream_verify(MlirOperation op);
 void dsp_add_theorems(MlirRewritePatternSet patterns, MlirContext context);
 

@@ -13,6 +13,7 @@ enum {
   TRAIT_COSTLY = 1 << 3,                // takes far longer than a load
   TRAIT_LIBM = 1 << 4,                  // is accurate only as a call of the C library
   TRAIT_STREAM = 1 << 5,                // belongs to the stream dialect
+  TRAIT_FLOW = 1 << 6,                  // belongs to the flow dialect
 };
 
 #define TRAIT_FLOAT (TRAIT_SCALAR | TRAIT_RELAXED)
@@ -104,6 +105,13 @@ enum {
   X(UPFIRDN, "dsp.upfirdn", TRAIT_PURE)                                                            \
   X(UPSAMPLE, "dsp.upsample", TRAIT_PURE)                                                          \
   X(YIELD, "dsp.yield", 0)                                                                         \
+  X(ACTOR, "flow.actor", TRAIT_FLOW)                                                               \
+  X(CHANNEL, "flow.channel", TRAIT_FLOW)                                                           \
+  X(CLUSTER, "flow.cluster", TRAIT_FLOW)                                                           \
+  X(INPUT, "flow.input", TRAIT_FLOW)                                                               \
+  X(OUTPUT, "flow.output", TRAIT_FLOW)                                                             \
+  X(STAGE, "flow.stage", TRAIT_FLOW)                                                               \
+  X(FLOW_YIELD, "flow.yield", TRAIT_FLOW)                                                          \
   X(FUNC_CALL, "func.call", 0)                                                                     \
   X(FUNC, "func.func", 0)                                                                          \
   X(RETURN, "func.return", 0)                                                                      \

@@ -130,7 +130,9 @@ static void bind_parameter(Gen *gen, int index, const Argument *given) {
     value = check_lent(gen, parameter, value) ? value : ERROR_VALUE;
     value.is_weak = is_open_scalar = false;
   }
-  if (parameter->type && !is_optional && !is_open_scalar && !is_error(value) &&
+  bool is_rate =
+      value.kind == VALUE_PARAMETER && (callee->kind == DECL_ACTOR || callee->kind == DECL_GRAPH);
+  if (parameter->type && !is_optional && !is_rate && !is_open_scalar && !is_error(value) &&
       !takes_items(parameter) && !takes_function(parameter) &&
       !is_declared_stream(callee, parameter)) {
     const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)

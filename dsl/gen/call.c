@@ -1,5 +1,5 @@
 // Calls, which inline the callee.
-#include "dsl/gen/stream.h"
+#include "dsl/gen/graph.h"
 
 #include <string.h>
 
@@ -72,6 +72,8 @@ static Value gen_callee(Gen *gen) {
   case DECL_STRUCT: return make_aggregate(gen, callee, gen->frame->slots, callee->parameter_count);
   case DECL_EXTERN: return gen_extern_call(gen);
   case DECL_STREAM: return gen_stream_body(gen);
+  case DECL_ACTOR:
+  case DECL_GRAPH: return gen_node_body(gen);
   default: return gen_body(gen, callee->body, callee->name);
   }
 }
@@ -150,10 +152,12 @@ Value gen_constant(Gen *gen, Decl *constant) {
   return value;
 }
 
-static const Builtin *find_builtin(const char *name, bool is_library) {
-  const Builtin *tables[] = {builtins, element_primitives, signal_primitives};
-  for (int table = 0; table < (is_library ? COUNT_OF(tables) : 1); table++)
-    for (const Builtin *builtin = tables[table]; builtin->name; builtin++)
+static const Builtin *find_builtin(const Gen *gen, const char *name, bool is_library) {
+  const Builtin *tables[] = {builtins, is_library ? element_primitives : NULL,
+                             is_library ? signal_primitives : NULL,
+                             in_graph(gen) ? graph_builtins : NULL};
+  for (int table = 0; table < COUNT_OF(tables); table++)
+    for (const Builtin *builtin = tables[table]; builtin && builtin->name; builtin++)
       if (strcmp(builtin->name, name) == 0)
         return builtin;
   return NULL;
@@ -201,7 +205,7 @@ typedef struct {
 static Callee find_callee(Gen *gen, Token name) {
   const Source *source = name.position.source;
   Callee callee = {.decl = program_find(gen->program, source, CALLABLES, name.text)};
-  callee.builtin = callee.decl ? NULL : find_builtin(name.text, source->is_library);
+  callee.builtin = callee.decl ? NULL : find_builtin(gen, name.text, source->is_library);
   callee.is_known = callee.decl || callee.builtin || element_named(name.text, &callee.element);
   return callee;
 }

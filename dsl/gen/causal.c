@@ -17,7 +17,7 @@ int count_signals(const Decl *callee, const Expr *call) {
   return count;
 }
 
-static const Parameter *signal_at(const Stage *stage, int index) {
+const Parameter *signal_at(const Stage *stage, int index) {
   const Parameter *parameter = stage->callee->parameters;
   while (!is_signal(stage->callee, stage->expr, parameter) || index-- > 0)
     parameter++;

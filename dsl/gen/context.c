@@ -40,8 +40,7 @@ Value fail(Gen *gen, const char *format, ...) {
   for (const Frame *frame = gen->frame; frame && notes < MAX_NOTES; frame = frame->caller) {
     bool is_here =
         frame->call.line == gen->position.line && frame->call.source == gen->position.source;
-    if (frame->caller && !is_library_frame(frame) &&
-        (frame->decl->kind == DECL_FUNCTION || frame->decl->kind == DECL_STREAM) && !is_here) {
+    if (frame->caller && !is_library_frame(frame) && frame->decl->body.count > 0 && !is_here) {
       report(gen->diagnostics, SEVERITY_NOTE, frame->call, "in this call of '%s'",
              frame->decl->name.text);
       notes++;

@@ -1,5 +1,5 @@
 // Expressions.
-#include "dsl/gen/stream.h"
+#include "dsl/gen/graph.h"
 
 #include <limits.h>
 #include <string.h>
@@ -126,28 +126,27 @@ static Value bits_of_string(Gen *gen, const char *text) {
   return derived_value(ir_dense_constant(&gen->b, dense_attribute(type, bits)), DSP_F64, NULL, 0);
 }
 
-static Value gen_array(Gen *gen, const Expr *expr) {
+Value gen_stack(Gen *gen, Value *rows, int count) {
   Builder *b = &gen->b;
-  if (expr->count == 0)
+  if (count == 0)
     return empty_array(gen);
-  Value *rows = gen_items(gen, expr);
-  if (!unify(gen, rows, expr->count, false))
+  if (!unify(gen, rows, count, false))
     return ERROR_VALUE;
   Extents row = extents_of(b, rows[0].ir);
-  if (!check_rows(gen, rows, expr->count, &row))
+  if (!check_rows(gen, rows, count, &row))
     return ERROR_VALUE;
 
-  Shape shape = {row.rank + 1, {expr->count}};
+  Shape shape = {row.rank + 1, {count}};
   memcpy(shape.lengths + 1, shape_from(&row).lengths, (size_t)row.rank * sizeof(int64_t));
   MlirValue *elements = NULL;
   bool is_listed = true;
-  for (int i = 0; is_listed && i < expr->count; i++)
+  for (int i = 0; is_listed && i < count; i++)
     is_listed = append_elements(b, rows[i].ir, &elements);
   is_listed &= arrlen(elements) > 0 && arrlen(elements) == shape_size(&shape);
   MlirValue ir = is_listed ? ir_from_elements(b, &shape, values_of(elements))
-                           : stack_rows(b, rows, expr->count, &row);
+                           : stack_rows(b, rows, count, &row);
   arrfree(elements);
-  Value array = derived_value(ir, rows[0].element, rows, expr->count);
+  Value array = derived_value(ir, rows[0].element, rows, count);
   array.is_literal = rows[0].is_literal && constant_array(ir).ptr;
   return array;
 }
@@ -218,6 +217,8 @@ static Value gen_operation(Gen *gen, const Expr *expr, Value *last) {
 
   *last = gen_expr(gen, expr->items[1]);
   gen_at(gen, expr->token.position);
+  if (op == TOKEN_STAR && (left.kind == VALUE_PARAMETER || last->kind == VALUE_PARAMETER))
+    return multiply_parameter(gen, left, *last);
   // `10^-g` is a fraction even if g is an integer that arrives at run time.
   if (op == TOKEN_CARET && is_operator(expr->items[1], EXPR_UNARY, TOKEN_MINUS)) {
     Value operands[] = {left, *last};
@@ -268,6 +269,8 @@ static Value gen_attribute(Gen *gen, Value number, const char *name) {
 }
 
 static Value gen_field(Gen *gen, Value owner, Token name) {
+  if (owner.kind == VALUE_NODE)
+    return gen_node_field(gen, owner, name);
   Value attribute = is_number(owner) ? gen_attribute(gen, owner, name.text) : (Value){0};
   if (attribute.kind != VALUE_UNSET)
     return attribute;
@@ -283,7 +286,7 @@ static Value gen_any(Gen *gen, const Expr *expr) {
   switch (expr->kind) {
   case EXPR_LITERAL: return gen_literal(gen, expr->token);
   case EXPR_NAME: return gen_name(gen, expr);
-  case EXPR_ARRAY: return gen_array(gen, expr);
+  case EXPR_ARRAY: return gen_stack(gen, gen_items(gen, expr), expr->count);
   case EXPR_TUPLE: return make_aggregate(gen, NULL, gen_items(gen, expr), expr->count);
   case EXPR_UNARY:
     // The least i64 is the negative of a literal that is too large for one.
@@ -293,11 +296,15 @@ static Value gen_any(Gen *gen, const Expr *expr) {
     return gen_unary(gen, expr->token.kind, *gen_items(gen, expr));
   case EXPR_BINARY: return gen_operation(gen, expr, &(Value){0});
   case EXPR_CALL:
-    return is_stream_expr(gen, expr) ? gen_whole_value(gen, expr) : gen_call(gen, expr);
+    return (in_graph(gen) ? is_stage : is_stream_expr)(gen, expr) ? gen_whole_value(gen, expr)
+                                                                  : gen_call(gen, expr);
   case EXPR_TAKE: return gen_take(gen, expr);
   case EXPR_PIPE:
   case EXPR_STAGE: return gen_whole_value(gen, expr);
-  case EXPR_INDEX: return gen_index(gen, gen_expr(gen, expr->items[0]), expr);
+  case EXPR_INDEX: {
+    Value whole = gen_expr(gen, expr->items[0]);
+    return (whole.kind == VALUE_NODE ? gen_port_element : gen_index)(gen, whole, expr);
+  }
   case EXPR_FIELD: return gen_field(gen, *gen_items(gen, expr), expr->token);
   case EXPR_LAMBDA: return (Value){.kind = VALUE_LAMBDA, .lambda = expr, .captured = gen->frame};
   case EXPR_LIBRARY: return call_library(gen, expr->token.text, gen_items(gen, expr), expr->count);

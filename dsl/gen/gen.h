@@ -71,7 +71,9 @@ typedef struct {
   int in_element; // above 0 where the library keeps in range itself, as in the body of a map
   int in_lambda;
   Surroundings around;
-  MlirType *kept; // stb_ds array: the type of each variable of stream.keep
+  MlirType *kept;                     // stb_ds array: the type of each variable of stream.keep
+  const struct FixedParameter *fixed; // stb_ds array
+  struct Assembly *assembly;          // NULL unless the entry point is a graph
 } Gen;
 
 // context.c
@@ -150,6 +152,8 @@ bool is_comparison(TokenKind op);
 // expression.c
 
 Value gen_expr(Gen *gen, const Expr *expr);
+// The array that has these rows, which it converts in place.
+Value gen_stack(Gen *gen, Value *rows, int count);
 int find_field(Gen *gen, Value aggregate, Token name);
 
 // indexing.c

@@ -148,7 +148,7 @@ Value fit_item(Gen *gen, Value value, const Item *item, int skipped) {
   return make_aggregate(gen, item->structure, fields, item->count);
 }
 
-static bool same_items(const Item *a, const Item *b) {
+bool same_items(const Item *a, const Item *b) {
   bool same =
       a->kind == b->kind && a->element == b->element && a->structure == b->structure &&
       a->count == b->count && a->shape.rank == b->shape.rank &&

@@ -1,6 +1,6 @@
 // Streams as values. An expression first becomes a stage, which evaluates its arguments from left
 // to right; the stage then runs at once, or as often as the stream that it is passed to likes.
-#include "dsl/gen/stream.h"
+#include "dsl/gen/graph.h"
 
 #include <string.h>
 
@@ -45,10 +45,8 @@ static bool is_function_stage(const Gen *gen, const Expr *expr) {
 
 bool is_stage(const Gen *gen, const Expr *expr) {
   return is_stream_expr(gen, expr) ||
-         (gen->frame->decl->kind == DECL_STREAM && is_function_stage(gen, expr));
+         ((gen->frame->decl->kind == DECL_STREAM || in_graph(gen)) && is_function_stage(gen, expr));
 }
-
-static const Stage *gen_stage(Gen *gen, const Expr *expr);
 
 static bool gen_sides(Gen *gen, Stage *pipe) {
   for (Side side = PRODUCER; side <= CONSUMER; side++)
@@ -91,8 +89,7 @@ static void refuse_stage(Gen *gen, const Expr *expr) {
   fail_expected(gen, "a stream", value);
 }
 
-// NULL after an error.
-static const Stage *gen_stage(Gen *gen, const Expr *expr) {
+const Stage *gen_stage(Gen *gen, const Expr *expr) {
   gen_at(gen, expr->token.position);
   const Stage *passed = passed_stage(gen, expr);
   if (passed && expr->count > 0) {
@@ -187,6 +184,8 @@ Value run_stage(Gen *gen, const Stage *stage) {
 
 Value gen_running(Gen *gen, const Expr *stage) {
   gen_at(gen, stage->token.position);
+  if (in_graph(gen))
+    return gen_node(gen, stage);
   if (!may_stream(gen, stage->token.text))
     return ERROR_VALUE;
   const Stage *ready = gen_stage(gen, stage);
@@ -195,7 +194,8 @@ Value gen_running(Gen *gen, const Expr *stage) {
 }
 
 Value gen_outcome(Gen *gen, const Expr *expr) {
-  return is_stream_expr(gen, expr) ? gen_running(gen, expr) : gen_expr(gen, expr);
+  return (in_graph(gen) ? is_stage : is_stream_expr)(gen, expr) ? gen_running(gen, expr)
+                                                                : gen_expr(gen, expr);
 }
 
 Value gen_whole_value(Gen *gen, const Expr *expr) {

@@ -1,5 +1,5 @@
 // Blocks, declarations, assignments and jumps. A variable is a slot that holds its current value.
-#include "dsl/gen/stream.h"
+#include "dsl/gen/graph.h"
 
 // A variable that is assigned later keeps one type, so it cannot be weak.
 static Value strengthened(Gen *gen, Value value) {
@@ -35,6 +35,8 @@ static const Value *unpack(Gen *gen, Value value, int count, const Expr *origin)
 static void define(Gen *gen, const Expr *name, Value value) {
   if (value.kind == VALUE_VOID)
     value = fail(gen, "'%s' would have no value: the function returns nothing", name->token.text);
+  if (value.kind == VALUE_NODE)
+    name_node(value, name->token.text);
   bool is_assigned = gen->frame->decl->locals[name->slot].is_assigned;
   gen->frame->slots[name->slot] = is_assigned ? strengthened(gen, value) : value;
 }
@@ -185,8 +187,16 @@ static Flow gen_statement(Gen *gen, const Stmt *stmt, Block *rest) {
   case STMT_REPEAT: return gen_repeat(gen, stmt);
   case STMT_IF: return gen_if(gen, stmt, rest);
   case STMT_FOR:
-  case STMT_WHILE: return gen_loop(gen, stmt);
+  case STMT_WHILE:
+    if (!in_graph(gen))
+      return gen_loop(gen, stmt);
+    unroll_loop(gen, stmt);
+    break;
   case STMT_JUMP: return gen_jump(gen, stmt);
+  case STMT_PORT: (in_graph(gen) ? gen_graph_port : gen_actor_port)(gen, stmt); break;
+  case STMT_SETS: gen_setting(gen, stmt); break;
+  case STMT_TIME: gen_time(gen, stmt); break;
+  case STMT_FIRE: gen_firing(gen, stmt); break;
   }
   return FALLS_THROUGH;
 }

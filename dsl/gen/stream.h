@@ -64,6 +64,7 @@ void append_ports(Gen *gen, const Item *item, const char *name, Port **ports);
 Value item_value(Gen *gen, const Item *item, const MlirValue **next);
 // Converts as an assignment does. The first `skipped` axes count the items.
 Value fit_item(Gen *gen, Value value, const Item *item, int skipped);
+bool same_items(const Item *a, const Item *b);
 // Settles the type of a channel, or checks it. `claim` is as in "'scrambler' emits".
 bool settle(Gen *gen, Channel *channel, const Item *item, const char *claim);
 
@@ -85,6 +86,8 @@ Value gen_stream_body(Gen *gen);
 // Whether an expression is a stream; or for is_stage, that or a function without its signal.
 bool is_stream_expr(const Gen *gen, const Expr *expr);
 bool is_stage(const Gen *gen, const Expr *expr);
+// NULL after an error.
+const Stage *gen_stage(Gen *gen, const Expr *expr);
 Value gen_stream_argument(Gen *gen, const Expr *expr);
 Value run_stage(Gen *gen, const Stage *stage);
 Value gen_running(Gen *gen, const Expr *stage);
@@ -100,6 +103,7 @@ Value run_pipe(Gen *gen, const Stage *pipe);
 
 // How many parameters without a default `call` leaves out. They are the signals of a stage.
 int count_signals(const Decl *callee, const Expr *call);
+const Parameter *signal_at(const Stage *stage, int index);
 // What a function as a stage is declared to take; NULL if that is not plain.
 const Item *function_input(Gen *gen, const Stage *stage);
 Value run_function(Gen *gen, const Stage *stage);

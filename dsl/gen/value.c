@@ -30,6 +30,8 @@ bool identical_values(Value a, Value b) {
   case VALUE_STRING: return strcmp(a.text, b.text) == 0;
   case VALUE_LAMBDA: return a.lambda == b.lambda && a.captured == b.captured;
   case VALUE_STREAM: return a.stage == b.stage;
+  case VALUE_NODE: return a.node == b.node;
+  case VALUE_PARAMETER: return a.product == b.product;
   case VALUE_TUPLE:
   case VALUE_STRUCT:
     for (int i = 0; i < a.count; i++)
@@ -162,6 +164,8 @@ const char *describe(Arena *arena, Value value) {
   case VALUE_STRUCT: return arena_format(arena, "struct %s", value.structure->name.text);
   case VALUE_LAMBDA: return "a lambda";
   case VALUE_STREAM: return "a stream";
+  case VALUE_NODE: return "a part of a graph";
+  case VALUE_PARAMETER: return "a parameter, which is a number only within 'fire'";
   default: return "no value";
   }
 }

@@ -3,6 +3,7 @@
 #define DSP_GEN_VALUE_H
 
 #include "dialect/dsp/ops.h"
+#include "dialect/support/rates.h"
 #include "dsl/syntax/ast.h"
 
 // Only numbers exist at run time. A tuple or a struct is its items, and the rest is known here.
@@ -17,8 +18,10 @@ typedef enum {
   VALUE_TUPLE,
   VALUE_STRUCT,
   VALUE_LAMBDA,
-  VALUE_STREAM, // one that has its arguments, and has not run
-  VALUE_NEVER,  // what a transformer gives
+  VALUE_STREAM,    // one that has its arguments, and has not run
+  VALUE_NEVER,     // what a transformer gives
+  VALUE_NODE,      // an actor, a graph, or some of their ports
+  VALUE_PARAMETER, // a product of the parameters that actors set
 } ValueKind;
 
 typedef struct Value {
@@ -34,6 +37,8 @@ typedef struct Value {
     const struct Value *items;
     const Expr *lambda;
     const struct Stage *stage;
+    struct Node *node;
+    const DspProduct *product;
   };
   union {
     const Decl *structure;

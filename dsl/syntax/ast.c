@@ -75,8 +75,9 @@ static void print_type(FILE *out, int depth, const char *title, const TypeExpr *
 }
 
 static void print_block(FILE *out, int depth, const char *title, Block block) {
-  static const char *const names[] = {"Declare", "Assign", "Evaluate", "If",    "For",
-                                      "While",   "Jump",   "Emit",     "Repeat"};
+  static const char *const names[] = {"Declare", "Assign", "Evaluate", "If",     "For",
+                                      "While",   "Jump",   "Emit",     "Repeat", "Port",
+                                      "Sets",    "Time",   "Fire"};
   if (block.count > 0)
     print_node(out, depth, title, NULL);
   for (int i = 0; i < block.count; i++) {
@@ -84,7 +85,7 @@ static void print_block(FILE *out, int depth, const char *title, Block block) {
     print_node(out, depth + 1, names[stmt->kind], &stmt->token);
     print_annotation(out, depth + 2, stmt->annotation);
     print_type(out, depth + 2, "Type", stmt->type);
-    const Expr *parts[] = {stmt->target, stmt->value, stmt->limit};
+    const Expr *parts[] = {stmt->target, stmt->value, stmt->limit, stmt->period};
     for (size_t part = 0; part < sizeof parts / sizeof(Expr *); part++)
       if (parts[part])
         print_expr(out, depth + 2, parts[part]);
@@ -94,8 +95,8 @@ static void print_block(FILE *out, int depth, const char *title, Block block) {
 }
 
 void print_decl(FILE *out, const Decl *decl) {
-  static const char *const names[] = {"Function", "Stream",   "Extern",
-                                      "Struct",   "Constant", "Import"};
+  static const char *const names[] = {"Function", "Stream", "Extern", "Struct",
+                                      "Constant", "Import", "Actor",  "Graph"};
   print_node(out, 0, names[decl->kind], &decl->name);
   print_annotation(out, 1, decl->annotation);
   for (int i = 0; i < decl->parameter_count; i++) {

@@ -97,16 +97,21 @@ typedef enum {
   STMT_JUMP,    // token value, where the token is `break`, `continue` or `return`
   STMT_EMIT,    // token value, where the token is `emit` or `emits`
   STMT_REPEAT,  // repeat body finally otherwise
+  // Of an actor or a graph:
+  STMT_PORT, // token target[limit]: type rate value, where the token is `in` or `out`
+  STMT_SETS, // sets target in value..limit every period
+  STMT_TIME, // time value
+  STMT_FIRE, // fire body, in which target is `phase`
 } StmtKind;
 
 struct Stmt {
   StmtKind kind;
   Token token;
-  Expr *target, *value, *limit;
+  Expr *target, *value, *limit, *period;
   TypeExpr *type;
   Block body, otherwise;
   Annotation annotation;
-  // Resolved, of a loop:
+  // Resolved, of a loop or a firing:
   Slots assigned; // the variables from outside it that its body changes
   bool breaks, returns;
 };
@@ -123,7 +128,9 @@ typedef enum {
   DECL_EXTERN,
   DECL_STRUCT,
   DECL_CONSTANT,
-  DECL_IMPORT
+  DECL_IMPORT,
+  DECL_ACTOR,
+  DECL_GRAPH
 } DeclKind;
 
 typedef struct {
@@ -138,6 +145,7 @@ typedef struct {
   // Of a stream; each may be NULL.
   TypeExpr *input, *output;
   Expr *bound_per_item, *bound_extra;
+  const char *operation; // of an actor
   // Resolved. Parameters take the first slots.
   Local *locals;
   int local_count;

@@ -29,12 +29,18 @@ static void parse_parameters(Parser *parser, Decl *decl, TokenKind closer) {
 // head = name '(' parameters
 static void parse_head(Parser *parser, Decl *decl, DeclKind kind) {
   decl->kind = kind;
-  decl->name = expect_name(parser, kind == DECL_STREAM ? "the stream" : "the function");
+  static const char *const nouns[] = {[DECL_FUNCTION] = "the function",
+                                      [DECL_STREAM] = "the stream",
+                                      [DECL_EXTERN] = "the function",
+                                      [DECL_ACTOR] = "the actor",
+                                      [DECL_GRAPH] = "the graph"};
+  decl->name = expect_name(parser, nouns[kind]);
   expect(parser, TOKEN_OPEN_PAREN);
   parse_parameters(parser, decl, TOKEN_CLOSE_PAREN);
 }
 
 // decl = annotation 'def' head ('->' type)? block | annotation 'stream' head stream
+//      | 'actor' head actor | 'graph' head graph
 //      | 'extern' 'def' head ('->' type)? ';' | 'struct' name '{' parameters
 //      | 'let' name (':' type)? '=' expr ';' | 'import' string ';'
 static Decl *parse_decl(Parser *parser) {
@@ -49,6 +55,12 @@ static Decl *parse_decl(Parser *parser) {
     parse_stream(parser, decl);
   } else if (decl->annotation != UNANNOTATED) {
     unexpected(parser, "'def' or 'stream' after the annotation");
+  } else if (accept_word(parser, "actor")) {
+    parse_head(parser, decl, DECL_ACTOR);
+    parse_actor(parser, decl);
+  } else if (accept_word(parser, "graph")) {
+    parse_head(parser, decl, DECL_GRAPH);
+    parse_graph(parser, decl);
   } else if (accept_word(parser, "extern")) {
     expect(parser, TOKEN_DEF);
     parse_head(parser, decl, DECL_EXTERN);
@@ -70,7 +82,7 @@ static Decl *parse_decl(Parser *parser) {
       unexpected(parser, "a file name in quotes");
     expect_semicolon(parser);
   } else {
-    unexpected(parser, "'def', 'stream', 'let', 'struct' or 'import'");
+    unexpected(parser, "'def', 'stream', 'actor', 'graph', 'let', 'struct' or 'import'");
   }
   return decl;
 }

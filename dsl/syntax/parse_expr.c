@@ -131,7 +131,7 @@ static Expr *parse_operators(Parser *parser, Level lowest);
 
 // named = 'take' | 'takes' shift | name | name '(' arguments ')'
 static Expr *parse_named(Parser *parser) {
-  bool takes_one = parser->in_stream && at_word(parser, "take");
+  bool takes_one = parser->body_kind == DECL_STREAM && at_word(parser, "take");
   bool takes_many = at_stream_word(parser, "takes");
   Token token = *parser->next++;
   if (takes_many)

@@ -6,7 +6,7 @@ bool at_stream_word(const Parser *parser, const char *word) {
   if (!at_word(parser, word))
     return false;
   TokenKind next = parser->next[1].kind;
-  return parser->in_stream || (next >= TOKEN_NAME && next <= TOKEN_IMAGINARY) ||
+  return parser->body_kind == DECL_STREAM || (next >= TOKEN_NAME && next <= TOKEN_IMAGINARY) ||
          next == TOKEN_TRUE || next == TOKEN_FALSE;
 }
 
@@ -50,9 +50,9 @@ Expr *stage_of(Parser *parser, Stmt *repeat) {
 // side = block | annotation repeat | operation
 static Expr *parse_side(Parser *parser) {
   Token token = *parser->next;
-  if (parser->in_stream && peek(parser) == TOKEN_OPEN_BRACE)
+  if (parser->body_kind == DECL_STREAM && peek(parser) == TOKEN_OPEN_BRACE)
     return new_stage(parser, token, parse_block(parser));
-  if (!parser->in_stream || (peek(parser) != TOKEN_AT && !at_repeat(parser)))
+  if (parser->body_kind != DECL_STREAM || (peek(parser) != TOKEN_AT && !at_repeat(parser)))
     return parse_operation(parser);
   Stmt *repeat = ARENA_NEW(parser->arena, Stmt, 1);
   repeat->annotation = parse_annotation(parser);
@@ -93,7 +93,7 @@ void parse_stream(Parser *parser, Decl *decl) {
     decl->bound_per_item = parse_expr(parser);
     decl->bound_extra = accept(parser, TOKEN_COMMA) ? parse_expr(parser) : NULL;
   }
-  parser->in_stream = true;
+  parser->body_kind = DECL_STREAM;
   decl->body = parse_block(parser);
-  parser->in_stream = false;
+  parser->body_kind = DECL_FUNCTION;
 }

@@ -37,8 +37,8 @@ bool accept_ref(Parser *parser) {
 bool ends_function(const Token *token) {
   return token->kind == TOKEN_END || token->kind == TOKEN_DEF ||
          (is_word(token, "extern") && token[1].kind == TOKEN_DEF) ||
-         (is_word(token, "stream") && token[1].kind == TOKEN_NAME &&
-          token[2].kind == TOKEN_OPEN_PAREN);
+         ((is_word(token, "stream") || is_word(token, "actor") || is_word(token, "graph")) &&
+          token[1].kind == TOKEN_NAME && token[2].kind == TOKEN_OPEN_PAREN);
 }
 
 void syntax_error(Parser *parser, Position position, const char *format, ...) {
@@ -232,11 +232,13 @@ static void continue_pipeline(Parser *parser, Stmt *stmt) {
   expect_semicolon(parser);
 }
 
-// statement = declaration | if | annotation loop | jump | ('emit' | 'emits') exprs ';' | simple
-// jump = ('break' | 'continue' | 'return' exprs?) ';'
+// statement = member | declaration | if | annotation loop | jump | ('emit' | 'emits') exprs ';' |
+// simple jump = ('break' | 'continue' | 'return' exprs?) ';'
 static Stmt *parse_statement(Parser *parser) {
   Stmt *stmt = ARENA_NEW(parser->arena, Stmt, 1);
   stmt->token = *parser->next;
+  if (parse_member(parser, stmt))
+    return stmt;
   if (accept(parser, TOKEN_LET) || accept(parser, TOKEN_VAR)) {
     stmt->kind = STMT_DECLARE;
     parse_declaration(parser, stmt);

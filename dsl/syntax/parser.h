@@ -16,7 +16,7 @@ typedef struct {
   const Token *next;
   int depth;
   bool is_lost;
-  bool in_stream;
+  DeclKind body_kind; // of the stream, actor or graph that is open; otherwise DECL_FUNCTION
 } Parser;
 
 // The next token's kind; TOKEN_END while lost.
@@ -29,7 +29,7 @@ bool accept_ref(Parser *parser);
 Token expect(Parser *parser, TokenKind kind);
 Token expect_name(Parser *parser, const char *what);
 void expect_semicolon(Parser *parser);
-// Whether no statement can go on here, because a function or a stream starts or the file ends.
+// Whether no statement can go on here, because a declaration with a body starts or the file ends.
 bool ends_function(const Token *token);
 PRINTF_LIKE(3) void syntax_error(Parser *parser, Position position, const char *format, ...);
 void unexpected(Parser *parser, const char *expected);
@@ -58,5 +58,11 @@ Expr *stage_of(Parser *parser, Stmt *repeat);
 Expr *parse_pipeline(Parser *parser, Expr *first);
 // What follows a stream's parameters.
 void parse_stream(Parser *parser, Decl *decl);
+
+// Parses a statement that only an actor or a graph can hold, and returns false if none is next.
+bool parse_member(Parser *parser, Stmt *stmt);
+// What follows their parameters.
+void parse_actor(Parser *parser, Decl *decl);
+void parse_graph(Parser *parser, Decl *decl);
 
 #endif

@@ -8,8 +8,8 @@ const FlowGraph *loaded_graph(DspoptCompiler *compiler) {
   const Source *source = compiler->source;
   if (!source)
     refuse(compiler, "no program has been loaded");
-  else if (!source->is_xml)
-    refuse(compiler, "'%s' is not a graph", source->name);
+  else if (!source->is_xml && !compiler->graph)
+    compiler->graph = graph_of_program(compiler);
   else if (!compiler->graph && compiler->diagnostics.error_count == 0)
     compiler->graph =
         read_sdf3(&compiler->arena, compiler->context, source->name, source->text, source->length);

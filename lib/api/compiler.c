@@ -25,11 +25,12 @@ static MlirContext create_context(void) {
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
   mlirRegisterAllDialects(registry);
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__dsp__(), registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__flow__(), registry);
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__stream__(), registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, false);
   mlirDialectRegistryDestroy(registry);
   mlirRegisterAllLLVMTranslations(context);
-  const char *const built_by_the_front_end[] = {"dsp", "func", "scf", "stream"};
+  const char *const built_by_the_front_end[] = {"dsp", "flow", "func", "scf", "stream"};
   for (int i = 0; i < COUNT_OF(built_by_the_front_end); i++)
     mlirContextGetOrLoadDialect(context, string_ref(built_by_the_front_end[i]));
   return context;
@@ -140,6 +141,16 @@ static bool set_threads(DspoptCompiler *compiler, const char *text) {
   return true;
 }
 
+static bool set_cores(DspoptCompiler *compiler, const char *count) {
+  enum { MAX_CORES = 256 };
+  char *end = NULL;
+  long cores = strtol(count, &end, 10);
+  if (*end || cores < 1 || cores > MAX_CORES)
+    return refuse(compiler, "--cores takes a number from 1 to %d, not '%s'", MAX_CORES, count);
+  compiler->settings.cores = (int)cores;
+  return true;
+}
+
 static bool set_fft(DspoptCompiler *compiler, const char *name) {
   static const char *const names[] = {
       [FFT_NATIVE] = "native", [FFT_AUTO] = "auto", [FFT_FFTW] = "fftw"};
@@ -183,6 +194,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     return set_cpu(compiler, kept);
   else if (kept && strcmp(option, "threads") == 0)
     return set_threads(compiler, kept);
+  else if (kept && strcmp(option, "cores") == 0)
+    return set_cores(compiler, kept);
   else if (kept && strcmp(option, "fft") == 0)
     return set_fft(compiler, kept);
   else if (kept && strcmp(option, "link") == 0)

@@ -4,16 +4,11 @@
 
 #include "dialect/dsp/ports.h"
 #include "dialect/dsp/settings.h"
-#include "dsl/program.h"
+#include "dsl/generate.h"
 #include "lib/api/dspopt.h"
-#include "lib/flow/graph.h"
+#include "lib/flow/outline.h"
 
 #include <llvm-c/LLJIT.h>
-
-typedef struct {
-  const char *name;
-  MlirAttribute value; // dense, of one element for a scalar
-} FixedParameter;
 
 struct DspoptCompiler {
   Arena arena;
@@ -37,7 +32,7 @@ struct DspoptCompiler {
   Program program;
   MlirModule module; // made on first use, and never changed; its one function is the entry point
   const FlowGraph *graph; // made on first use
-  const DspSignature *signature;
+  const DspSignature *signature, *graph_parameters;
   LLVMOrcLLJITRef *jits; // stb_ds array
   void **libraries;      // stb_ds array: the handles of what those have linked
 };
@@ -71,6 +66,9 @@ bool fix_parameters(DspoptCompiler *compiler, MlirOperation function, bool defau
 
 // streams.c
 
+// Items, from an stb_ds array, as the rows of parameters and of results.
+void add_streamed_inputs(Arena *arena, const Port *items, bool is_taken, DspSignature *signature);
+void set_streamed_results(Arena *arena, const Port *items, double rate, DspSignature *signature);
 // Adds the input and the output of a stream to the signature that has its parameters.
 void describe_items(Arena *arena, MlirOperation function, DspSignature *signature);
 // Turns the signature of a function into that of the stream which it has become. Returns false
@@ -79,9 +77,26 @@ bool describe_streamed(Arena *arena, MlirOperation function, DspSignature *signa
 // Of a lowered module. They lack their steps.
 DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count);
 
+// graphs.c
+
+// Whether the entry point is generated anew when a parameter is fixed, and what makes it so.
+bool is_graph_source(const DspoptCompiler *compiler);
+void forget_graph(DspoptCompiler *compiler);
+// Adds the ports of a graph to the signature that has its parameters.
+void describe_boundary(Arena *arena, MlirOperation function, DspSignature *signature);
+// An output's rate is that of the first input, times their ratio of tokens.
+void describe_output_rates(Arena *arena, const CompiledGraph *compiled, DspSignature *signature);
+
+// products.c
+
+// The graph that the entry point is, for the parameters as they are fixed. NULL after an error.
+const FlowGraph *graph_of_program(DspoptCompiler *compiler);
+
 // pipeline.c
 
 bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes);
+// As far as its actors are what they will be, without checking it.
+bool prepare_graph(DspoptCompiler *compiler, MlirOperation module);
 // The stages in order, each as far as the --emit stage of that name.
 bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module);
 bool run_to_affine(DspoptCompiler *compiler, MlirOperation module);

@@ -32,9 +32,9 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
 // The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu", "threads", "fft", "link" and "x" take a value; "explain", "strict-fp", "stream"
-// and "classic" take NULL. "classic" and "x" must precede loading, and "entry" the first use of the
-// program.
+// "disable", "cpu", "threads", "cores", "fft", "link" and "x" take a value; "explain", "strict-fp",
+// "stream" and "classic" take NULL. "classic" and "x" must precede loading, and "entry" the first
+// use of the program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
 // A name that ends in ".mlir" is IR, and one in ".xml" an SDF3 graph, which can only be analysed
@@ -46,6 +46,10 @@ bool dspopt_load_stream(DspoptCompiler *compiler, const char *name, FILE *stream
 
 // Of the entry point as it is declared, with no parameter fixed.
 const DspSignature *dspopt_signature(DspoptCompiler *compiler);
+// A graph is built from the values of its parameters, so its signature needs those fixed that have
+// no default, and follows them. This lists the parameters alone; NULL if the entry point is no
+// graph.
+const DspSignature *dspopt_graph_parameters(DspoptCompiler *compiler);
 // Makes a parameter a constant. The value has the parameter's element type and rank.
 bool dspopt_fix(DspoptCompiler *compiler, const char *parameter, const DspArray *value);
 

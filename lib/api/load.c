@@ -131,9 +131,9 @@ bool has_program(DspoptCompiler *compiler) {
 
 MlirOperation entry_function(DspoptCompiler *compiler) {
   if (has_program(compiler) && !compiler->module.ptr && compiler->diagnostics.error_count == 0)
-    compiler->module =
-        compiler->is_ir ? parse_ir(compiler)
-                        : generate_module(compiler->context, &compiler->program, compiler->entry);
+    compiler->module = compiler->is_ir ? parse_ir(compiler)
+                                       : generate_module(compiler->context, &compiler->program,
+                                                         compiler->entry, compiler->fixed, WHOLE);
   return compiler->module.ptr ? mlirBlockGetFirstOperation(mlirModuleGetBody(compiler->module))
                               : (MlirOperation){0};
 }

@@ -49,6 +49,8 @@ DspSignature describe_signature(DspoptCompiler *compiler, MlirOperation function
   signature.results = describe_ports(&compiler->arena, function, RESULTS, &signature.result_count);
   if (is_stream(function))
     describe_items(&compiler->arena, function, &signature);
+  else if (is_graph(function))
+    describe_boundary(&compiler->arena, function, &signature);
   return signature;
 }
 
@@ -73,7 +75,8 @@ static bool names(const char *name, const char *parameter) {
 
 // NULL after reporting that there is none.
 static const DspPort *find_parameter(DspoptCompiler *compiler, const char *name) {
-  const DspSignature *signature = dspopt_signature(compiler);
+  const DspSignature *signature =
+      (is_graph_source(compiler) ? dspopt_graph_parameters : dspopt_signature)(compiler);
   Suggestion suggestion = {.unknown = name};
   for (int32_t i = 0; signature && i < signature->parameter_count; i++) {
     if (names(name, signature->parameters[i].name))
@@ -84,6 +87,15 @@ static const DspPort *find_parameter(DspoptCompiler *compiler, const char *name)
     refuse(compiler, "'%s' has no parameter '%s'%s", compiler->entry, name,
            suggestion_text(&compiler->arena, &suggestion));
   return NULL;
+}
+
+static MlirAttribute fixed_value(const DspoptCompiler *compiler, const Port *port, bool defaults) {
+  for (ptrdiff_t i = arrlen(compiler->fixed) - 1; i >= 0; i--)
+    if (strcmp(compiler->fixed[i].name, port->name) == 0)
+      return compiler->fixed[i].value;
+  for (ptrdiff_t i = 0; i < arrlen(compiler->runtime); i++)
+    defaults &= !names(compiler->runtime[i], port->name);
+  return defaults ? port->fallback : NO_ATTRIBUTE;
 }
 
 bool dspopt_fix(DspoptCompiler *compiler, const char *parameter, const DspArray *value) {
@@ -103,17 +115,12 @@ bool dspopt_fix(DspoptCompiler *compiler, const char *parameter, const DspArray 
   if (!suits)
     return refuse(compiler, "the value of '%s' does not have that parameter's type", parameter);
   MlirType type = array_type(element_type(compiler->context, value->element), &shape);
-  arrput(compiler->fixed, ((FixedParameter){port->name, dense_attribute(type, value->data)}));
+  FixedParameter fixed = {port->name, dense_attribute(type, value->data)};
+  if (is_graph_source(compiler) &&
+      !mlirAttributeEqual(fixed.value, fixed_value(compiler, &(Port){.name = port->name}, false)))
+    forget_graph(compiler);
+  arrput(compiler->fixed, fixed);
   return true;
-}
-
-static MlirAttribute fixed_value(const DspoptCompiler *compiler, const Port *port, bool defaults) {
-  for (ptrdiff_t i = arrlen(compiler->fixed) - 1; i >= 0; i--)
-    if (strcmp(compiler->fixed[i].name, port->name) == 0)
-      return compiler->fixed[i].value;
-  for (ptrdiff_t i = 0; i < arrlen(compiler->runtime); i++)
-    defaults &= !names(compiler->runtime[i], port->name);
-  return defaults ? port->fallback : NO_ATTRIBUTE;
 }
 
 static bool check_runtime_names(DspoptCompiler *compiler) {

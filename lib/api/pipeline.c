@@ -61,7 +61,21 @@ static bool is_retuned(MlirOperation module) {
   return settings_of(module).is_object && holds_stream_op(module);
 }
 
+// Theorems fire before times are estimated, and again across the bodies that have been fused.
+bool prepare_graph(DspoptCompiler *compiler, MlirOperation module) {
+  return run_pipeline(compiler, module, "flow-stages") &&
+         (compiler->settings.level < 2 || apply_theorems(compiler, module));
+}
+
+static bool map_graph_module(DspoptCompiler *compiler, MlirOperation module) {
+  return prepare_graph(compiler, module) && run_pipeline(compiler, module, "flow-map") &&
+         (!holds_op(module, OP_CLUSTER) || compiler->settings.level < 2 ||
+          apply_theorems(compiler, module));
+}
+
 bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
+  if (is_graph(mlirBlockGetFirstOperation(body_of(module, 0))))
+    return map_graph_module(compiler, module);
   bool optimizes = compiler->settings.level >= 2;
   if (is_retuned(module) && !run_pipeline(compiler, module, "stream-hoist"))
     return false;

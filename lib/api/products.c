@@ -21,12 +21,14 @@ typedef struct {
   DspoptCompiler *compiler;
   const char *c_name; // NULL for the runtime's interface
   bool has_runtime;   // it is run in this process, or is an executable
+  bool wraps;         // it is a function that is made a stream
   MlirOperation module;
   DspProgram program;
   DspSection *sections; // the program's
   const char **entries; // the name of the function, or of each section
   CInterface interface; // of a function
   CStream stream;       // or else of a stream
+  CompiledGraph *graph; // or else of a graph
   Native native;
 } Build;
 
@@ -58,19 +60,34 @@ static Build new_build(DspoptCompiler *compiler, bool has_runtime) {
                             .machine = create_machine(compiler->cpu, compiler->settings.level)}};
 }
 
-// As far as DSPOPT_MLIR.
-static bool begin(Build *build) {
+static bool suits_graph(const Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  if (!is_graph(function_of(build)))
+    return compiler->settings.cores == 0 || refuse(compiler, "--cores is for a graph");
+  if (build->c_name)
+    return refuse(
+        compiler,
+        "a graph needs the runtime, so it builds to an executable, not to an object or a library");
+  return !compiler->runtime ||
+         refuse(compiler,
+                "a graph is built from its parameters, so --runtime cannot leave one open");
+}
+
+// As far as a module with its parameters fixed, and with its settings.
+static bool specialize(Build *build) {
   DspoptCompiler *compiler = build->compiler;
   if (!entry_function(compiler).ptr)
     return false;
   build->module = mlirOperationClone(mlirModuleGetOperation(compiler->module));
   settings_attach(build->module, &(Settings){.level = 0});
-  if (!fix_parameters(compiler, function_of(build), build->c_name) ||
+  bool is_dataflow = is_graph(function_of(build));
+  if (!suits_graph(build) ||
+      !fix_parameters(compiler, function_of(build), build->c_name || is_dataflow) ||
       !run_pipeline(compiler, build->module, "dsp-evaluate,dsp-check-stability"))
     return false;
   build->program.signature = describe_signature(compiler, function_of(build));
-  bool wraps = compiler->streams && !is_stream(function_of(build));
-  if (wraps && !wrap_as_stream(function_of(build)))
+  build->wraps = compiler->streams && !is_dataflow && !is_stream(function_of(build));
+  if (build->wraps && !wrap_as_stream(function_of(build)))
     return false;
 
   Settings settings = compiler->settings;
@@ -79,14 +96,33 @@ static bool begin(Build *build) {
     settings.fft = FFT_NATIVE;
   settings.is_object = build->c_name;
   settings.is_heap_free = !build->has_runtime && settings.threads == 0;
+  settings.threads = is_dataflow ? 0 : settings.threads;
   settings_attach(build->module, &settings);
-  if (!run_to_mlir(compiler, build->module))
+  return true;
+}
+
+// As far as DSPOPT_MLIR.
+static bool begin(Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  if (!specialize(build) || !run_to_mlir(compiler, build->module))
     return false;
   // Only now are a stream's rates known.
   if (build->program.signature.kind == DSP_STREAM)
     build->program.signature = describe_signature(compiler, function_of(build));
-  return !wraps || !build->has_runtime ||
+  return !build->wraps || !build->has_runtime ||
          describe_streamed(&compiler->arena, function_of(build), &build->program.signature);
+}
+
+static bool outline(Build *build) {
+  Arena *arena = &build->compiler->arena;
+  if (!is_graph(function_of(build)))
+    return true;
+  build->graph = outline_graph(arena, function_of(build));
+  if (!build->graph)
+    return false;
+  build->program.graph = &build->graph->runtime;
+  describe_output_rates(arena, build->graph, &build->program.signature);
+  return true;
 }
 
 static void describe_checks(Build *build) {
@@ -170,7 +206,8 @@ static bool translate(Build *build) {
 
 static bool advance_to(Build *build, DspoptStage stage) {
   return begin(build) &&
-         (stage < DSPOPT_MLIR_AFFINE || run_to_affine(build->compiler, build->module)) &&
+         (stage < DSPOPT_MLIR_AFFINE ||
+          (outline(build) && run_to_affine(build->compiler, build->module))) &&
          (stage < DSPOPT_MLIR_LLVM || add_interface(build)) &&
          (stage < DSPOPT_LLVM || translate(build));
 }
@@ -182,6 +219,19 @@ static bool finish(Build *build, bool done) {
   if (build->module.ptr)
     mlirOperationDestroy(build->module);
   return done;
+}
+
+const FlowGraph *graph_of_program(DspoptCompiler *compiler) {
+  Build build = new_build(compiler, true);
+  Model model = {0};
+  bool done =
+      specialize(&build) &&
+      (is_graph(function_of(&build)) || refuse(compiler, "'%s' is not a graph", compiler->entry)) &&
+      prepare_graph(compiler, build.module) &&
+      build_model(&compiler->arena, function_of(&build), &model);
+  model_free(&model);
+  return finish(&build, done) ? arena_copy(&compiler->arena, &model.graph, sizeof model.graph)
+                              : NULL;
 }
 
 static void write_piece(MlirStringRef piece, void *out) {
@@ -265,6 +315,10 @@ static bool load_code(Build *build) {
     build->program.entry = (DspEntry *)native_find(native, jit, build->entries[0]);
   for (int32_t i = 0; !native->problem && i < build->program.section_count; i++)
     build->sections[i].step = (DspStep *)native_find(native, jit, build->entries[i]);
+  for (int32_t i = 0; build->graph && !native->problem && i < build->graph->runtime.unit_count; i++)
+    if (build->graph->functions[i])
+      build->graph->units[i].fire =
+          (DspEntry *)native_find(native, jit, build->graph->functions[i]);
   return !native->problem;
 }
 
@@ -377,7 +431,8 @@ bool dspopt_build(DspoptCompiler *compiler, const char *path) {
     return finish(&build, false);
   Libraries libraries = libraries_of(&build);
   if (!build.c_name)
-    native_define_program(&build.native, &build.program, build.entries);
+    native_define_program(&build.native, &build.program, build.entries,
+                          build.graph ? build.graph->functions : NULL);
   else if (!add_support(&build, libraries))
     return finish(&build, false);
   Bytes header = build.c_name ? make_header(&build) : (Bytes){0};

@@ -29,15 +29,21 @@ static DspPort describe_input(Arena *arena, const Port *item, bool is_taken) {
   return port;
 }
 
-static void add_inputs(Arena *arena, MlirOperation function, DspSignature *signature) {
-  Port *items = ports_of(function, INPUT);
+void add_streamed_inputs(Arena *arena, const Port *items, bool is_taken, DspSignature *signature) {
   DspPort *ports = ARENA_NEW(arena, DspPort, signature->parameter_count + arrlen(items));
   for (int32_t i = 0; i < signature->parameter_count; i++)
     ports[i] = signature->parameters[i];
   for (ptrdiff_t i = 0; i < arrlen(items); i++)
-    ports[signature->parameter_count++] = describe_input(arena, &items[i], takes_input(function));
+    ports[signature->parameter_count++] = describe_input(arena, &items[i], is_taken);
   signature->parameters = ports;
-  arrfree(items);
+}
+
+void set_streamed_results(Arena *arena, const Port *items, double rate, DspSignature *signature) {
+  DspPort *results = ARENA_NEW(arena, DspPort, arrlen(items));
+  for (ptrdiff_t i = 0; i < arrlen(items); i++)
+    results[i] = (DspPort){.value = with_time(&items[i], 0), .rate_scale = rate};
+  signature->results = results;
+  signature->result_count = (int32_t)arrlen(items);
 }
 
 static double rate_ratio(MlirOperation function) {
@@ -47,17 +53,15 @@ static double rate_ratio(MlirOperation function) {
 }
 
 void describe_items(Arena *arena, MlirOperation function, DspSignature *signature) {
-  add_inputs(arena, function, signature);
   MlirOperation *sections = sections_of(mlirOperationGetParentOperation(function));
-  Port *items = ports_of(arrlast(sections), OUTPUT);
-  arrfree(sections);
-  DspPort *results = ARENA_NEW(arena, DspPort, arrlen(items));
-  for (ptrdiff_t i = 0; i < arrlen(items); i++)
-    results[i] = (DspPort){.value = with_time(&items[i], 0), .rate_scale = rate_ratio(function)};
-  signature->results = results;
-  signature->result_count = (int32_t)arrlen(items);
+  Port *inputs = ports_of(function, INPUT);
+  Port *outputs = ports_of(arrlast(sections), OUTPUT);
+  add_streamed_inputs(arena, inputs, takes_input(function), signature);
+  set_streamed_results(arena, outputs, rate_ratio(function), signature);
   signature->kind = DSP_STREAM;
-  arrfree(items);
+  arrfree(sections);
+  arrfree(inputs);
+  arrfree(outputs);
 }
 
 static const DspPort *mark_streamed(Arena *arena, MlirOperation function,

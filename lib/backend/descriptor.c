@@ -3,6 +3,7 @@
 #include "lib/backend/native.h"
 
 #include "dialect/support/containers.h"
+#include "lib/runtime/graph.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -90,8 +91,80 @@ static LLVMValueRef define_sections(const Native *native, const DspSection *sect
   return define(native, sections, count * sizeof *sections, pointers);
 }
 
+// The offset of a field of one structure in an array.
+#define FIELD(Type, place, field) (((size_t)(place) * sizeof(Type)) + offsetof(Type, field))
+
+static LLVMValueRef define_actors(const Native *native, const DspGraph *graph) {
+  Pointer *pointers = NULL;
+  for (int32_t i = 0; i < graph->actor_count; i++) {
+    const DspActor *actor = &graph->actors[i];
+    arrput(pointers, to_string(native, FIELD(DspActor, i, name), actor->name));
+    arrput(pointers, to_string(native, FIELD(DspActor, i, position), actor->position));
+    arrput(pointers, to_data(native, FIELD(DspActor, i, beats), actor->beats,
+                             (size_t)actor->beat_count * sizeof(DspBeat)));
+  }
+  return define(native, graph->actors, (size_t)graph->actor_count * sizeof(DspActor), pointers);
+}
+
+static LLVMValueRef define_units(const Native *native, const DspGraph *graph,
+                                 const char *const *functions) {
+  Pointer *pointers = NULL;
+  for (int32_t i = 0; i < graph->unit_count; i++) {
+    LLVMValueRef fire = functions[i] ? LLVMGetNamedFunction(native->module, functions[i]) : NULL;
+    arrput(pointers, to_string(native, FIELD(DspUnit, i, name), graph->units[i].name));
+    arrput(pointers, ((Pointer){FIELD(DspUnit, i, fire), fire}));
+  }
+  return define(native, graph->units, (size_t)graph->unit_count * sizeof(DspUnit), pointers);
+}
+
+static Pointer to_runs(const Native *native, size_t offset, DspPhases phases) {
+  return to_data(native, offset, phases.runs, (size_t)phases.run_count * sizeof(DspRun));
+}
+
+static LLVMValueRef define_channels(const Native *native, const DspGraph *graph) {
+  Pointer *pointers = NULL;
+  for (int32_t i = 0; i < graph->channel_count; i++) {
+    const DspChannel *channel = &graph->channels[i];
+    arrput(pointers, to_string(native, FIELD(DspChannel, i, name), channel->name));
+    arrput(pointers, to_runs(native, FIELD(DspChannel, i, from.rate.runs), channel->from.rate));
+    arrput(pointers, to_runs(native, FIELD(DspChannel, i, to.rate.runs), channel->to.rate));
+  }
+  return define(native, graph->channels, (size_t)graph->channel_count * sizeof(DspChannel),
+                pointers);
+}
+
+static LLVMValueRef define_parameters(const Native *native, const DspGraph *graph) {
+  Pointer *pointers = NULL;
+  for (int32_t i = 0; i < graph->parameter_count; i++) {
+    const DspParameter *parameter = &graph->parameters[i];
+    arrput(pointers, to_string(native, FIELD(DspParameter, i, name), parameter->name));
+    arrput(pointers, to_data(native, FIELD(DspParameter, i, values), parameter->values,
+                             (size_t)parameter->value_count * sizeof(int64_t)));
+  }
+  return define(native, graph->parameters, (size_t)graph->parameter_count * sizeof(DspParameter),
+                pointers);
+}
+
+static Pointer *listed(const Pointer *fields, int count) {
+  Pointer *pointers = NULL;
+  for (int i = 0; i < count; i++)
+    arrput(pointers, fields[i]);
+  return pointers;
+}
+
+static LLVMValueRef define_graph(const Native *native, const DspGraph *graph,
+                                 const char *const *functions) {
+  Pointer fields[] = {{offsetof(DspGraph, actors), define_actors(native, graph)},
+                      {offsetof(DspGraph, units), define_units(native, graph, functions)},
+                      {offsetof(DspGraph, channels), define_channels(native, graph)},
+                      {offsetof(DspGraph, parameters), define_parameters(native, graph)},
+                      to_data(native, offsetof(DspGraph, initial_types), graph->initial_types,
+                              (size_t)graph->initial_count * sizeof(DspArray))};
+  return define(native, graph, sizeof *graph, listed(fields, COUNT_OF(fields)));
+}
+
 void native_define_program(const Native *native, const DspProgram *program,
-                           const char *const *entries) {
+                           const char *const *entries, const char *const *firings) {
   const DspSignature *signature = &program->signature;
   size_t parameters = (size_t)signature->parameter_count;
   Pointer fields[] = {
@@ -104,11 +177,10 @@ void native_define_program(const Native *native, const DspProgram *program,
       {offsetof(DspProgram, checks),
        define_checks(native, program->checks, (size_t)program->check_count)},
       {offsetof(DspProgram, sections),
-       define_sections(native, program->sections, (size_t)program->section_count, entries)}};
-  Pointer *pointers = NULL;
-  for (int i = 0; i < COUNT_OF(fields); i++)
-    arrput(pointers, fields[i]);
-  LLVMValueRef global = define(native, program, sizeof *program, pointers);
+       define_sections(native, program->sections, (size_t)program->section_count, entries)},
+      {offsetof(DspProgram, graph),
+       program->graph ? define_graph(native, program->graph, firings) : NULL}};
+  LLVMValueRef global = define(native, program, sizeof *program, listed(fields, COUNT_OF(fields)));
   LLVMSetLinkage(global, LLVMExternalLinkage);
   LLVMSetValueName2(global, "dsp_program", strlen("dsp_program"));
 }

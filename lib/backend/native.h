@@ -35,9 +35,10 @@ void native_define_forks(const Native *native, bool uses_threads);
 // `steps` names the DspStep of each.
 void native_define_pipeline(const Native *native, const char *name, const DspProgram *program,
                             const char *const *steps, int threads);
-// Defines `dsp_program`. `entries` names its function, or the step of each section.
+// Defines `dsp_program`. `entries` names its function, or the step of each section, and `firings`
+// the code of each unit of a graph.
 void native_define_program(const Native *native, const DspProgram *program,
-                           const char *const *entries);
+                           const char *const *entries, const char *const *firings);
 
 // Gives the program's C functions their names, and lists them. This follows optimisation too.
 bool native_name_externs(Native *native);

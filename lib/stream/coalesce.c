@@ -68,17 +68,7 @@ static Values state_after(Blocks *s, Values state, MlirValue rounds, Values carr
 static bool is_elementwise(const Blocks *s) {
   bool is_map = argument_count(s->round) == is_counted(s) && s->rates.emits == 1 &&
                 s->output.count == 1 && shape_of_type(s->output.at[0]).rank == 0;
-  FOR_EACH_OP (outer, s->round) {
-    MlirOperation *ops = ops_within(outer);
-    for (ptrdiff_t i = 0; is_map && i < arrlen(ops); i++) {
-      OpKind kind = op_kind(ops[i]);
-      is_map = kind != OP_CHECK && kind != OP_FOR && kind != OP_WHILE && kind != OP_REDUCE;
-      for (intptr_t k = 0; k < result_count(ops[i]); k++)
-        is_map &= !is_array(result(ops[i], k));
-    }
-    arrfree(ops);
-  }
-  return is_map && table_wish(s->loop) != TABLE_FORCED;
+  return is_map && works_in_lanes(s->round) && table_wish(s->loop) != TABLE_FORCED;
 }
 
 static void run_as_map(Blocks *s, Tapes *tapes, Values state, MlirValue rounds) {

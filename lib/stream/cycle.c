@@ -91,7 +91,7 @@ static bool is_worth_searching(MlirOperation repeat) {
   return is_worth;
 }
 
-void unroll_cycle(MlirOperation repeat) {
+static void unroll_cycle(MlirOperation repeat) {
   if (!is_worth_searching(repeat))
     return;
   Search s = {.repeat = repeat};
@@ -111,4 +111,12 @@ void unroll_cycle(MlirOperation repeat) {
     mlirOperationDestroy(is_better ? repeat : cycle);
   }
   arena_free(&s.arena);
+}
+
+void unroll_cycles(MlirOperation root) {
+  MlirOperation *ops = ops_within(root);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    if (op_kind(ops[i]) == OP_REPEAT && !body_of(ops[i], 1).ptr)
+      unroll_cycle(ops[i]);
+  arrfree(ops);
 }

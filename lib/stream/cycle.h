@@ -5,7 +5,8 @@
 
 #include <mlir-c/IR.h>
 
-// Replaces a repeat by one whose round is that cycle, if that gives it constant rates.
-void unroll_cycle(MlirOperation repeat);
+// Replaces each repeat within `root` by one whose round is that cycle, if that gives it constant
+// rates.
+void unroll_cycles(MlirOperation root);
 
 #endif

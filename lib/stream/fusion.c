@@ -1,6 +1,8 @@
 // stream-fusion: finds the neighbours in a pipeline that can be one stage. Transformers of constant
 // rates become one repeat, functions of whole signals one function, and a round that moves a single
 // item goes into its neighbour.
+#include "lib/stream/fusion.h"
+
 #include "dialect/dsp/lengths.h"
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/lists.h"
@@ -25,7 +27,7 @@ static Builder new_stage(MlirOperation origin) {
   return b;
 }
 
-static bool keeps_its_lengths(MlirOperation repeat) {
+bool keeps_its_lengths(MlirOperation repeat) {
   MlirBlock round = body_of(repeat, 0);
   IndexMap *known = NULL;
   bool keeps = true;
@@ -228,6 +230,12 @@ static bool fuse_all(MlirOperation module, Fuser *fuse) {
     fuse_within(&fusion, body_of(module, 0), fuse);
   arena_free(&fusion.arena);
   return true;
+}
+
+void fuse_constant_rates(MlirOperation op) {
+  Fusion fusion = {.next_variable = unused_variable(op)};
+  fuse_within(&fusion, body_of(op, 0), fuse_transformers);
+  arena_free(&fusion.arena);
 }
 
 bool pass_compose(MlirOperation module) {

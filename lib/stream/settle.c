@@ -57,14 +57,6 @@ static void settle_function(MlirOperation function) {
   arrfree(ops);
 }
 
-static void unroll_cycles(MlirOperation module) {
-  MlirOperation *ops = ops_within(module);
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-    if (op_kind(ops[i]) == OP_REPEAT && !body_of(ops[i], 1).ptr)
-      unroll_cycle(ops[i]);
-  arrfree(ops);
-}
-
 bool pass_settle(MlirOperation module) {
   MlirOperation *functions = functions_of(module);
   for (ptrdiff_t i = 0; i < arrlen(functions); i++)

@@ -78,8 +78,7 @@ static bool is_whole_tape(const Tape *tape, MlirValue count) {
          is_integer_constant(count, known_extent(tape->components[0], 0));
 }
 
-// `count` is null for a single item.
-static MlirValue read_tape(Builder *b, const Tape *tape, intptr_t component, MlirValue count) {
+MlirValue read_tape(Builder *b, const Tape *tape, intptr_t component, MlirValue count) {
   MlirValue source = tape->components[component];
   if ((tape->is_single && !count.ptr) || is_whole_tape(tape, count))
     return source;
@@ -92,8 +91,8 @@ static MlirValue read_tape(Builder *b, const Tape *tape, intptr_t component, Mli
   return map_end(b, &nest, is_array(source) ? ir_extract(b, source, place) : source);
 }
 
-static MlirValue write_tape(Builder *b, const Tape *tape, intptr_t component, MlirValue value,
-                            MlirValue count) {
+MlirValue write_tape(Builder *b, const Tape *tape, intptr_t component, MlirValue value,
+                     MlirValue count) {
   MlirValue target = tape->components[component];
   if (tape->is_single) {
     Tape emitted = {{&tape->item.at[component], 1}, &value, !count.ptr, ir_index(b, 0)};
@@ -108,6 +107,22 @@ static MlirValue write_tape(Builder *b, const Tape *tape, intptr_t component, Ml
   MlirValue place[DSP_MAX_RANK];
   place_on_tape(b, tape, &nest, count.ptr, place);
   return scatter_end(b, &nest, target, ir_extract(b, value, nest.indices), place);
+}
+
+bool works_in_lanes(MlirBlock block) {
+  bool is_plain = true;
+  FOR_EACH_OP (outer, block) {
+    MlirOperation *ops = ops_within(outer);
+    for (ptrdiff_t i = 0; is_plain && i < arrlen(ops); i++) {
+      OpKind kind = op_kind(ops[i]);
+      is_plain = kind != OP_CHECK && kind != OP_FOR && kind != OP_WHILE && kind != OP_REDUCE &&
+                 !is_observable(ops[i]);
+      for (intptr_t k = 0; k < result_count(ops[i]); k++)
+        is_plain &= !is_array(result(ops[i], k));
+    }
+    arrfree(ops);
+  }
+  return is_plain;
 }
 
 Values read_item(const Tapes *t) {

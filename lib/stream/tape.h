@@ -32,6 +32,14 @@ Tape unwritten_tape(Builder *b, Arena *arena, Types item, MlirValue count);
 Tape take_tape(Builder *b, Arena *arena, Types item, MlirValue count, bool is_ready);
 void emit_tape(Builder *b, const Tape *tape);
 
+// One component of `count` items, or of a single one if that is null. Writing returns the component
+// as it then is.
+MlirValue read_tape(Builder *b, const Tape *tape, intptr_t component, MlirValue count);
+MlirValue write_tape(Builder *b, const Tape *tape, intptr_t component, MlirValue value,
+                     MlirValue count);
+// Whether code is arithmetic on scalars alone, so that a map of it vectorises.
+bool works_in_lanes(MlirBlock block);
+
 // The components of the item at which a tape stands. Neither moves it on.
 Values read_item(const Tapes *tapes);
 void write_item(Tapes *tapes, Values item);

@@ -146,6 +146,12 @@ void fold_scalars(MlirBlock block) {
   fold_block(&(Folder){0}, block);
 }
 
+void fold_arrays(MlirBlock block) {
+  Folder folder = {.folds_arrays = true, .steps_left = STEPS_PER_MODULE};
+  fold_block(&folder, block);
+  index_map_free(&folder.folded);
+}
+
 // Only the tables and the results of loops that the program still uses are worth a remark.
 static void explain(const Folder *folder, MlirOperation module) {
   MlirOperation *ops = ops_within(module);

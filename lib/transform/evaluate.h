@@ -6,5 +6,7 @@
 
 // Folds the scalars, lengths and branches in a block that depend only on constants.
 void fold_scalars(MlirBlock block);
+// The same with arrays and loops too, whatever the settings say.
+void fold_arrays(MlirBlock block);
 
 #endif

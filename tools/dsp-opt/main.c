@@ -34,6 +34,8 @@ static const char usage[] =
     "  --threads=N         share long filters, transforms, channels and the sides of |>>>|\n"
     "                      between N threads (default: for run, auto, which is this machine's\n"
     "                      cores; else 1, except for |>>>| in an executable)\n"
+    "  --cores=N           map a graph onto N threads (default: 1)\n"
+    "  --iterations N      how many a graph without inputs makes (default: 1)\n"
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
     "                      executables leave lengths that are not constants to FFTW\n"
     "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs;\n"
@@ -150,6 +152,7 @@ static const Option options[] = {
     {"disable", set_option, .has_value = true},
     {"cpu", set_option, .has_value = true},
     {"threads", set_threads, .has_value = true},
+    {"cores", set_option, .has_value = true},
     {"fft", set_option, .has_value = true},
     {"name", set_option, .has_value = true},
     {"runtime", set_option, .has_value = true},
@@ -241,21 +244,34 @@ static DspStatus read_command(Command *command, int argc, char **argv) {
   return complete_command(command);
 }
 
+static DspStatus fix_bound_values(const Command *command, const DspSignature *signature, bool scalars_only) {
+  for (int i = 0; i < signature->parameter_count; i++) {
+    const DspArray *value = dsp_job_value(command->job, i);
+    if (value && (!scalars_only || value->rank == 0) &&
+        !dspopt_fix(command->compiler, signature->parameters[i].name, value))
+      return DSP_BAD_INPUT;
+  }
+  return DSP_OK;
+}
+
+// The ports of a graph may depend on its parameters, so those come first.
+static DspStatus shape_graph(const Command *command) {
+  const DspSignature *parameters = dspopt_graph_parameters(command->compiler);
+  DspStatus status = parameters ? dsp_job_bind_some(command->job, parameters) : DSP_OK;
+  return parameters && status == DSP_OK ? fix_bound_values(command, parameters, false) : status;
+}
+
 // `run` specialises the program to its scalars; the others fix all that the command line gives.
 static DspStatus fix_values(const Command *command) {
+  DspStatus status = shape_graph(command);
+  if (status != DSP_OK)
+    return status;
   const DspSignature *signature = dspopt_signature(command->compiler);
   if (!signature)
     return DSP_BAD_INPUT;
   bool runs = command->action == RUN;
-  DspStatus status =
-      runs ? dsp_job_prepare(command->job, signature) : dsp_job_bind(command->job, signature);
-  for (int i = 0; status == DSP_OK && i < signature->parameter_count; i++) {
-    const DspArray *value = dsp_job_value(command->job, i);
-    if (value && (!runs || value->rank == 0) &&
-        !dspopt_fix(command->compiler, signature->parameters[i].name, value))
-      status = DSP_BAD_INPUT;
-  }
-  return status;
+  status = (runs ? dsp_job_prepare : dsp_job_bind)(command->job, signature);
+  return status == DSP_OK ? fix_bound_values(command, signature, runs) : status;
 }
 
 static bool load_program(const Command *command) {

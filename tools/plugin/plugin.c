@@ -22,6 +22,7 @@ PassPluginInfo mlirGetPassPluginInfo(void);
 
 static void register_dialects(void *registry) {
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__dsp__(), (MlirDialectRegistry){registry});
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__flow__(), (MlirDialectRegistry){registry});
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__stream__(), (MlirDialectRegistry){registry});
 }
 

@@ -1,0 +1,157 @@
+// A branch costs what its dearer arm does, and a length that comes from data is guessed.
+#include "lib/flow/cost.h"
+
+#include "dialect/ir/control.h"
+
+#include <math.h>
+
+enum { GUESSED_COUNT = 16, MAX_GUESS_DEPTH = 16 };
+
+// In cycles, on one core with vectors.
+typedef struct {
+  double arithmetic, costly, move;
+  double lanes; // of a nest without loops or branches in it
+  double tap, butterfly;
+} Costs;
+
+static const Costs usual_costs = {
+    .arithmetic = 1, .costly = 15, .move = 1, .lanes = 4, .tap = 0.1, .butterfly = 0.25};
+
+typedef struct {
+  const Costs *costs;
+  IndexMap *known; // an argument's value, or the length of its first axis
+} Estimator;
+
+static double guess(const Estimator *e, MlirValue integer, int depth);
+
+static double guess_length(const Estimator *e, MlirValue array, int axis, int depth) {
+  intptr_t known = axis == 0 ? index_map_get(e->known, without_casts(array).ptr) : ABSENT;
+  if (known_extent(array, axis) != DYNAMIC)
+    return (double)known_extent(array, axis);
+  if (known != ABSENT)
+    return (double)known;
+  MlirOperation op = defining_op(without_casts(array));
+  if (op_kind(op) == OP_MAP)
+    return guess(e, operand(op, axis), depth + 1);
+  bool keeps_length = depth < MAX_GUESS_DEPTH && op.ptr && operand_count(op) > 0 &&
+                      rank_of(operand(op, 0)) == rank_of(array);
+  return keeps_length ? guess_length(e, operand(op, 0), axis, depth + 1) : GUESSED_COUNT;
+}
+
+static double guess(const Estimator *e, MlirValue integer, int depth) {
+  int64_t known = index_map_get(e->known, integer.ptr);
+  if (known != ABSENT || constant_integer(integer, &known))
+    return (double)known;
+  MlirOperation op = defining_op(integer);
+  OpKind kind = depth < MAX_GUESS_DEPTH ? op_kind(op) : OP_UNKNOWN;
+  if (kind == OP_DIM && constant_integer(operand(op, 1), &known))
+    return guess_length(e, operand(op, 0), (int)known, depth);
+  if (kind == OP_INDEX_CAST)
+    return guess(e, operand(op, 0), depth + 1);
+  if (!op_kind_has(kind, TRAIT_SCALAR) || operand_count(op) < 2)
+    return GUESSED_COUNT;
+  double x = guess(e, operand(op, operand_count(op) - 2), depth + 2);
+  double y = guess(e, operand(op, operand_count(op) - 1), depth + 2);
+  switch (kind) {
+  case OP_ADDI: return x + y;
+  case OP_SUBI: return x - y;
+  case OP_MULI: return x * y;
+  case OP_DIVSI:
+  case OP_DIVUI: return x / fmax(y, 1);
+  case OP_MINSI: return fmin(x, y);
+  case OP_MAXSI:
+  case OP_SELECT: return fmax(x, y);
+  default: return GUESSED_COUNT;
+  }
+}
+
+// A complex number counts twice.
+static double numbers_in(const Estimator *e, MlirValue value) {
+  double count = category_of(element_of(value)) == DSP_COMPLEX ? 2 : 1;
+  for (int axis = 0; axis < rank_of(value); axis++)
+    count *= fmax(guess_length(e, value, axis, 0), 0);
+  return count;
+}
+
+static double block_cycles(const Estimator *e, MlirBlock block);
+
+static double nest_cycles(const Estimator *e, MlirOperation nest) {
+  Extents extents = nest_extents(nest);
+  double points = 1;
+  for (int axis = 0; axis < extents.rank; axis++)
+    points *= fmax(guess(e, extents.lengths[axis], 0), 0);
+  bool vectorises =
+      points >= e->costs->lanes && !holds_op(nest, OP_FOR) && !holds_op(nest, OP_WHILE);
+  return points * (e->costs->move + block_cycles(e, body_of(nest, 0))) /
+         (vectorises ? e->costs->lanes : 1);
+}
+
+static double kernel_cycles(const Estimator *e, MlirOperation op) {
+  const Costs *costs = e->costs;
+  double outputs = numbers_in(e, result(op, 0));
+  switch (op_kind(op)) {
+  case OP_CONV: return outputs * (costs->move + costs->tap * numbers_in(e, conv_of(op).taps));
+  case OP_UPFIRDN:
+    return outputs * (costs->move + costs->tap * numbers_in(e, upfirdn_of(op).taps) /
+                                        fmax(guess(e, upfirdn_of(op).up, 0), 1));
+  case OP_IIR: return outputs * numbers_in(e, iir_of(op).b) * costs->arithmetic / costs->lanes;
+  case OP_LMS: return outputs * numbers_in(e, lms_of(op).weights) * costs->arithmetic;
+  case OP_DFT: return outputs * costs->butterfly * log2(fmax(guess(e, dft_of(op).points, 0), 2));
+  default: return outputs * costs->move / costs->lanes;
+  }
+}
+
+static double op_cycles(const Estimator *e, MlirOperation op) {
+  OpKind kind = op_kind(op);
+  if (is_nest(op))
+    return nest_cycles(e, op);
+  switch (kind) {
+  case OP_FOR:
+    return fmax(guess(e, operand(op, 1), 0) - guess(e, operand(op, 0), 0), 1) *
+           (e->costs->arithmetic + block_cycles(e, body_of(op, 0)));
+  case OP_WHILE:
+    return GUESSED_COUNT * (block_cycles(e, body_of(op, 0)) + block_cycles(e, body_of(op, 1)));
+  case OP_IF: return fmax(block_cycles(e, body_of(op, 0)), block_cycles(e, body_of(op, 1)));
+  case OP_EXTRACT:
+  case OP_INSERT: return e->costs->move;
+  case OP_CONSTANT:
+  case OP_CAST:
+  case OP_RESHAPE:
+  case OP_RATE: return 0;
+  default: break;
+  }
+  if (result_count(op) == 0 || mlirTypeIsAIndex(type_of(result(op, 0))))
+    return 0;
+  if (is_array(result(op, 0)))
+    return kernel_cycles(e, op);
+  return numbers_in(e, result(op, 0)) *
+         (op_kind_has(kind, TRAIT_COSTLY) ? e->costs->costly : e->costs->arithmetic);
+}
+
+static double block_cycles(const Estimator *e, MlirBlock block) {
+  double cycles = 0;
+  for (MlirOperation op = block.ptr ? mlirBlockGetFirstOperation(block) : (MlirOperation){0};
+       op.ptr; op = mlirOperationGetNextInBlock(op))
+    cycles += op_cycles(e, op);
+  return cycles;
+}
+
+int64_t firing_cycles(MlirOperation actor, const ActorInfo *info, const int64_t *values) {
+  MlirBlock body = body_of(actor, 0);
+  Estimator e = {&usual_costs, NULL};
+  intptr_t next = 1;
+  for (int i = 0; i < DSP_MAX_PARAMETERS; i++)
+    if (info->reads >> i & 1)
+      index_map_put(&e.known, argument(body, next++).ptr, values[i] > 0 ? values[i] : 0);
+  next += state_count(info, body);
+  for (int i = 0; i < info->port_count[INPUTS]; i++, next++) {
+    const Phased *rate = &info->ports[INPUTS][i].rate;
+    if (is_array(argument(body, next)))
+      index_map_put(&e.known, argument(body, next).ptr,
+                    (1 + (dsp_cycle_sum(rate->phases) - 1) / info->phase_count) *
+                        dsp_product_at(&rate->scale, values));
+  }
+  double cycles = block_cycles(&e, body);
+  index_map_free(&e.known);
+  return (int64_t)fmin(fmax(ceil(cycles), 1), 0x1p62 / (double)info->phase_count / 0x1p12);
+}
