@@ -23,6 +23,9 @@ void shim_emit(MlirLocation location, MlirDiagnosticSeverity severity, const cha
     emitError(unwrap(location), message);
   else if (severity == MlirDiagnosticWarning)
     emitWarning(unwrap(location), message);
+  else if (severity == MlirDiagnosticNote)
+    unwrap(location).getContext()->getDiagEngine().emit(
+        std::move(Diagnostic(unwrap(location), DiagnosticSeverity::Note) << message));
   else
     emitRemark(unwrap(location), message);
 }

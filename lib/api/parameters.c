@@ -55,9 +55,6 @@ DspSignature describe_signature(DspoptCompiler *compiler, MlirOperation function
 }
 
 const DspSignature *dspopt_signature(DspoptCompiler *compiler) {
-  static const DspSignature of_xml = {0};
-  if (compiler->source && compiler->source->is_xml)
-    return &of_xml;
   MlirOperation function = entry_function(compiler);
   if (function.ptr && !compiler->signature) {
     DspSignature signature = describe_signature(compiler, function);

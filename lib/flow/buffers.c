@@ -13,6 +13,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+  MAX_POLISHING_WORK = 100 * 1000 * 1000, // for growing by cycles, and again for shrinking
+  WORK_FOR_AN_ARC = 64,                   // about what it takes to find one schedule
+};
+
 typedef struct {
   int channel;    // the one of free room
   int64_t least;  // free room at the start, below which it deadlocks
@@ -113,15 +118,18 @@ static bool relieve(Sizer *sizer, const Starts *starts, const SlowCycle *cycle, 
   for (int i = 0; i < count; i++) {
     int c = arcs[i]->channel;
     int64_t step = greater(step_height(starts->events, &sizer->unfolding, c), 1);
-    if (lack / count / step > steps[c])
-      steps[c] = lack / count / step;
+    Wide share = divide_up(lack / (count - i), step);
+    share -= share * step > lack;
+    lack -= share * step;
+    if (share > steps[c])
+      steps[c] = share;
     if (step < least_step) {
       least_step = step;
       finest = c;
     }
   }
-  if (count > 0 && steps[finest] == 0)
-    steps[finest] = 1;
+  if (count > 0 && lack > 0)
+    steps[finest]++;
   arrfree(arcs);
   return count > 0;
 }
@@ -144,12 +152,14 @@ static void fit_to_starts(const Sizer *sizer, const Starts *starts, Wide *steps)
 
 typedef enum { GROWN, REFINED, GIVEN_UP } Growth;
 
-// Cycle by cycle while half of the work lasts, and then all at once: to whatever a schedule needs
+// Cycle by cycle while there is work to spare, and then all at once: to whatever a schedule needs
 // that no longer waits for room.
 static Growth grow_in(Sizer *sizer, Starts *starts) {
   size_t bytes = sizeof(Wide) * (size_t)sizer->net.channel_count;
   Wide *steps = arena_alloc(&starts->events->arena, bytes);
-  int64_t reserve = sizer->work / 2;
+  int64_t reserve =
+      greater(sizer->work - MAX_POLISHING_WORK,
+              (int64_t)starts->events->first[starts->events->node_count] * WORK_FOR_AN_ARC);
   for (;;) {
     bool hurries = starts->channel_limit == sizer->first_room;
     int64_t kept = hurries ? 0 : reserve;
@@ -158,18 +168,22 @@ static Growth grow_in(Sizer *sizer, Starts *starts) {
     sizer->work += kept;
     if (outcome == STARTS_UNKNOWN && hurries)
       return GIVEN_UP;
+    if (outcome == STARTS_FOUND && !hurries)
+      return GROWN;
     memset(steps, 0, bytes);
     if (outcome == STARTS_UNKNOWN)
       starts->channel_limit = sizer->first_room;
-    else if (outcome == STARTS_FOUND && hurries)
+    else if (outcome == STARTS_FOUND)
       fit_to_starts(sizer, starts, steps);
     for (ptrdiff_t i = 0; outcome == STARTS_TOO_SLOW && i < arrlen(starts->cycles); i++)
       if (!relieve(sizer, starts, &starts->cycles[i], steps))
         return refine_for(&sizer->unfolding, starts, &starts->cycles[i]) ? REFINED : GIVEN_UP;
     if (!add_room(sizer, starts, steps))
       return GIVEN_UP;
-    if (outcome == STARTS_FOUND)
-      return GROWN;
+    if (outcome == STARTS_FOUND && hurries) { // the next turn checks the sizes
+      starts->channel_limit = INT32_MAX;
+      reserve = 0;
+    }
   }
 }
 
@@ -230,7 +244,7 @@ static int compare_savings(const void *a, const void *b) {
 
 // Returns whether each is then proved as small as it can be.
 static bool shrink(Sizer *sizer, const FlowGraph *graph) {
-  enum { LEAST_WORK_FOR_AN_ARC = 64 };
+  sizer->work = lesser(sizer->work, MAX_POLISHING_WORK);
   Buffer *end = sizer->buffers + sizer->buffer_count;
   for (Buffer *buffer = sizer->buffers; buffer < end; buffer++) {
     const NetChannel *room = &sizer->net.channels[buffer->channel];
@@ -238,7 +252,7 @@ static bool shrink(Sizer *sizer, const FlowGraph *graph) {
         (double)(room->tokens - buffer->least) * (double)graph->channels[room->origin].token_size;
   }
   qsort(sizer->buffers, (size_t)sizer->buffer_count, sizeof *sizer->buffers, compare_savings);
-  int64_t least_work = count_arcs(&sizer->unfolding) * LEAST_WORK_FOR_AN_ARC;
+  int64_t least_work = count_arcs(&sizer->unfolding) * WORK_FOR_AN_ARC;
   bool is_decided = true;
   for (const Buffer *buffer = sizer->buffers; buffer < end; buffer++) {
     int64_t *room = &sizer->net.channels[buffer->channel].tokens;

@@ -21,8 +21,9 @@ typedef struct {
   Ratio period;
   int *actors;
   int count;
-  int64_t rounds; // of their own iteration in one of the net
-  int64_t growth; // in firings, if K is raised for them
+  int64_t rounds;  // of their own iteration in one of the net
+  int64_t growth;  // in firings, if K is raised for them
+  bool is_rounded; // some of its heights are too small
 } Suspect;
 
 typedef struct {
@@ -48,12 +49,21 @@ static int64_t raised_k(const Unfolding *unfolding, const Suspect *suspect, int 
                          unfolding->net->actors[actor].cycles / suspect->rounds);
 }
 
-static Suspect suspect_of(Arena *arena, const Unfolding *unfolding, const Arc **arcs,
-                          bool *is_listed) {
+// A unit in which its heights need no rounding.
+static int64_t unit_for(const Unfolding *unfolding, const Suspect *suspect) {
+  int64_t unit = 1;
+  for (int i = 0; i < suspect->count; i++)
+    unit = common_multiple(unit, repeats_of(unfolding, suspect->actors[i]));
+  return unit;
+}
+
+static Suspect suspect_of(Arena *arena, const Unfolding *unfolding, const Starts *starts,
+                          const SlowCycle *cycle, const Arc **arcs, bool *is_listed) {
   const Net *net = unfolding->net;
   Suspect suspect = {.actors = ARENA_NEW(arena, int, lesser(arrlen(arcs), net->actor_count))};
   for (ptrdiff_t i = 0; i < arrlen(arcs); i++) {
     int actor = arcs[i]->channel < 0 ? ~arcs[i]->channel : net->channels[arcs[i]->channel].from;
+    suspect.is_rounded |= arcs[i]->height == MAX_HEIGHT;
     if (is_listed[actor])
       continue;
     is_listed[actor] = true;
@@ -66,15 +76,9 @@ static Suspect suspect_of(Arena *arena, const Unfolding *unfolding, const Arc **
     suspect.growth = saturated_sum(suspect.growth, more * phases_of(&net->actors[actor]));
     is_listed[actor] = false;
   }
+  suspect.period = ratio_of(cycle->length * starts->events->unit, cycle->height);
+  suspect.is_rounded |= starts->events->unit % unit_for(unfolding, &suspect) != 0;
   return suspect;
-}
-
-// A unit in which its heights need no rounding.
-static int64_t unit_for(const Unfolding *unfolding, const Suspect *suspect) {
-  int64_t unit = 1;
-  for (int i = 0; i < suspect->count; i++)
-    unit = common_multiple(unit, repeats_of(unfolding, suspect->actors[i]));
-  return unit;
 }
 
 static bool raise_k(Unfolding *unfolding, const Suspect *suspect) {
@@ -87,9 +91,26 @@ static bool raise_k(Unfolding *unfolding, const Suspect *suspect) {
   return changes;
 }
 
-static bool refine(Unfolding *unfolding, const Suspect *suspect) {
-  if (suspect->growth > 0)
-    return raise_k(unfolding, suspect);
+// Raises each K only to the iteration that an actor has with its neighbours on the cycle, as few of
+// them as make a difference. What slows a long cycle is often local, and this is far smaller.
+static bool raise_k_locally(Unfolding *unfolding, const Suspect *suspect) {
+  enum { MAX_NEIGHBOURS = 16 };
+  bool changes = false;
+  for (int reach = 2; !changes && reach < suspect->count && reach <= MAX_NEIGHBOURS; reach *= 2) {
+    for (int first = 0; first < suspect->count; first++) {
+      int actors[MAX_NEIGHBOURS];
+      Suspect stretch = {.actors = actors, .count = reach};
+      for (int i = 0; i < reach; i++) {
+        actors[i] = suspect->actors[(first + i) % suspect->count];
+        stretch.rounds = common_divisor(unfolding->net->actors[actors[i]].cycles, stretch.rounds);
+      }
+      changes |= raise_k(unfolding, &stretch);
+    }
+  }
+  return changes;
+}
+
+static bool raise_unit(Unfolding *unfolding, const Suspect *suspect) {
   int64_t exact = common_multiple(unfolding->exact, unit_for(unfolding, suspect));
   if (exact == unfolding->exact || exact > NET_LIMIT)
     return false;
@@ -97,13 +118,21 @@ static bool refine(Unfolding *unfolding, const Suspect *suspect) {
   return true;
 }
 
+// `size` is that of the present event graph.
+static bool refine(Unfolding *unfolding, const Suspect *suspect, int64_t size) {
+  bool may_be_rounding = suspect->growth == 0 || suspect->period.below == 0;
+  return (suspect->is_rounded && may_be_rounding && raise_unit(unfolding, suspect)) ||
+         (suspect->growth > size && raise_k_locally(unfolding, suspect)) ||
+         raise_k(unfolding, suspect);
+}
+
 bool refine_for(Unfolding *unfolding, const Starts *starts, const SlowCycle *cycle) {
   Arena arena = {0};
   const Arc **arcs = NULL;
   list_arcs(starts, cycle, &arcs);
-  Suspect suspect =
-      suspect_of(&arena, unfolding, arcs, ARENA_NEW(&arena, bool, unfolding->net->actor_count));
-  bool changes = refine(unfolding, &suspect);
+  Suspect suspect = suspect_of(&arena, unfolding, starts, cycle, arcs,
+                               ARENA_NEW(&arena, bool, unfolding->net->actor_count));
+  bool changes = refine(unfolding, &suspect, count_arcs(unfolding));
   arrfree(arcs);
   arena_free(&arena);
   return changes;
@@ -131,13 +160,9 @@ static Ratio judge(Search *search, const Starts *starts, const SlowCycle *cycle,
   const Arc **arcs = NULL;
   list_arcs(starts, cycle, &arcs);
   *work -= 2 * arrlen(arcs) + WORK_FOR_AN_ARC;
-  Suspect suspect = suspect_of(&search->round, search->unfolding, arcs, search->is_listed);
-  suspect.period = ratio_of(cycle->length * starts->events->unit, cycle->height);
-  bool is_exact =
-      suspect.growth == 0 && starts->events->unit % unit_for(search->unfolding, &suspect) == 0;
-  for (ptrdiff_t i = 0; i < arrlen(arcs); i++)
-    is_exact &= arcs[i]->height < MAX_HEIGHT;
-  if (!is_exact) {
+  Suspect suspect =
+      suspect_of(&search->round, search->unfolding, starts, cycle, arcs, search->is_listed);
+  if (suspect.growth > 0 || suspect.is_rounded) {
     arrput(search->suspects, suspect);
   } else if (ratio_exceeds(suspect.period, search->bracket.lower)) {
     search->bracket.lower = suspect.period;
@@ -203,7 +228,7 @@ static bool refine_suspects(Search *search, int64_t *work) {
       break;
     if (changes && suspect->growth > 0 && suspect->growth <= allowance) {
       allowance -= raise_k(unfolding, suspect) ? suspect->growth : 0;
-    } else if (!changes && refine(unfolding, suspect)) {
+    } else if (!changes && refine(unfolding, suspect, size)) {
       *work -= (int64_t)net->channel_count * 16;
       changes = count_arcs(unfolding) <= lesser(MAX_EVENT_ARCS, *work / WORK_FOR_AN_ARC * 2);
       if (!changes)

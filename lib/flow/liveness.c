@@ -9,7 +9,7 @@
 #include "dialect/support/integers.h"
 #include "lib/flow/deadlock.h"
 
-enum { MAX_COMBINATIONS = 1 << 14, MAX_NAMED_ACTORS = 12, LIVENESS_WORK = 200 * 1000 * 1000 };
+enum { MAX_COMBINATIONS = 1 << 14, MAX_NAMED_ACTORS = 12, LIVENESS_WORK = 120 * 1000 * 1000 };
 
 typedef struct {
   Analyzer *analyzer;

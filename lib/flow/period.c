@@ -63,6 +63,7 @@ FlowPeriod find_period(Arena *arena, const FlowAnalysis *analysis, const int64_t
     add_part(arena, &period, k, &parts.nets[i], &share);
     work += share;
   }
+  period.work_left = work > 0 ? work : 0;
   period.is_exact = !ratio_exceeds(period.upper, period.lower);
   arena_free(&scratch);
   return period;

@@ -8,8 +8,8 @@
 #include "lib/flow/ratio.h"
 
 // Work is counted in arcs followed, so that results do not depend on the machine. These are the
-// budgets of `dsp-opt analyze`.
-enum { PERIOD_WORK = 400 * 1000 * 1000, SIZING_WORK = 150 * 1000 * 1000 };
+// budgets of `dsp-opt analyze`, in which sizing also gets what the period has left.
+enum { PERIOD_WORK = 450 * 1000 * 1000, SIZING_WORK = 50 * 1000 * 1000 };
 
 typedef struct {
   bool overflows;     // an iteration is too long to count, and nothing else here is valid
@@ -17,6 +17,7 @@ typedef struct {
   Ratio lower, upper; // both proven
   FlowCycle critical; // in the wired graph: what sets the lower bound; empty if that is 0
   const int64_t *k;   // for each actor, how far it had to be unfolded
+  int64_t work_left;
 } FlowPeriod;
 
 // Of a sound graph, with its parameters fixed at `values`.

@@ -44,7 +44,8 @@ FlowReport make_report(Arena *arena, const FlowGraph *graph) {
     report_at(graph->location, MlirDiagnosticWarning,
               "the exact period is beyond the budget of work; it lies between %s and %s",
               ratio_text(arena, report.period.lower), ratio_text(arena, report.period.upper));
-  report.sizes = size_buffers(arena, graph, &report.analysis, &report.period, SIZING_WORK);
+  report.sizes = size_buffers(arena, graph, &report.analysis, &report.period,
+                              SIZING_WORK + report.period.work_left);
   add_cases(arena, &report);
   return report;
 }

@@ -99,6 +99,10 @@ static void follow_causes(Starts *starts) {
   }
 }
 
+static bool is_ignored(const Starts *starts, const Arc *arc, int head) {
+  return arc->channel >= starts->channel_limit && head < starts->events->firing_count;
+}
+
 // Every third sweep runs backwards, as a wait for room does. Returns whether anything changed.
 static bool sweep(Starts *starts) {
   const Events *events = starts->events;
@@ -109,7 +113,7 @@ static bool sweep(Starts *starts) {
     for (int k = events->first[node]; k < events->first[node + 1]; k++) {
       const Arc *arc = &events->arcs[k];
       Wide start = starts->start[arc->from] + arc_delay(starts, arc);
-      if (start > latest && arc->channel < starts->channel_limit) {
+      if (start > latest && !is_ignored(starts, arc, node)) {
         latest = start;
         cause = k;
       }
@@ -131,7 +135,7 @@ static void make_forest(Starts *starts, bool is_rescaled) {
   for (int node = 0; node < starts->events->node_count; node++) {
     int *cause = &starts->cause[node];
     if (starts->channel_limit < INT32_MAX && *cause != DSP_NONE &&
-        starts->events->arcs[*cause].channel >= starts->channel_limit)
+        is_ignored(starts, &starts->events->arcs[*cause], node))
       *cause = DSP_NONE;
     if (is_rescaled || starts->start[node] > (Wide)MAX_START ||
         starts->start[node] < -(Wide)MAX_START)

@@ -20,7 +20,7 @@ typedef struct {
   char *state;
   int sweeps;
   double total_length, total_height;
-  int channel_limit; // the arcs of channels from this number on are ignored
+  int channel_limit; // no firing waits for the channels from this number on
   SlowCycle *cycles; // stb_ds array; they share no node
 } Starts;
 

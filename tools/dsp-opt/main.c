@@ -64,6 +64,7 @@ typedef struct {
   DspoptStage stage;
   DspoptReportFormat format;
   bool emits_by_running; // --emit=jit
+  bool has_values;       // NAME=VALUE
   bool has_level;        // -O
   bool has_threads;      // --threads
   bool has_rewrites;     // -canonOpt
@@ -229,6 +230,7 @@ static DspStatus read_command(Command *command, int argc, char **argv) {
   while (next < argc) {
     int before = next;
     DspStatus status = dsp_job_take_argument(command->job, argc, argv, &next);
+    command->has_values |= next > before && argv[before][0] != '-';
     if (status == DSP_OK && next == before) {
       if (argv[next][0] == '-' && argv[next][1])
         status = take_option(command, argc, argv, &next);
@@ -279,10 +281,17 @@ static bool load_program(const Command *command) {
                                    : dspopt_load_stream(command->compiler, "<stdin>", stdin);
 }
 
+// A graph from XML has no signature to bind values to.
+static bool needs_signature(const Command *command) {
+  bool takes_xml =
+      command->action == ANALYZE || command->stage == DSPOPT_SDF3 || command->stage == DSPOPT_DOT;
+  return takes_xml ? command->has_values : command->stage != DSPOPT_AST;
+}
+
 static DspStatus carry_out(const Command *command) {
   if (!load_program(command))
     return DSP_BAD_INPUT;
-  DspStatus status = command->stage == DSPOPT_AST ? DSP_OK : fix_values(command);
+  DspStatus status = needs_signature(command) ? fix_values(command) : DSP_OK;
   if (status != DSP_OK)
     return status;
   if (command->action == ANALYZE)
