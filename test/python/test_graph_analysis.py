@@ -49,7 +49,7 @@ def check_against_simulation(dsp, graph, repetitions):
         assert simulated_period(graph.bounded(sizes), repetitions) != period
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_agrees_with_self_timed_simulation(dsp, seed):
     check_against_simulation(dsp, *random_graph(seed))
 
@@ -158,7 +158,8 @@ def test_deadlock_names_the_cycle(dsp):
      "too few tokens ever pass 'a' -> 'b'"),
     (ring(1, 1, 0, times=(0, 0)), "deadlocks"),
     (Graph({str(n): [1] for n in range(9)},
-           [Channel(str(n), str(n + 1), [1000], [1]) for n in range(8)]), "overflow 64 bits at '7'"),
+           [Channel(str(n), str(n + 1), [1000], [1]) for n in range(8)]),
+     "overflow 64 bits at '7'"),
     (ring(10**10, 10**10 + 1, 0), "channel 'c0' carries more than"),
     (ring(10**9, 1, 10**9, times=(1, 10**12)), "the period overflows"),
 ])

@@ -9,6 +9,7 @@ function(dsp_unit_test topic library)
 endfunction()
 
 dsp_unit_test(api dspopt)
+dsp_unit_test(flow_analysis dspopt)
 dsp_unit_test(interval dspopt)
 dsp_unit_test(lexer dsp_dsl)
 dsp_unit_test(linear dspopt)
