@@ -29,6 +29,10 @@ static const char *attributed(Gen *gen, const char *message) {
   return name && name[0] != '_' ? arena_format(gen->arena, "%s: %s", name, message) : message;
 }
 
+static bool has_statements(const Decl *decl) {
+  return decl->kind != DECL_CONSTANT && decl->kind != DECL_STRUCT && decl->kind != DECL_EXTERN;
+}
+
 Value fail(Gen *gen, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -40,7 +44,7 @@ Value fail(Gen *gen, const char *format, ...) {
   for (const Frame *frame = gen->frame; frame && notes < MAX_NOTES; frame = frame->caller) {
     bool is_here =
         frame->call.line == gen->position.line && frame->call.source == gen->position.source;
-    if (frame->caller && !is_library_frame(frame) && frame->decl->body.count > 0 && !is_here) {
+    if (frame->caller && !is_library_frame(frame) && has_statements(frame->decl) && !is_here) {
       report(gen->diagnostics, SEVERITY_NOTE, frame->call, "in this call of '%s'",
              frame->decl->name.text);
       notes++;

@@ -72,10 +72,10 @@ static void warn_of_unused_input(const DspEngine *engine) {
     const DspActor *input = &graph->actors[channel->from.actor];
     int64_t left = engine->channels[i].received.count;
     if (input->kind == DSP_GRAPH_INPUT && left > 0 && channel->initial == DSP_NONE)
-      DSP_REPORT_WARNING(&engine->subject,
-                         "%s%jd tokens at the end of '%s' completed no firing of '%s'",
+      DSP_REPORT_WARNING(&engine->subject, "'%s' ends with %s%jd of its tokens unused by '%s'",
+                         input->name,
                          engine->progress[channel->from.actor].has_ended ? "" : "at least ",
-                         (intmax_t)left, input->name, graph->actors[channel->to.actor].name);
+                         (intmax_t)left, graph->actors[channel->to.actor].name);
   }
 }
 

@@ -1,7 +1,7 @@
 # After a faulty declaration, parsing resumes at the next function.
 # RUN: not dsp-opt %s 2>&1 | %check-diagnostics %s
 
-# CHECK: :[[@LINE+1]]:1: error: expected 'def', 'stream', 'let', 'struct' or 'import', found 'function'
+# CHECK: :[[@LINE+1]]:1: error: expected 'def', 'stream', 'actor', 'graph', 'let', 'struct' or 'import', found 'function'
 function main() { }
 
 # CHECK: :[[@LINE+1]]:5: error: expected the name of the function, found '('
