@@ -4,6 +4,9 @@ find_package(Threads REQUIRED)
 pkg_check_modules(DSP_RUNTIME_DEPENDENCIES REQUIRED IMPORTED_TARGET sndfile fftw3 fftw3f)
 
 add_library(dsp_runtime STATIC
+  bell.c
+  crew.c
+  crossing.c
   engine.c
   executable.c
   fft.c

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool append(DspIndices *list, int32_t index) {
+bool dsp_append_index(DspIndices *list, int32_t index) {
   int32_t *grown = reallocarray(list->at, (size_t)list->count + 1, sizeof index);
   if (grown) {
     grown[list->count++] = index;
@@ -24,10 +24,11 @@ static bool attach_channel(DspEngine *engine, int32_t index, int32_t from, int32
   bool is_parameter = channel->parameter != DSP_NONE;
   DspUnitState *units = engine->units;
   if (from == to && from >= engine->graph->actor_count)
-    return channel->initial == DSP_NONE || append(&units[from].carried, index);
+    return channel->initial == DSP_NONE || dsp_append_index(&units[from].carried, index);
   return (from == DSP_NONE ||
-          append(is_parameter ? &units[from].settings : &units[from].outputs, index)) &&
-         (to == DSP_NONE || append(is_parameter ? &units[to].readings : &units[to].inputs, index));
+          dsp_append_index(is_parameter ? &units[from].settings : &units[from].outputs, index)) &&
+         (to == DSP_NONE ||
+          dsp_append_index(is_parameter ? &units[to].readings : &units[to].inputs, index));
 }
 
 static bool link_units(DspEngine *engine) {
@@ -36,8 +37,8 @@ static bool link_units(DspEngine *engine) {
   for (int32_t i = 0; ok && i < graph->actor_count; i++) {
     int32_t cluster = graph->actors[i].cluster;
     engine->units[cluster == DSP_NONE ? i : cluster].is_active = true;
-    ok = append(&engine->units[i].members, i) &&
-         (cluster == DSP_NONE || append(&engine->units[cluster].members, i));
+    ok = dsp_append_index(&engine->units[i].members, i) &&
+         (cluster == DSP_NONE || dsp_append_index(&engine->units[cluster].members, i));
   }
   for (int32_t i = 0; ok && i < graph->channel_count; i++) {
     int32_t from = graph->channels[i].from.actor;

@@ -47,6 +47,9 @@ typedef struct {
   int32_t count;
 } DspIndices;
 
+// Returns false if there is no memory.
+bool dsp_append_index(DspIndices *list, int32_t index);
+
 typedef struct {
   DspIndices members;
   DspIndices carried, inputs, outputs; // channels, as the code takes them

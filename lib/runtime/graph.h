@@ -77,4 +77,9 @@ typedef struct DspGraph {
   int32_t core_count;
 } DspGraph;
 
+static inline int32_t dsp_core_of(const DspGraph *graph, int32_t actor) {
+  int32_t cluster = graph->actors[actor].cluster;
+  return graph->units[cluster == DSP_NONE ? actor : cluster].core;
+}
+
 #endif

@@ -1,5 +1,5 @@
 // Runs a graph between a job's files. Each input and each output goes at its own pace.
-#include "lib/runtime/engine.h"
+#include "lib/runtime/crew.h"
 #include "lib/runtime/sink.h"
 
 #include <stdlib.h>
@@ -85,7 +85,7 @@ static bool run_between(Boundary *boundary, const DspProgram *program) {
                       .io = {boundary, read_tokens, write_tokens},
                       .subject = job->subject,
                       .iterations = job->iterations > 0 ? job->iterations : 1};
-  bool ok = dsp_engine_open(&engine) && dsp_engine_finish(&engine);
+  bool ok = dsp_engine_open(&engine) && dsp_run_on_threads(&engine);
   if (ok)
     warn_of_unused_input(&engine);
   dsp_engine_close(&engine);

@@ -1,0 +1,72 @@
+#include "lib/runtime/crossing.h"
+
+void dsp_crossing_open(DspCrossing *crossing) {
+  DspChannelState *channel = crossing->channel;
+  channel->is_split = true;
+  crossing->capacity = channel->capacity;
+  crossing->shipped = crossing->arrived = channel->received.count;
+  for (int i = 0; i < DSP_PARCELS; i++)
+    crossing->parcels[i].token_size = channel->received.token_size;
+}
+
+// Leaves `from` empty. An empty `to` trades its memory for that of `from`.
+static bool move_tokens(DspQueue *to, DspQueue *from) {
+  if (to->count == 0) {
+    DspQueue empty = *to;
+    *to = *from;
+    *from = empty;
+    return true;
+  }
+  bool ok = dsp_queue_push(to, dsp_queue_front(from), from->count);
+  dsp_queue_pop(from, from->count);
+  return ok;
+}
+
+bool dsp_crossing_close(DspCrossing *crossing) {
+  DspChannelState *channel = crossing->channel;
+  bool ok = true;
+  for (int64_t i = 0; i < DSP_PARCELS; i++) {
+    DspQueue *parcel = &crossing->parcels[(crossing->collected + i) % DSP_PARCELS];
+    ok = ok && move_tokens(&channel->received, parcel);
+    dsp_queue_release(parcel);
+  }
+  channel->is_split = false;
+  channel->capacity = crossing->capacity;
+  return ok && move_tokens(&channel->received, &channel->sent);
+}
+
+// While all parcels are under way, tokens gather for a larger one.
+void dsp_crossing_post(DspCrossing *crossing) {
+  DspChannelState *channel = crossing->channel;
+  if (channel->sent.count > 0 && crossing->posted - crossing->collected < DSP_PARCELS) {
+    crossing->shipped += channel->sent.count;
+    move_tokens(&crossing->parcels[crossing->posted % DSP_PARCELS], &channel->sent);
+    crossing->posted++;
+    dsp_bell_ring(crossing->receiver);
+  }
+  channel->capacity =
+      crossing->capacity + crossing->margin - (crossing->shipped - crossing->granted);
+}
+
+bool dsp_crossing_has_parcel(DspCrossing *crossing) {
+  return crossing->collected < crossing->posted;
+}
+
+bool dsp_crossing_collect(DspCrossing *crossing) {
+  DspQueue *parcel = &crossing->parcels[crossing->collected % DSP_PARCELS];
+  crossing->arrived += parcel->count;
+  bool ok = move_tokens(&crossing->channel->received, parcel);
+  int64_t collected = ++crossing->collected;
+  if (crossing->posted - collected == DSP_PARCELS / 2) // the sender may have run out of them
+    dsp_bell_ring(crossing->sender);
+  return ok;
+}
+
+// What is held back lies within the margin, so it cannot deadlock the graph.
+void dsp_crossing_grant(DspCrossing *crossing) {
+  int64_t consumed = crossing->arrived - crossing->channel->received.count;
+  if (consumed - crossing->granted > crossing->margin / 2) {
+    crossing->granted = consumed;
+    dsp_bell_ring(crossing->sender);
+  }
+}
