@@ -27,7 +27,7 @@ static inline int64_t saturated_product(int64_t a, int64_t b) {
 
 // Of positive numbers. Saturates.
 static inline int64_t common_multiple(int64_t a, int64_t b) {
-  return saturated_product(a / common_divisor(a, b), b);
+  return saturated_product(a / greater(common_divisor(a, b), 1), b);
 }
 
 #endif

@@ -46,8 +46,8 @@ void note_channels(Analyzer *analyzer, const int *channels, int count) {
     const char *from = analyzer->wired->actors[channel->from.actor].name;
     const char *to = analyzer->wired->actors[channel->to.actor].name;
     if (channel->to.actor >= analyzer->graph->actor_count)
-      add_note(analyzer, channel->location, "'%s' sets parameter '%s' in every %s of its firings",
-               from, to, text_of(analyzer, cycle_total(&channel->to.rate)));
+      add_note(analyzer, channel->location, "'%s' sets parameter '%s' with a period of %s", from,
+               to, text_of(analyzer, cycle_total(&channel->to.rate)));
     else if (channel->from.actor >= analyzer->graph->actor_count)
       add_note(analyzer, analyzer->wired->actors[channel->to.actor].location,
                "'%s' needs the value of parameter '%s'", to, from);

@@ -47,7 +47,7 @@ static int64_t grain_of(const Series *series, int64_t grain) {
 static void add_buffer(Sizer *sizer, const NetChannel *channel, int64_t bound) {
   const Rate *made = channel->made, *taken = channel->taken;
   int64_t grain = grain_of(&made->cycle, grain_of(&taken->cycle, 0));
-  grain = grain_of(&made->start, grain_of(&taken->start, grain));
+  grain = greater(grain_of(&made->start, grain_of(&taken->start, grain)), 1);
   int64_t size = is_uniform(channel)
                      ? rate_most(made) + rate_most(taken) - grain + channel->tokens % grain
                      : greater(rate_most(made), rate_most(taken));

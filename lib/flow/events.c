@@ -56,7 +56,7 @@ static int64_t choose_unit(const Unfolding *unfolding) {
     rounds |= multiple > MAX_UNIT;
     unit = multiple > MAX_UNIT ? unit : multiple;
   }
-  return rounds && unit < MAX_UNIT ? MAX_UNIT / unit * unit : unit;
+  return rounds ? greater(MAX_UNIT / greater(unit, 1), 1) * unit : unit;
 }
 
 static int compare_firings(const void *a, const void *b) {

@@ -13,7 +13,7 @@
 enum {
   SMALL_EVENT_GRAPH = 2000, // in arcs; it is not worth a second round
   WORK_FOR_AN_ARC = 60,     // about what one round spends on it
-  MAX_SPECULATIVE_ARCS = MAX_EVENT_ARCS / 8,
+  MAX_SPECULATIVE_ARCS = MAX_EVENT_ARCS / 3,
 };
 
 // The actors of a cycle that is slower than the lower bound.

@@ -1,20 +1,38 @@
 // Makes nets, and splits them into strongly connected components by Tarjan's method.
 #include "lib/flow/net.h"
 
+#include "dialect/support/containers.h"
 #include "dialect/support/integers.h"
+
+// Long sequences that share their runs share their rate too.
+static const Rate *shared_rate(Arena *arena, IndexMap **rates, const FlowSequence *sequence,
+                               const int64_t *values) {
+  enum { LONG_SEQUENCE = 16 };
+  if (sequence->cycle.run_count < LONG_SEQUENCE || sequence->start.run_count > 0 ||
+      !dsp_product_is_constant(&sequence->scale))
+    return rate_of(arena, sequence, values);
+  const Rate *rate = pointer_map_get(*rates, sequence->cycle.runs);
+  if (!rate || rate->cycle.phases != dsp_phase_count(sequence->cycle)) {
+    rate = rate_of(arena, sequence, values);
+    pointer_map_put(rates, sequence->cycle.runs, rate);
+  }
+  return rate;
+}
 
 static void give_values(Arena *arena, Net *net, const FlowGraph *graph,
                         const DspProduct *repetitions, const int64_t *values) {
+  IndexMap *rates = NULL;
   net->rounds = 1;
   for (NetActor *actor = net->actors; actor < net->actors + net->actor_count; actor++) {
     actor->cycles = dsp_product_at(&repetitions[actor->origin], values);
-    actor->time = rate_of(arena, &graph->actors[actor->origin].time, values);
+    actor->time = shared_rate(arena, &rates, &graph->actors[actor->origin].time, values);
   }
   for (int c = 0; c < net->channel_count; c++) {
     const FlowChannel *origin = &graph->channels[net->channels[c].origin];
-    net->channels[c].made = rate_of(arena, &origin->from.rate, values);
-    net->channels[c].taken = rate_of(arena, &origin->to.rate, values);
+    net->channels[c].made = shared_rate(arena, &rates, &origin->from.rate, values);
+    net->channels[c].taken = shared_rate(arena, &rates, &origin->to.rate, values);
   }
+  index_map_free(&rates);
 }
 
 static void shorten_iteration(Net *net) {

@@ -45,7 +45,7 @@ FlowReport make_report(Arena *arena, const FlowGraph *graph) {
               "the exact period is beyond the budget of work; it lies between %s and %s",
               ratio_text(arena, report.period.lower), ratio_text(arena, report.period.upper));
   report.sizes = size_buffers(arena, graph, &report.analysis, &report.period,
-                              SIZING_WORK + report.period.work_left);
+                              SIZING_WORK + report.period.work_left / 2);
   add_cases(arena, &report);
   return report;
 }
@@ -73,7 +73,9 @@ static void print_parameters(Arena *arena, const FlowReport *report, FILE *out) 
   const FlowGraph *graph = report->graph;
   for (int p = 0; p < graph->parameter_count; p++) {
     const FlowParameter *parameter = &graph->parameters[p];
-    fprintf(out, "parameter %s in %s: safe; %s sets it every %s firings, %s times an iteration\n",
+    fprintf(out,
+            "parameter %s in %s: safe; %s sets it with a period of %s, which makes %s in an "
+            "iteration\n",
             parameter->name, range_text(arena, parameter), graph->actors[parameter->modifier].name,
             product_text(arena, graph, &parameter->period),
             product_text(arena, graph, &report->analysis.updates[p]));

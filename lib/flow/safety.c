@@ -76,7 +76,7 @@ static bool check_user(Analyzer *analyzer, int p, int a, const Uses *uses, DspPr
                "divide the %s repetitions of its user '%s'",
                parameter->name, text_of(analyzer, *updates), text_of(analyzer, count),
                graph->actors[a].name);
-    add_note(analyzer, parameter->location, "'%s' sets '%s' in every %s of its firings",
+    add_note(analyzer, parameter->location, "'%s' sets '%s' with a period of %s",
              graph->actors[parameter->modifier].name, parameter->name,
              text_of(analyzer, parameter->period));
     return false;

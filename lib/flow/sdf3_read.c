@@ -37,6 +37,11 @@ typedef struct {
     const XmlElement *element;
     int64_t start, cycle;
   } *shapes;
+  // stb_ds's map. Large graphs repeat their lists, which then share their memory.
+  struct {
+    const char *key;
+    FlowSequence value;
+  } *lists;
   int64_t run_count;
 } Reader;
 
@@ -96,14 +101,28 @@ static const char *shape_text(Reader *reader, struct Shape shape) {
              : text;
 }
 
+static bool read_list(Reader *reader, const XmlElement *element, const char *name,
+                      FlowSequence *sequence) {
+  const char *text = required(reader, element, name);
+  if (!text)
+    return false;
+  ptrdiff_t known = shgeti(reader->lists, text);
+  if (known >= 0) {
+    *sequence = reader->lists[known].value;
+    return true;
+  }
+  if (!check_value(reader, element, name, parse_sequence(reader->arena, text, sequence)))
+    return false;
+  shput(reader->lists, text, *sequence);
+  reader->run_count += (int64_t)sequence->start.run_count + sequence->cycle.run_count;
+  return reader->run_count <= MAX_RUNS ||
+         reject(reader, element, "the graph has more than %d runs of phases", MAX_RUNS);
+}
+
 static bool read_sequence(Reader *reader, const XmlElement *element, const char *name, int actor,
                           FlowSequence *sequence) {
-  const char *text = required(reader, element, name);
-  if (!text || !check_value(reader, element, name, parse_sequence(reader->arena, text, sequence)))
+  if (!read_list(reader, element, name, sequence))
     return false;
-  reader->run_count += (int64_t)sequence->start.run_count + sequence->cycle.run_count;
-  if (reader->run_count > MAX_RUNS)
-    return reject(reader, element, "the graph has more than %d runs of phases", MAX_RUNS);
   struct Shape shape = {element, dsp_phase_count(sequence->start),
                         dsp_phase_count(sequence->cycle)};
   struct Shape *first = &reader->shapes[actor];
@@ -293,6 +312,7 @@ const FlowGraph *read_sdf3(Arena *arena, MlirContext context, const char *file, 
   arrfree(reader.channels);
   shfree(reader.actor_names);
   shfree(reader.port_names);
+  shfree(reader.lists);
   shfree(reader.channel_names);
   arena_free(&reader.scratch);
   return graph;

@@ -12,7 +12,7 @@ typedef struct {
   Arena arena;
   FlowActor actors[ROOM];
   FlowChannel channels[ROOM];
-  FlowParameter parameters[2];
+  FlowParameter parameters[ROOM];
   FlowGraph graph;
 } Sketch;
 
