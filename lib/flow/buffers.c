@@ -14,8 +14,8 @@
 #include <string.h>
 
 enum {
-  MAX_POLISHING_WORK = 100 * 1000 * 1000, // for growing by cycles, and again for shrinking
-  WORK_FOR_AN_ARC = 64,                   // about what it takes to find one schedule
+  MAX_POLISHING_WORK = 80 * 1000 * 1000, // for growing by cycles, and again for shrinking
+  WORK_FOR_AN_ARC = 64,                  // about what it takes to find one schedule
 };
 
 typedef struct {
@@ -134,10 +134,10 @@ static bool relieve(Sizer *sizer, const Starts *starts, const SlowCycle *cycle, 
   return count > 0;
 }
 
-// The room that the present start times need.
-static void fit_to_starts(const Sizer *sizer, const Starts *starts, Wide *steps) {
+// The room that the present start times need. False if a step of room is too low to measure.
+static bool fit_to_starts(const Sizer *sizer, const Starts *starts, Wide *steps) {
   const Events *events = starts->events;
-  for (int node = 0; node < events->node_count; node++) {
+  for (int node = 0; node < events->firing_count; node++) {
     for (int k = events->first[node]; k < events->first[node + 1]; k++) {
       const Arc *arc = &events->arcs[k];
       Wide delay = starts->start[arc->from] + arc_delay(starts, arc) - starts->start[node];
@@ -145,45 +145,47 @@ static void fit_to_starts(const Sizer *sizer, const Starts *starts, Wide *steps)
         steps[arc->channel] = delay;
     }
   }
-  for (int c = sizer->first_room; c < sizer->net.channel_count; c++)
-    steps[c] = divide_up(divide_up(steps[c], starts->pace.above),
-                         greater(step_height(events, &sizer->unfolding, c), 1));
+  for (int c = sizer->first_room; c < sizer->net.channel_count; c++) {
+    int64_t step = step_height(events, &sizer->unfolding, c);
+    if (step == 0)
+      return false;
+    steps[c] = divide_up(divide_up(steps[c], starts->pace.above), step);
+  }
+  return true;
 }
 
 typedef enum { GROWN, REFINED, GIVEN_UP } Growth;
 
 // Cycle by cycle while there is work to spare, and then all at once: to whatever a schedule needs
-// that no longer waits for room.
+// that no longer waits for room. Either way the start times satisfy every arc in the end.
 static Growth grow_in(Sizer *sizer, Starts *starts) {
+  Events *events = starts->events;
   size_t bytes = sizeof(Wide) * (size_t)sizer->net.channel_count;
-  Wide *steps = arena_alloc(&starts->events->arena, bytes);
-  int64_t reserve =
-      greater(sizer->work - MAX_POLISHING_WORK,
-              (int64_t)starts->events->first[starts->events->node_count] * WORK_FOR_AN_ARC);
+  Wide *steps = arena_alloc(&events->arena, bytes);
+  int64_t reserve = greater(sizer->work - MAX_POLISHING_WORK,
+                            (int64_t)events->first[events->node_count] * WORK_FOR_AN_ARC);
   for (;;) {
     bool hurries = starts->channel_limit == sizer->first_room;
     int64_t kept = hurries ? 0 : reserve;
     sizer->work -= kept;
     StartsOutcome outcome = find_starts(starts, sizer->period, &sizer->work);
     sizer->work += kept;
+    memset(steps, 0, bytes);
+    if (outcome == STARTS_FOUND)
+      return !hurries || (fit_to_starts(sizer, starts, steps) && add_room(sizer, starts, steps))
+                 ? GROWN
+                 : GIVEN_UP;
     if (outcome == STARTS_UNKNOWN && hurries)
       return GIVEN_UP;
-    if (outcome == STARTS_FOUND && !hurries)
-      return GROWN;
-    memset(steps, 0, bytes);
-    if (outcome == STARTS_UNKNOWN)
+    if (outcome == STARTS_UNKNOWN) {
       starts->channel_limit = sizer->first_room;
-    else if (outcome == STARTS_FOUND)
-      fit_to_starts(sizer, starts, steps);
-    for (ptrdiff_t i = 0; outcome == STARTS_TOO_SLOW && i < arrlen(starts->cycles); i++)
+      continue;
+    }
+    for (ptrdiff_t i = 0; i < arrlen(starts->cycles); i++)
       if (!relieve(sizer, starts, &starts->cycles[i], steps))
         return refine_for(&sizer->unfolding, starts, &starts->cycles[i]) ? REFINED : GIVEN_UP;
     if (!add_room(sizer, starts, steps))
       return GIVEN_UP;
-    if (outcome == STARTS_FOUND && hurries) { // the next turn checks the sizes
-      starts->channel_limit = INT32_MAX;
-      reserve = 0;
-    }
   }
 }
 
