@@ -8,7 +8,7 @@
 #include "lib/flow/ratio.h"
 
 // Work is counted in arcs followed, so that results do not depend on the machine. These are the
-// budgets of `dsp-opt analyze`, in which sizing also gets half of what the period has left.
+// budgets of `dsp-opt analyze`, in which sizing also gets what the period has left.
 enum { PERIOD_WORK = 450 * 1000 * 1000, SIZING_WORK = 50 * 1000 * 1000 };
 
 typedef struct {

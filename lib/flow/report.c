@@ -45,7 +45,7 @@ FlowReport make_report(Arena *arena, const FlowGraph *graph) {
               "the exact period is beyond the budget of work; it lies between %s and %s",
               ratio_text(arena, report.period.lower), ratio_text(arena, report.period.upper));
   report.sizes = size_buffers(arena, graph, &report.analysis, &report.period,
-                              SIZING_WORK + report.period.work_left / 2);
+                              SIZING_WORK + report.period.work_left);
   add_cases(arena, &report);
   return report;
 }
