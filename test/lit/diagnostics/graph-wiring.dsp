@@ -43,7 +43,7 @@ graph irregular(): f32 -> f32 { in >>> positive() >>> out; }
 
 graph unbalanced(): f32 -> f32 {
   let j = join();
-  # BALANCE: graph-wiring.dsp:{{.*}} error: {{.*}}j.
+  # BALANCE: :[[@LINE+1]]:6: error: the rates are inconsistent: channel 'in -> pass.x'
   in >>> pass(2) >>> j.a;
   in >>> j.b;
   j >>> out;
