@@ -31,11 +31,21 @@ Range choose(Builder *b, Range condition, Range x, Range y) {
                  x.high.ptr && y.high.ptr ? ir_select(b, condition.low, x.high, y.high) : NO_VALUE};
 }
 
+// No memory is this large, and small steps from it do not wrap.
+#define VAST (INT64_C(1) << 61)
+
+// A test of each such step would keep LLVM from solving the loops that count.
+static bool is_small_step(OpKind kind, MlirValue x, MlirValue step) {
+  int64_t size = 0;
+  return kind != OP_MULI && !constant_integer(x, &size) && constant_integer(step, &size) &&
+         size > INT32_MIN && size < INT32_MAX;
+}
+
 // Whether `x` plus, minus or times `y` is far from wrapping. A null end is no obstacle.
 static MlirValue is_safe(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
-  if (!x.ptr || !y.ptr)
+  if (!x.ptr || !y.ptr || is_small_step(kind, x, y) || is_small_step(kind, y, x))
     return ir_bool(b, true);
-  MlirValue limit = ir_integer(b, type_of(x), INT64_C(1) << 61);
+  MlirValue limit = ir_integer(b, type_of(x), VAST);
   MlirValue sizes[] = {ir_max(b, x, ir_neg(b, x)), ir_max(b, y, ir_neg(b, y))};
   MlirValue room =
       kind == OP_MULI ? ir_div(b, limit, ir_max(b, sizes[1], ir_like(b, y, 1))) : limit;
@@ -43,12 +53,12 @@ static MlirValue is_safe(Builder *b, OpKind kind, MlirValue x, MlirValue y) {
                 ir_compare_unsigned(b, LESS_EQUAL, sizes[1], limit));
 }
 
-// What may have wrapped may be anything.
+// What may have wrapped is taken to be vast.
 static Range unless_wrapped(Builder *b, MlirValue is_sound, Range range) {
   if (range.low.ptr)
-    range.low = ir_select(b, is_sound, range.low, ir_integer(b, type_of(range.low), INT64_MIN));
+    range.low = ir_select(b, is_sound, range.low, ir_integer(b, type_of(range.low), -VAST));
   if (range.high.ptr)
-    range.high = ir_select(b, is_sound, range.high, ir_integer(b, type_of(range.high), INT64_MAX));
+    range.high = ir_select(b, is_sound, range.high, ir_integer(b, type_of(range.high), VAST));
   return range;
 }
 
