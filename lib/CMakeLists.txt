@@ -16,6 +16,8 @@ target_compile_definitions(dspopt PRIVATE DSP_VERSION="${PROJECT_VERSION}"
                                           DSP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 set_target_properties(dsp_passes dspopt PROPERTIES C_VISIBILITY_PRESET hidden)
 
+add_subdirectory(mpi)
+
 # What a user's object needs of the runtime is linked into it as bitcode.
 foreach(part fft pipeline print threads)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${part}.bc)

@@ -3,6 +3,7 @@
 
 #include "dialect/glue/shims.h"
 #include "dialect/support/containers.h"
+#include "lib/backend/link.h"
 #include "lib/backend/target.h"
 #include "lib/passes.h"
 
@@ -151,6 +152,13 @@ static bool set_cores(DspoptCompiler *compiler, const char *count) {
   return true;
 }
 
+static bool use_mpi(DspoptCompiler *compiler) {
+  compiler->uses_mpi = can_link_mpi();
+  return compiler->uses_mpi ||
+         refuse(compiler, "--mpi needs Open MPI, and this dsp-opt was built without it; install "
+                          "libopenmpi-dev and build it again");
+}
+
 static bool set_fft(DspoptCompiler *compiler, const char *name) {
   static const char *const names[] = {
       [FFT_NATIVE] = "native", [FFT_AUTO] = "auto", [FFT_FFTW] = "fftw"};
@@ -182,6 +190,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     compiler->streams = true;
   else if (!kept && strcmp(option, "strict-fp") == 0)
     compiler->settings.strict_fp = true;
+  else if (!kept && strcmp(option, "mpi") == 0)
+    return use_mpi(compiler);
   else if (kept && strcmp(option, "entry") == 0)
     compiler->entry = kept;
   else if (kept && strcmp(option, "name") == 0)

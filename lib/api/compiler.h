@@ -19,6 +19,7 @@ struct DspoptCompiler {
 
   Settings settings;
   bool explains;
+  bool uses_mpi;   // an executable is for mpirun
   bool streams;    // a function is made a stream
   bool is_classic; // whatever the program's name is
   enum { INPUT_BY_NAME, INPUT_SOURCE, INPUT_IR } input;

@@ -17,6 +17,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+// What --mpi places a graph for. Fewer ranks share these cores out, and lose only some fusion.
+enum { USUAL_RANKS = 8 };
+
 typedef struct {
   DspoptCompiler *compiler;
   const char *c_name; // NULL for the runtime's interface
@@ -62,6 +65,8 @@ static Build new_build(DspoptCompiler *compiler, bool has_runtime) {
 
 static bool suits_graph(const Build *build) {
   DspoptCompiler *compiler = build->compiler;
+  if (compiler->uses_mpi && !is_graph(function_of(build)))
+    return refuse(compiler, "--mpi is for a graph");
   if (!is_graph(function_of(build)))
     return compiler->settings.cores == 0 || refuse(compiler, "--cores is for a graph");
   if (build->c_name)
@@ -94,6 +99,8 @@ static bool specialize(Build *build) {
   settings.target = describe_machine(build->native.machine);
   if (settings.fft == FFT_AUTO && !build->has_runtime)
     settings.fft = FFT_NATIVE;
+  if (compiler->uses_mpi && settings.cores == 0)
+    settings.cores = USUAL_RANKS;
   settings.is_object = build->c_name;
   settings.is_heap_free = !build->has_runtime && settings.threads == 0;
   settings.threads = is_dataflow ? 0 : settings.threads;
@@ -276,6 +283,7 @@ static Libraries libraries_of(const Build *build) {
   return (Libraries){
       .fftw = native_calls(native, "dsp_fft_f32") || native_calls(native, "dsp_fft_f64"),
       .threads = native_calls(native, "dsp_fork_join") || native_calls(native, "dsp_step_sections"),
+      .mpi = build->compiler->uses_mpi,
       .externs = native->externs,
       .files = build->compiler->linked};
 }

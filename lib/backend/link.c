@@ -18,6 +18,15 @@
 static const char archiver[] = DSP_LLVM_TOOLS "/llvm-ar";
 static const char linker[] = DSP_LLVM_TOOLS "/clang";
 
+#ifndef DSP_MPI_LIBRARIES
+#define DSP_MPI_LIBRARIES NULL
+#endif
+static const char *const mpi_libraries[] = {DSP_MPI_LIBRARIES};
+
+bool can_link_mpi(void) {
+  return mpi_libraries[0];
+}
+
 Product product_of(const char *path) {
   static const char *const endings[] = {".o", ".a", ".so"};
   const char *ending = strrchr(path, '.');
@@ -51,12 +60,12 @@ static const char *run_tool(Arena *arena, const char *const *argv) {
 }
 
 // The runtime lies in lib/, beside the bin/ of the running program.
-static const char *runtime_path(Arena *arena) {
+static const char *runtime_path(Arena *arena, const char *part) {
   char self[PATH_MAX] = "";
   ssize_t length = readlink("/proc/self/exe", self, sizeof self - 1);
   while (length > 0 && self[length] != '/')
     length--;
-  return arena_format(arena, "%.*s/../lib/libdsp_runtime.a", length > 0 ? (int)length : 0, self);
+  return arena_format(arena, "%.*s/../lib/libdsp_%s.a", length > 0 ? (int)length : 0, self, part);
 }
 
 static void add_words(const char ***argv, const char *const *words, int count) {
@@ -91,8 +100,12 @@ static const char *make_product(Arena *arena, Product product, const char *objec
     return run_tool(arena, (const char *[]){archiver, "rcs", output, object, NULL});
   bool is_shared = product == PRODUCT_SHARED;
   const char **argv = NULL;
-  ADD_WORDS(&argv, linker, "-fuse-ld=lld", "-o", output, object,
-            is_shared ? "-shared" : runtime_path(arena));
+  ADD_WORDS(&argv, linker, "-fuse-ld=lld", "-o", output, object);
+  if (libraries.mpi) { // first, so that its `main` is the one
+    ADD_WORDS(&argv, runtime_path(arena, "mpi"));
+    add_words(&argv, mpi_libraries, COUNT_OF(mpi_libraries));
+  }
+  ADD_WORDS(&argv, is_shared ? "-shared" : runtime_path(arena, "runtime"));
   add_files(arena, &argv, libraries);
   if (object)
     ADD_WORDS(&argv, "-Wl,--as-needed");

@@ -18,10 +18,13 @@ typedef struct {
 
 // What generated code needs besides libm.
 typedef struct {
-  bool fftw, threads;
+  bool fftw, threads, mpi;
   const char *const *externs; // stb_ds array: the program's C functions
   const char *const *files;   // stb_ds array: absolute paths of what defines them
 } Libraries;
+
+// Whether MPI was there when the compiler was built.
+bool can_link_mpi(void);
 
 // Writes the product, and the header beside it if that has data. Both are made in a folder beside
 // the target and then renamed, so a failure leaves what was there. Returns the problem, or NULL.

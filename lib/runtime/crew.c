@@ -10,6 +10,9 @@
 // a call.
 enum { MARGIN_BYTES = 256 << 10, BATCH_BYTES = 16 << 10 };
 
+// Calls that make less than this part of a batch pass their tokens on together.
+static const double least_effort = 1.0 / 32;
+
 static void stop(DspCrew *crew) {
   crew->is_stopped = true;
   for (int32_t i = 0; i < crew->worker_count; i++)
@@ -27,17 +30,24 @@ static void fail(const DspWorker *worker, int32_t unit) {
   stop(crew);
 }
 
-typedef enum { INCOMING, OUTGOING } Side;
+static void visit_crossings(DspCrew *crew, DspIndices channels, void (*visit)(DspCrossing *)) {
+  for (int32_t i = 0; i < channels.count; i++)
+    if (crew->crossings[channels.at[i]].channel)
+      visit(&crew->crossings[channels.at[i]]);
+}
 
-// Calls `visit` with each crossing on one side of a unit.
-static void visit_crossings(DspCrew *crew, int32_t unit, Side side, void (*visit)(DspCrossing *)) {
+static void exchange(DspCrew *crew, int32_t unit) {
   const DspUnitState *state = &crew->engine->units[unit];
-  const DspIndices lists[][2] = {{state->inputs, state->readings},
-                                 {state->outputs, state->settings}};
-  for (const DspIndices *list = lists[side]; list < lists[side] + 2; list++)
-    for (int32_t i = 0; i < list->count; i++)
-      if (crew->crossings[list->at[i]].channel)
-        visit(&crew->crossings[list->at[i]]);
+  visit_crossings(crew, state->settings, dsp_crossing_post);
+  visit_crossings(crew, state->outputs, dsp_crossing_post);
+  visit_crossings(crew, state->readings, dsp_crossing_grant);
+  visit_crossings(crew, state->inputs, dsp_crossing_grant);
+}
+
+static void exchange_all(DspWorker *worker) {
+  for (int32_t i = 0; i < worker->units.count; i++)
+    exchange(worker->crew, worker->units.at[i]);
+  worker->holds_tokens = false;
 }
 
 // Fills the queues on the crossings into a unit up to so many bytes.
@@ -74,22 +84,39 @@ static bool fire(const DspWorker *worker, int32_t unit, int64_t count) {
   return ok;
 }
 
-bool dsp_worker_sweep(DspWorker *worker) {
+// Returns the part of a batch that the unit has made. Nothing is held back during a long call.
+static double take_turn(DspWorker *worker, int32_t unit) {
   DspCrew *crew = worker->crew;
-  bool has_fired = false;
-  for (int32_t i = 0; i < worker->units.count && !crew->is_stopped; i++) {
-    int32_t unit = worker->units.at[i];
-    visit_crossings(crew, unit, OUTGOING, dsp_crossing_post);
-    int64_t count = ready_firings(crew, unit);
-    if (count < 0 || (count > 0 && !fire(worker, unit, count))) {
-      fail(worker, unit);
-    } else if (count > 0) {
-      visit_crossings(crew, unit, OUTGOING, dsp_crossing_post);
-      has_fired = true;
-    }
-    visit_crossings(crew, unit, INCOMING, dsp_crossing_grant);
+  int64_t count = ready_firings(crew, unit);
+  if (count == 0)
+    return 0;
+  double effort = worker->duty == DSP_COMPUTES
+                      ? (double)count / (double)crew->engine->graph->units[unit].most
+                      : 1;
+  if (effort >= least_effort && worker->holds_tokens)
+    exchange_all(worker);
+  if (count < 0 || !fire(worker, unit, count)) {
+    fail(worker, unit);
+    return 1;
   }
-  return has_fired;
+  if (effort >= least_effort)
+    exchange(crew, unit);
+  else
+    worker->holds_tokens = true;
+  return effort;
+}
+
+bool dsp_worker_sweep(DspWorker *worker) {
+  exchange_all(worker);
+  double effort = 0;
+  for (double before = -1; before < effort && effort < least_effort;) {
+    before = effort;
+    for (int32_t i = 0; i < worker->units.count && !worker->crew->is_stopped; i++)
+      effort += take_turn(worker, worker->units.at[i]);
+  }
+  if (worker->holds_tokens)
+    exchange_all(worker);
+  return effort > 0;
 }
 
 static void work(DspWorker *worker) {

@@ -17,6 +17,7 @@ typedef struct {
   struct DspCrew *crew;
   DspDuty duty;
   DspIndices units;
+  bool holds_tokens; // that it has yet to post
   DspBell bell;
   pthread_t thread;
 } DspWorker;
@@ -41,8 +42,7 @@ bool dsp_run_on_threads(DspEngine *engine);
 // failure. Close the crew in either case.
 bool dsp_crew_start(DspCrew *crew, DspEngine *engine, const int32_t *seats, int32_t computing,
                     bool has_files);
-// Gives each unit of a worker its turn, and returns whether any has fired. A failure stops the
-// crew.
+// Fires a worker's units for a while, and returns whether any could. A failure stops the crew.
 bool dsp_worker_sweep(DspWorker *worker);
 // Ends the other threads, even those that wait for input.
 void dsp_crew_halt(DspCrew *crew);

@@ -62,7 +62,7 @@ typedef struct {
   char *message;
 } DspUnitState;
 
-typedef struct {
+typedef struct DspEngine {
   const DspProgram *program;
   const DspGraph *graph;
   DspGraphIo io;

@@ -57,11 +57,16 @@ static DspStatus run_command(DspJob *job, const DspProgram *program, int argc, c
   return status == DSP_OK ? dsp_job_run(job, program) : status;
 }
 
-int dsp_job_main(const DspProgram *program, int argc, char **argv) {
+int dsp_job_main_on(const DspProgram *program, DspBackEnd back_end, int argc, char **argv) {
   DspJob *job = dsp_job_create(argc > 0 ? basename(argv[0]) : "program");
   if (!job)
     return DSP_BAD_INPUT;
+  job->back_end = back_end;
   DspStatus status = run_command(job, program, argc, argv);
   dsp_job_destroy(job);
   return (int)status;
+}
+
+int dsp_job_main(const DspProgram *program, int argc, char **argv) {
+  return dsp_job_main_on(program, (DspBackEnd){0}, argc, argv);
 }

@@ -85,7 +85,9 @@ static bool run_between(Boundary *boundary, const DspProgram *program) {
                       .io = {boundary, read_tokens, write_tokens},
                       .subject = job->subject,
                       .iterations = job->iterations > 0 ? job->iterations : 1};
-  bool ok = dsp_engine_open(&engine) && dsp_run_on_threads(&engine);
+  bool ok = dsp_engine_open(&engine) &&
+            (job->back_end.run ? job->back_end.run(job->back_end.context, &engine)
+                               : dsp_run_on_threads(&engine));
   if (ok)
     warn_of_unused_input(&engine);
   dsp_engine_close(&engine);

@@ -5,6 +5,8 @@
 
 #include "lib/runtime/program.h"
 
+#include <stdbool.h>
+
 // Also the exit status of the process.
 typedef enum { DSP_OK = 0, DSP_BAD_INPUT = 1, DSP_BAD_USAGE = 2 } DspStatus;
 
@@ -55,5 +57,16 @@ DspStatus dsp_job_run(DspJob *job, const DspProgram *program);
 
 // All of the above, and --help: the whole of a built executable.
 int dsp_job_main(const DspProgram *program, int argc, char **argv);
+
+struct DspEngine;
+
+// What runs a graph in place of this machine's threads. It takes an open engine to its end, and
+// reports a failure.
+typedef struct {
+  bool (*run)(void *context, struct DspEngine *engine);
+  void *context;
+} DspBackEnd;
+
+int dsp_job_main_on(const DspProgram *program, DspBackEnd back_end, int argc, char **argv);
 
 #endif

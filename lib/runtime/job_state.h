@@ -21,8 +21,9 @@ struct DspJob {
   DspSubject subject;        // for messages that concern no one file or parameter
   DspJobStrings assignments; // each NAME=VALUE
   DspJobStrings outputs;
-  double output_rate; // from --rate, or 0
-  int64_t iterations; // from --iterations, or 0
+  double output_rate;  // from --rate, or 0
+  int64_t iterations;  // from --iterations, or 0
+  DspBackEnd back_end; // or zeros
 
   // The rest is set by binding.
   const DspSignature *signature;

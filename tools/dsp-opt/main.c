@@ -35,6 +35,7 @@ static const char usage[] =
     "                      between N threads (default: for run, auto, which is this machine's\n"
     "                      cores; else 1, except for |>>>| in an executable)\n"
     "  --cores=N           map a graph onto N threads (default: 1)\n"
+    "  --mpi               build: an executable for mpirun, whose ranks share the cores\n"
     "  --iterations N      how many a graph without inputs makes (default: 1)\n"
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
     "                      executables leave lengths that are not constants to FFTW\n"
@@ -136,6 +137,11 @@ static DspStatus choose_json(Command *command, const char *option, const char *v
   return command->action == ANALYZE ? DSP_OK : bad_usage("--%s goes with 'analyze'", option);
 }
 
+static DspStatus choose_mpi(Command *command, const char *option, const char *value) {
+  return command->action == BUILD ? set_option(command, option, value)
+                                  : bad_usage("--%s goes with 'build'", option);
+}
+
 static DspStatus ignore(Command *command, const char *option, const char *value) {
   (void)command, (void)option, (void)value;
   return DSP_OK;
@@ -161,6 +167,7 @@ static const Option options[] = {
     {"explain", set_option, .has_value = false},
     {"stream", set_option, .has_value = false},
     {"strict-fp", set_option, .has_value = false},
+    {"mpi", choose_mpi, .has_value = false},
     {"json", choose_json, .has_value = false},
     {"classic", set_option, .is_original = true},
     {"emit", choose_stage, .has_value = true, .is_original = true},
@@ -246,7 +253,8 @@ static DspStatus read_command(Command *command, int argc, char **argv) {
   return complete_command(command);
 }
 
-static DspStatus fix_bound_values(const Command *command, const DspSignature *signature, bool scalars_only) {
+static DspStatus fix_bound_values(const Command *command, const DspSignature *signature,
+                                  bool scalars_only) {
   for (int i = 0; i < signature->parameter_count; i++) {
     const DspArray *value = dsp_job_value(command->job, i);
     if (value && (!scalars_only || value->rank == 0) &&
