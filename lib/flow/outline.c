@@ -163,7 +163,9 @@ static bool leaves_remainders(const Outliner *o, const FlowCluster *cluster) {
       has_remainders |=
           channel->to.actor == cluster->members[i] && (is_inner ? channel->tokens > 0 : i > 0);
     }
-    has_remainders |= !is_fed || o->compiled->runtime.actors[cluster->members[i]].beat_count > 1;
+    // A phase that consumes nothing is not driven.
+    const DspActor *member = &o->compiled->runtime.actors[cluster->members[i]];
+    has_remainders |= !is_fed || member->beat_count > 1 || member->phase_count > 1;
   }
   return has_remainders && o->compiled->runtime.input_count > 0;
 }
