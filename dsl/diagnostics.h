@@ -2,6 +2,7 @@
 #ifndef DSP_DSL_DIAGNOSTICS_H
 #define DSP_DSL_DIAGNOSTICS_H
 
+#include "dialect/support/suggestion.h"
 #include "dsl/source.h"
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_REMARK } Severity;
@@ -33,16 +34,5 @@ typedef struct {
 DiagnosticsMark diagnostics_mark(const Diagnostics *diagnostics);
 // Makes it as if nothing had been reported since the mark.
 void diagnostics_forget(Diagnostics *diagnostics, DiagnosticsMark mark);
-
-// Finds the known name that is nearest to an unknown one. Starts as {.unknown = name}.
-typedef struct {
-  const char *unknown;
-  const char *nearest; // NULL while none is near enough
-  int distance;
-} Suggestion;
-
-void suggestion_consider(Suggestion *suggestion, const char *candidate);
-// "; did you mean 'NAME'?", or nothing.
-const char *suggestion_text(Arena *arena, const Suggestion *suggestion);
 
 #endif

@@ -36,6 +36,18 @@ bool is_enabled(const Settings *settings, Optimization optimization) {
          !(settings->strict_fp && optimizations[optimization].changes_rounding);
 }
 
+static GivenFile file_from(MlirAttribute entries) {
+  return (GivenFile){string_or(entry_of(entries, "path"), "<settings>"),
+                     string_or(entry_of(entries, "text"), NULL)};
+}
+
+static MlirAttribute file_attribute(MlirContext context, GivenFile file) {
+  return file.text ? dictionary_attribute(
+                         context, ATTRIBUTES({"path", string_attribute(context, file.path)},
+                                             {"text", string_attribute(context, file.text)}))
+                   : NO_ATTRIBUTE;
+}
+
 Settings settings_of(MlirOperation op) {
   while (op.ptr && op_kind(op) != OP_MODULE)
     op = mlirOperationGetParentOperation(op);
@@ -46,6 +58,9 @@ Settings settings_of(MlirOperation op) {
       .fft = (FftChoice)integer_or(entry_of(entries, "fft"), FFT_NATIVE),
       .threads = (int)integer_or(entry_of(entries, "threads"), 0),
       .cores = (int)integer_or(entry_of(entries, "cores"), 0),
+      .platform = file_from(entry_of(entries, "platform")),
+      .times = file_from(entry_of(entries, "times")),
+      .is_exhaustive = entry_of(entries, "exhaustive").ptr,
       .is_object = entry_of(entries, "object").ptr,
       .is_heap_free = entry_of(entries, "heap_free").ptr,
       .target = {.vector_bytes = (int)integer_or(entry_of(entries, "vector_bytes"), 0),
@@ -71,18 +86,21 @@ void settings_attach(MlirOperation module, const Settings *settings) {
       names[count++] = string_attribute(context, optimizations[i].name);
 
   const Target *target = &settings->target;
-  Attributes entries =
-      ATTRIBUTES({"level", integer_attribute(context, settings->level)},
-                 {"disabled", mlirArrayAttrGet(context, count, names)},
-                 {"strict_fp", flag_attribute(context, settings->strict_fp)},
-                 {"fft", integer_attribute(context, settings->fft)},
-                 {"threads", integer_attribute(context, settings->threads)},
-                 {"cores", settings->cores ? integer_attribute(context, settings->cores) : NO_ATTRIBUTE},
-{"object", flag_attribute(context, settings->is_object)},
-                 {"heap_free", flag_attribute(context, settings->is_heap_free)},
-                 {"vector_bytes", integer_attribute(context, target->vector_bytes)},
-                 {"vector_registers", integer_attribute(context, target->vector_registers)},
-                 {"fma", flag_attribute(context, target->has_fma)});
+  Attributes entries = ATTRIBUTES(
+      {"level", integer_attribute(context, settings->level)},
+      {"disabled", mlirArrayAttrGet(context, count, names)},
+      {"strict_fp", flag_attribute(context, settings->strict_fp)},
+      {"fft", integer_attribute(context, settings->fft)},
+      {"threads", integer_attribute(context, settings->threads)},
+      {"cores", settings->cores ? integer_attribute(context, settings->cores) : NO_ATTRIBUTE},
+      {"platform", file_attribute(context, settings->platform)},
+      {"times", file_attribute(context, settings->times)},
+      {"exhaustive", flag_attribute(context, settings->is_exhaustive)},
+      {"object", flag_attribute(context, settings->is_object)},
+      {"heap_free", flag_attribute(context, settings->is_heap_free)},
+      {"vector_bytes", integer_attribute(context, target->vector_bytes)},
+      {"vector_registers", integer_attribute(context, target->vector_registers)},
+      {"fma", flag_attribute(context, target->has_fma)});
   set_attribute(module, attribute_name, dictionary_attribute(context, entries));
 }
 

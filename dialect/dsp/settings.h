@@ -28,7 +28,7 @@
   X(STREAM_FUSION, "stream-fusion", false)                                                         \
   X(COALESCE, "coalesce", false)                                                                   \
   X(LOOKUP_TABLE, "lookup-table", false)                                                           \
-  X(ACTOR_FUSION, "actor-fusion", false) \
+  X(ACTOR_FUSION, "actor-fusion", false)                                                           \
   X(STREAMING, "streaming", false)                                                                 \
   X(THREADS, "threads", false)                                                                     \
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
@@ -55,16 +55,24 @@ typedef struct {
 // FFTW's for the others.
 typedef enum { FFT_NATIVE, FFT_AUTO, FFT_FFTW } FftChoice;
 
+// A file that an option names. Its text is NULL if there is none.
+typedef struct {
+  const char *path, *text;
+} GivenFile;
+
 typedef struct {
   int level;
   uint64_t disabled; // a bit per Optimization
   bool strict_fp;
   Target target;
   FftChoice fft;
-  int threads;       // at most; 0 is as 1, but leaves parallel loops inside their function
-  int cores;         // that a graph is mapped onto; 0 if it is not given
-  bool is_object;    // so a stream needs a bound, and its parameters may change while it runs
-  bool is_heap_free; // so a stream can have no queues
+  int threads;        // at most; 0 is as 1, but leaves parallel loops inside their function
+  int cores;          // that a graph is mapped onto; 0 if it is not given
+  GivenFile platform; // that it is mapped onto instead
+  GivenFile times;    // of its actors, as measured
+  bool is_exhaustive; // the search for its placement
+  bool is_object;     // so a stream needs a bound, and its parameters may change while it runs
+  bool is_heap_free;  // so a stream can have no queues
 } Settings;
 
 #define DEFAULT_SETTINGS ((Settings){.level = 2})

@@ -159,6 +159,16 @@ static bool use_mpi(DspoptCompiler *compiler) {
                           "libopenmpi-dev and build it again");
 }
 
+static bool read_given(DspoptCompiler *compiler, const char *path, GivenFile *file) {
+  const char *problem = NULL;
+  const Source *source = source_from_file(&compiler->arena, path, &problem);
+  if (!source)
+    return refuse(compiler, "cannot read '%s': %s", path, problem);
+  arrput(compiler->diagnostics.sources, source);
+  *file = (GivenFile){source->name, source->text};
+  return true;
+}
+
 static bool set_fft(DspoptCompiler *compiler, const char *name) {
   static const char *const names[] = {
       [FFT_NATIVE] = "native", [FFT_AUTO] = "auto", [FFT_FFTW] = "fftw"};
@@ -192,6 +202,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     compiler->settings.strict_fp = true;
   else if (!kept && strcmp(option, "mpi") == 0)
     return use_mpi(compiler);
+  else if (!kept && strcmp(option, "exhaustive") == 0)
+    compiler->settings.is_exhaustive = true;
   else if (kept && strcmp(option, "entry") == 0)
     compiler->entry = kept;
   else if (kept && strcmp(option, "name") == 0)
@@ -206,6 +218,10 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     return set_threads(compiler, kept);
   else if (kept && strcmp(option, "cores") == 0)
     return set_cores(compiler, kept);
+  else if (kept && strcmp(option, "platform") == 0)
+    return read_given(compiler, kept, &compiler->settings.platform);
+  else if (kept && strcmp(option, "times") == 0)
+    return read_given(compiler, kept, &compiler->settings.times);
   else if (kept && strcmp(option, "fft") == 0)
     return set_fft(compiler, kept);
   else if (kept && strcmp(option, "link") == 0)

@@ -32,9 +32,9 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
 // The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu", "threads", "cores", "fft", "link" and "x" take a value; "explain", "strict-fp",
-// "stream", "mpi" and "classic" take NULL. "classic" and "x" must precede loading, and "entry" the
-// first use of the program.
+// "disable", "cpu", "threads", "cores", "platform", "times", "fft", "link" and "x" take a value;
+// "explain", "strict-fp", "exhaustive", "stream", "mpi" and "classic" take NULL. "classic" and "x"
+// must precede loading, and "entry" the first use of the program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
 // A name that ends in ".mlir" is IR, and one in ".xml" an SDF3 graph, which can only be analysed

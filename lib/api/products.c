@@ -67,8 +67,14 @@ static bool suits_graph(const Build *build) {
   DspoptCompiler *compiler = build->compiler;
   if (compiler->uses_mpi && !is_graph(function_of(build)))
     return refuse(compiler, "--mpi is for a graph");
+  const Settings *settings = &compiler->settings;
+  const char *option = settings->cores           ? "cores"
+                       : settings->platform.text ? "platform"
+                       : settings->times.text    ? "times"
+                       : settings->is_exhaustive ? "exhaustive"
+                                                 : NULL;
   if (!is_graph(function_of(build)))
-    return compiler->settings.cores == 0 || refuse(compiler, "--cores is for a graph");
+    return !option || refuse(compiler, "--%s is for a graph", option);
   if (build->c_name)
     return refuse(
         compiler,

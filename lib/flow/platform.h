@@ -3,9 +3,12 @@
 #ifndef DSP_FLOW_PLATFORM_H
 #define DSP_FLOW_PLATFORM_H
 
+#include "dialect/dsp/settings.h"
 #include "lib/flow/graph.h"
 
 #define UNLIMITED INT64_MAX
+// In hertz: what turns times that are measured on this machine into cycles.
+#define HOST_CLOCK 3e9
 
 typedef enum {
   CORE_CONTROLLER,  // the central one; it can also run any actor
@@ -25,11 +28,13 @@ typedef struct {
 
 // Of the controller that each core has to itself.
 typedef struct {
-  int64_t inputs, outputs; // FIFOs for channels from and to other cores
-  int64_t configurations;  // that it stores
+  int64_t inputs, outputs;          // FIFOs for channels from and to other cores
+  int64_t configurations;           // that it stores
   int64_t inner_count, outer_count; // the most rounds of its two levels of loops
   int64_t program_length;           // in instructions
 } CoreLimits;
+
+#define NO_LIMITS ((CoreLimits){UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED})
 
 typedef struct {
   const char *name;
@@ -70,16 +75,16 @@ typedef struct {
   PlatformMesh mesh;
   ControlCosts control;
   // With --cores there is no mesh: both ends spend `per_byte` on what crosses between them, and
-  // the graph's ports are beside whoever uses them.
+  // `per_handover` whenever a cycle makes one wait for the other. The graph's ports are beside
+  // whoever uses them.
   bool is_shared_memory;
-  double per_byte;
+  double per_byte, per_handover;
 } Platform;
 
-// `text` is the JSON of the file `path`. NULL after reporting what is wrong with it.
-const Platform *read_platform(Arena *arena, MlirContext context, const char *path,
-                              const char *text);
-// Equal cores of this machine.
-const Platform *shared_memory_platform(Arena *arena, int core_count);
+// NULL after reporting what is wrong with the file.
+const Platform *read_platform(Arena *arena, MlirContext context, GivenFile file);
+// That of --platform, or else equal cores of this machine. NULL after an error.
+const Platform *platform_of(Arena *arena, MlirContext context, const Settings *settings);
 
 static inline bool is_programmable(const PlatformCore *core) {
   return core->kind == CORE_CONTROLLER || core->kind == CORE_DSP;
@@ -87,6 +92,8 @@ static inline bool is_programmable(const PlatformCore *core) {
 
 // By its name or its number. DSP_NONE if there is none.
 int core_named(const Platform *platform, const char *name);
+// The core's chain of just these operations, or NULL.
+const PlatformChain *find_chain(const PlatformCore *core, const char *const *operations, int count);
 int hops_between(const Platform *platform, int from, int to);
 // With the headers of their packets.
 double flits_of(const PlatformMesh *mesh, double bytes);

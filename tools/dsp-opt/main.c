@@ -36,6 +36,9 @@ static const char usage[] =
     "                      cores; else 1, except for |>>>| in an executable)\n"
     "  --cores=N           map a graph onto N threads (default: 1)\n"
     "  --mpi               build: an executable for mpirun, whose ranks share the cores\n"
+    "  --platform FILE     map it onto the cores and the mesh that a JSON file describes\n"
+    "  --exhaustive        try every placement of a small graph\n"
+    "  --times FILE        map and analyse it with the times that --measure has written\n"
     "  --iterations N      how many a graph without inputs makes (default: 1)\n"
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
     "                      executables leave lengths that are not constants to FFTW\n"
@@ -160,6 +163,9 @@ static const Option options[] = {
     {"cpu", set_option, .has_value = true},
     {"threads", set_threads, .has_value = true},
     {"cores", set_option, .has_value = true},
+    {"platform", set_option, .has_value = true},
+    {"times", set_option, .has_value = true},
+    {"exhaustive", set_option, .has_value = false},
     {"fft", set_option, .has_value = true},
     {"name", set_option, .has_value = true},
     {"runtime", set_option, .has_value = true},
