@@ -192,6 +192,9 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
   char *kept = value ? arena_format(&compiler->arena, "%s", value) : NULL;
   if (compiler->source && (strcmp(option, "classic") == 0 || strcmp(option, "x") == 0))
     return refuse(compiler, "the option '%s' must be set before the program is loaded", option);
+  if ((compiler->settings.cores && strcmp(option, "platform") == 0) ||
+      (compiler->settings.platform.text && strcmp(option, "cores") == 0))
+    return refuse(compiler, "a platform has its own cores, so --platform does not go with --cores");
   if (!kept && strcmp(option, "classic") == 0)
     compiler->is_classic = true;
   else if (!kept && strcmp(option, "explain") == 0)

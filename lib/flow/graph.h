@@ -24,7 +24,7 @@ typedef struct {
   MlirLocation location;
   FlowActorKind kind;
   FlowSequence time; // in cycles
-  // The rest is for mapping, and is empty in a graph from XML.
+  // The rest is for mapping, and a graph from XML has only the operation, which is its type.
   const char *operation; // what an accelerator must be able to do; of a cluster, NULL
   uint32_t reads;        // a bit for each parameter whose value its code needs
   int64_t state_bytes;

@@ -4,6 +4,7 @@
 #include "dialect/ir/control.h"
 #include "lib/flow/cost.h"
 #include "lib/flow/product.h"
+#include "lib/flow/times.h"
 
 int actor_of(const Model *model, MlirValue handle) {
   return (int)index_map_get(model->places, defining_op(handle).ptr);
@@ -208,7 +209,8 @@ bool build_model(Arena *arena, MlirOperation function, Model *model) {
     actors[i] = describe_actor(arena, model->nodes[i], &model->infos[i], largest);
   model->graph.actors = actors;
   describe_channels(arena, model);
-  return check_wiring(arena, model);
+  return check_wiring(arena, model) &&
+         apply_times(arena, settings_of(function).times, &model->graph);
 }
 
 const bool *driven_actors(Arena *arena, const FlowGraph *graph) {

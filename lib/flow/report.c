@@ -173,5 +173,7 @@ void print_report(const FlowReport *report, FILE *out) {
     print_period(&arena, report, out);
     print_channels(&arena, report, out);
   }
+  if (report->mapping)
+    print_mapping(report->mapping, out);
   arena_free(&arena);
 }

@@ -2,6 +2,7 @@
 #ifndef DSP_FLOW_REPORT_H
 #define DSP_FLOW_REPORT_H
 
+#include "lib/flow/mapping.h"
 #include "lib/flow/period.h"
 
 #include <stdio.h>
@@ -19,6 +20,7 @@ typedef struct {
   FlowSizes sizes;
   const PeriodCase *cases; // for each combination of values, if there are parameters and few
   int case_count;
+  const Mapping *mapping; // NULL unless one is asked for
 } FlowReport;
 
 // A fault is an error, and so is a period that overflows, whose verdict is FLOW_TOO_LARGE.

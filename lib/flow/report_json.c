@@ -122,6 +122,8 @@ void print_json_report(const FlowReport *report, FILE *out) {
   json_object_set_new(root, "parameters", parameters_json(&arena, report));
   if (is_live)
     add_findings(&arena, report, root);
+  if (report->mapping)
+    json_object_set_new(root, "mapping", mapping_json(report->mapping));
   json_dumpf(root, out, JSON_INDENT(2));
   fputc('\n', out);
   json_decref(root);

@@ -146,6 +146,8 @@ static bool read_actor(Reader *reader, const XmlElement *element) {
     return reject(reader, element, "there are two actors called '%s'", name);
   shput(reader->actor_names, name, ((Named){element, number, false}));
   FlowActor actor = {.name = keep(reader, name), .location = at_line(reader, element->line)};
+  const char *type = xml_attribute(element, "type");
+  actor.operation = type && type[0] ? keep(reader, type) : actor.name;
   arrput(reader->actors, actor);
   for (const XmlElement *port = xml_child(element, "port"); port; port = xml_sibling(port)) {
     const char *port_name = required(reader, port, "name");

@@ -85,7 +85,7 @@ static void write_actors(Writer *writer) {
       continue;
     open_tag(writer, "actor");
     put_text(writer, "name", graph->actors[a].name);
-    put_text(writer, "type", graph->actors[a].name);
+    put_text(writer, "type", graph->actors[a].operation);
     for (ptrdiff_t i = 0; i < arrlen(channels_at[a]); i++) {
       int c = channels_at[a][i];
       if (graph->channels[c].to.actor == a)
