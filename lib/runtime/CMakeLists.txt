@@ -17,6 +17,7 @@ add_library(dsp_runtime STATIC
   job.c
   literal.c
   main.c
+  measure.c
   outputs.c
   parameters.c
   pipeline.c

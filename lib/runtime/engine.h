@@ -62,6 +62,10 @@ typedef struct {
   char *message;
 } DspUnitState;
 
+typedef struct {
+  int64_t calls, firings, nanoseconds;
+} DspStopwatch;
+
 typedef struct DspEngine {
   const DspProgram *program;
   const DspGraph *graph;
@@ -73,6 +77,7 @@ typedef struct DspEngine {
   DspChannelState *channels;
   DspProgress *progress; // for each actor
   DspUnitState *units;
+  DspStopwatch *watches; // for each unit; NULL unless they are being measured
 } DspEngine;
 
 // engine.c
@@ -93,6 +98,12 @@ int64_t dsp_engine_ready(DspEngine *engine, int32_t unit);
 bool dsp_engine_lacks(const DspEngine *engine, int32_t unit, int32_t channel, bool at_sender);
 // Makes up to that many. An input may give fewer, or end. Returns false after a failure.
 bool dsp_engine_fire(DspEngine *engine, int32_t unit, int64_t count);
+
+// measure.c
+
+// Since some moment in the past.
+int64_t dsp_nanoseconds(void);
+void dsp_stopwatch_add(DspStopwatch *watch, int64_t firings, int64_t nanoseconds);
 
 // progress.c, for the files of the engine
 

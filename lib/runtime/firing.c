@@ -185,10 +185,17 @@ static bool fire_code(DspEngine *engine, int32_t unit, int64_t count) {
   return ok;
 }
 
+static bool fire_timed(DspEngine *engine, int32_t unit, int64_t count) {
+  int64_t start = dsp_nanoseconds();
+  bool ok = fire_code(engine, unit, count);
+  dsp_stopwatch_add(&engine->watches[unit], count, dsp_nanoseconds() - start);
+  return ok;
+}
+
 bool dsp_engine_fire(DspEngine *engine, int32_t unit, int64_t count) {
   switch (engine->graph->actors[engine->units[unit].members.at[0]].kind) {
   case DSP_GRAPH_INPUT: return fire_input(engine, unit, count);
   case DSP_GRAPH_OUTPUT: return fire_output(engine, unit, count);
-  default: return fire_code(engine, unit, count);
+  default: return (engine->watches ? fire_timed : fire_code)(engine, unit, count);
   }
 }

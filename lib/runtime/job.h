@@ -52,6 +52,10 @@ bool dsp_job_is_signal(const DspJob *job, int parameter);
 // Why streaming a function would not give what it gives on whole arrays, or NULL.
 const char *dsp_job_streaming_obstacle(const DspJob *job);
 
+// Makes a graph, which must be unfused, run on one thread and write the times of its actors to a
+// file. `path` outlives the job.
+void dsp_job_measure(DspJob *job, const char *path);
+
 // Runs a prepared job. `program` takes the prepared parameters, or some of them, matched by name.
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program);
 

@@ -38,6 +38,7 @@ static const char usage[] =
     "  --mpi               build: an executable for mpirun, whose ranks share the cores\n"
     "  --platform FILE     map it onto the cores and the mesh that a JSON file describes\n"
     "  --exhaustive        try every placement of a small graph\n"
+    "  --measure FILE      run: write the mean time of each of its actors, unfused on one core\n"
     "  --times FILE        map and analyse it with the times that --measure has written\n"
     "  --iterations N      how many a graph without inputs makes (default: 1)\n"
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
@@ -72,6 +73,8 @@ typedef struct {
   bool has_level;        // -O
   bool has_threads;      // --threads
   bool has_rewrites;     // -canonOpt
+  bool has_mapping;      // --cores or --platform
+  bool measures;
   bool may_omit_program;
 } Command;
 
@@ -134,6 +137,19 @@ static DspStatus set_threads(Command *command, const char *option, const char *v
   return set_option(command, option, value);
 }
 
+static DspStatus set_mapping(Command *command, const char *option, const char *value) {
+  command->has_mapping = true;
+  return set_option(command, option, value);
+}
+
+static DspStatus measure(Command *command, const char *option, const char *path) {
+  if (command->action != RUN || !path[0])
+    return bad_usage("--%s goes with 'run', and needs a file", option);
+  command->measures = true;
+  dsp_job_measure(command->job, path);
+  return set_option(command, "disable", "actor-fusion");
+}
+
 static DspStatus choose_json(Command *command, const char *option, const char *value) {
   (void)value;
   command->format = DSPOPT_JSON;
@@ -162,8 +178,9 @@ static const Option options[] = {
     {"disable", set_option, .has_value = true},
     {"cpu", set_option, .has_value = true},
     {"threads", set_threads, .has_value = true},
-    {"cores", set_option, .has_value = true},
-    {"platform", set_option, .has_value = true},
+    {"cores", set_mapping, .has_value = true},
+    {"platform", set_mapping, .has_value = true},
+    {"measure", measure, .has_value = true},
     {"times", set_option, .has_value = true},
     {"exhaustive", set_option, .has_value = false},
     {"fft", set_option, .has_value = true},
@@ -223,6 +240,8 @@ static DspStatus complete_command(Command *command) {
     return bad_usage("no program is given");
   if (!has_program_file(command) && dsp_job_standard_input_count(command->job) > 0)
     return bad_usage("the program and a parameter cannot both be read from standard input");
+  if (command->measures && command->has_mapping)
+    return bad_usage("--measure runs on one core, so it goes with neither --cores nor --platform");
   if (command->emits_by_running)
     command->action = RUN;
   int outputs = dsp_job_output_count(command->job);
@@ -312,6 +331,8 @@ static DspStatus carry_out(const Command *command) {
     return dspopt_analyze(command->compiler, command->format, stdout) ? DSP_OK : DSP_BAD_INPUT;
   if (command->action == RUN) {
     const DspProgram *program = dspopt_jit_for(command->compiler, command->job);
+    if (program && command->measures && !program->graph)
+      return bad_usage("--measure is for a graph");
     return program ? dsp_job_run(command->job, program) : DSP_BAD_INPUT;
   }
   bool done = command->action == BUILD
