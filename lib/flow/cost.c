@@ -2,6 +2,7 @@
 #include "lib/flow/cost.h"
 
 #include "dialect/ir/control.h"
+#include "dialect/support/integers.h"
 
 #include <math.h>
 
@@ -12,10 +13,16 @@ typedef struct {
   double arithmetic, costly, move;
   double lanes; // of a nest without loops or branches in it
   double tap, butterfly;
+  double feedback; // for which a sample of a recursive filter waits
 } Costs;
 
-static const Costs usual_costs = {
-    .arithmetic = 1, .costly = 15, .move = 1, .lanes = 4, .tap = 0.1, .butterfly = 0.25};
+static const Costs usual_costs = {.arithmetic = 1,
+                                  .costly = 15,
+                                  .move = 1,
+                                  .lanes = 4,
+                                  .tap = 0.1,
+                                  .butterfly = 0.25,
+                                  .feedback = 2};
 
 typedef struct {
   const Costs *costs;
@@ -94,7 +101,9 @@ static double kernel_cycles(const Estimator *e, MlirOperation op) {
   case OP_UPFIRDN:
     return outputs * (costs->move + costs->tap * numbers_in(e, upfirdn_of(op).taps) /
                                         fmax(guess(e, upfirdn_of(op).up, 0), 1));
-  case OP_IIR: return outputs * numbers_in(e, iir_of(op).b) * costs->arithmetic / costs->lanes;
+  case OP_IIR:
+    return outputs *
+           (costs->feedback + (numbers_in(e, iir_of(op).b) * costs->arithmetic / costs->lanes));
   case OP_LMS: return outputs * numbers_in(e, lms_of(op).weights) * costs->arithmetic;
   case OP_DFT: return outputs * costs->butterfly * log2(fmax(guess(e, dft_of(op).points, 0), 2));
   default: return outputs * costs->move / costs->lanes;
@@ -136,6 +145,23 @@ static double block_cycles(const Estimator *e, MlirBlock block) {
   return cycles;
 }
 
+// In an average phase.
+static int64_t tokens_at(const ActorInfo *info, const ActorPort *port, const int64_t *values) {
+  return saturated_product(1 + ((dsp_cycle_sum(port->rate.phases) - 1) / info->phase_count),
+                           dsp_product_at(&port->rate.scale, values));
+}
+
+// Even an actor that computes nothing moves its tokens.
+static double port_cycles(const Costs *costs, const ActorInfo *info, const int64_t *values) {
+  double numbers = 0;
+  for (int side = INPUTS; side <= OUTPUTS; side++)
+    for (const ActorPort *port = info->ports[side];
+         port < info->ports[side] + info->port_count[side]; port++)
+      numbers += (double)tokens_at(info, port, values) * (double)shape_size(&port->token.shape) *
+                 (category_of(port->token.element) == DSP_COMPLEX ? 2 : 1);
+  return numbers * costs->move / costs->lanes;
+}
+
 int64_t firing_cycles(MlirOperation actor, const ActorInfo *info, const int64_t *values) {
   MlirBlock body = body_of(actor, 0);
   Estimator e = {&usual_costs, NULL};
@@ -144,14 +170,11 @@ int64_t firing_cycles(MlirOperation actor, const ActorInfo *info, const int64_t 
     if (info->reads >> i & 1)
       index_map_put(&e.known, argument(body, next++).ptr, values[i] > 0 ? values[i] : 0);
   next += state_count(info, body);
-  for (int i = 0; i < info->port_count[INPUTS]; i++, next++) {
-    const Phased *rate = &info->ports[INPUTS][i].rate;
+  for (int i = 0; i < info->port_count[INPUTS]; i++, next++)
     if (is_array(argument(body, next)))
       index_map_put(&e.known, argument(body, next).ptr,
-                    (1 + (dsp_cycle_sum(rate->phases) - 1) / info->phase_count) *
-                        dsp_product_at(&rate->scale, values));
-  }
-  double cycles = block_cycles(&e, body);
+                    tokens_at(info, &info->ports[INPUTS][i], values));
+  double cycles = block_cycles(&e, body) + port_cycles(e.costs, info, values);
   index_map_free(&e.known);
   return (int64_t)fmin(fmax(ceil(cycles), 1), 0x1p62 / (double)info->phase_count / 0x1p12);
 }

@@ -5,6 +5,7 @@
 #include "lib/placement/search.h"
 
 #include "dialect/support/containers.h"
+#include "dialect/support/integers.h"
 
 #include <math.h>
 
@@ -12,6 +13,8 @@ enum {
   WORK_PER_ACTOR = 150 * 1000, // of one annealing
   MOST_WORK = 16 * 1000 * 1000,
   CYCLE_WORK = 10 * 1000 * 1000,
+  MOST_STARTS = 20,
+  START_WORK = 4 * 1000 * 1000, // in options tried
   SMALL_GRAPH = 24, // actors and ports
   SMALL_GRAPH_STEPS = 400 * 1000,
 };
@@ -30,21 +33,24 @@ Placement judge(Arena *arena, Tally *tally) {
 }
 
 // The heaviest actors first balances best. Filling one core after another along the flow sends
-// least, but needs to know how full; it tries some shares of the best period so far.
+// least, but needs to know how full: it aims below the best period so far, by a gap that halves
+// after each failure.
 static void start_greedily(Arena *arena, Tally *tally) {
-  static const double shares[] = {1.02, 1, 0.97, 0.9, 0.8, 0.6, 0.95, 0.98};
   const Problem *p = tally->problem;
-  size_t bytes = (size_t)p->graph->actor_count * sizeof *tally->chosen;
+  int count = p->graph->actor_count;
+  int64_t tries = lesser(MOST_STARTS, 2 + (START_WORK / count / p->platform->core_count));
   const Option **best = NULL;
   Score least = {.excess = INFINITY};
-  for (int i = -1; i < COUNT_OF(shares); i++) {
+  double gap = 0.5;
+  for (int i = 0; i < tries; i++) {
     set_placement(tally, NULL);
-    place_greedily(tally, i < 0 ? heaviest_first(arena, p) : p->order,
-                   i < 0 ? 0 : least.period * shares[i]);
+    place_greedily(tally, best ? p->order : heaviest_first(arena, p), least.period * (1 - gap));
     Score score = {tally->totals.excess, tally->totals.peak, 0, tally->totals.traffic};
     if (is_better(score, least)) {
       least = score;
-      best = arena_copy(arena, (const void *)tally->chosen, bytes);
+      best = arena_copy(arena, (const void *)tally->chosen, (size_t)count * sizeof *best);
+    } else {
+      gap /= 2;
     }
   }
   set_placement(tally, best);

@@ -62,6 +62,7 @@ add_executable(
   sections/command.c
   sections/fft.c
   sections/fir.c
+  sections/graphs.c
   sections/iir.c
   sections/lms.c
   sections/resample.c

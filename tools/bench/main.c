@@ -28,6 +28,7 @@ static const struct {
     {"streams", "Streams", bench_streams},
     {"wifi", "802.11a", bench_wifi},
     {"threads", "Two threads against one", bench_threads},
+    {"graphs", "Placing graphs, and two cores against one", bench_graphs},
     {"scaling", "Signals that outgrow the caches", bench_scaling},
     {"theorems", "The gain from each theorem", bench_theorems},
 };

@@ -18,6 +18,7 @@ Section bench_applications;
 Section bench_streams;
 Section bench_wifi;
 Section bench_threads;
+Section bench_graphs;
 Section bench_scaling;
 Section bench_theorems;
 
