@@ -2,6 +2,8 @@
 // fall asleep stops the crew: nothing can fire any more, short of what dsp_engine_finish does.
 #include "lib/runtime/crew.h"
 
+#include <sched.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -133,8 +135,25 @@ static void work(DspWorker *worker) {
   }
 }
 
-static void *run_thread(void *worker) {
+// A kernel may leave a new thread beside its parent for longer than a run takes. This moves it so
+// many processors on, and does not bind it there.
+static void move_on(int processor, ptrdiff_t steps) {
+  cpu_set_t allowed;
+  if (processor < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  for (steps %= CPU_COUNT(&allowed); steps > 0; steps -= CPU_ISSET(processor, &allowed) != 0)
+    processor = (processor + 1) % CPU_SETSIZE;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(processor, &one);
+  if (sched_setaffinity(0, sizeof one, &one) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+static void *run_thread(void *data) {
+  DspWorker *worker = data;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+  move_on(worker->crew->first_processor, worker - worker->crew->workers);
   work(worker);
   return NULL;
 }
@@ -198,6 +217,7 @@ bool dsp_crew_start(DspCrew *crew, DspEngine *engine, const int32_t *seats, int3
                     calloc((size_t)graph->channel_count + 1, sizeof(DspCrossing)),
                     calloc((size_t)workers, sizeof(DspWorker)),
                     .thread_count = 1,
+                    .first_processor = sched_getcpu(),
                     .failed_unit = DSP_NONE};
   if (!crew->places || !crew->crossings || !crew->workers)
     return DSP_NO_MEMORY(&engine->subject);

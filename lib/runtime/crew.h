@@ -28,6 +28,7 @@ typedef struct DspCrew {
   DspCrossing *crossings; // for each channel; open if that is split
   DspWorker *workers;     // the first is the calling thread
   int32_t worker_count, thread_count;
+  int first_processor; // where the calling thread was at the start
   _Atomic int32_t awake;
   _Atomic bool is_stopped;
   _Atomic int32_t failed_unit; // the one to report, or DSP_NONE
