@@ -64,10 +64,20 @@ static bool collect(DspCrew *crew, DspIndices channels, int64_t bytes) {
   return true;
 }
 
+// The engine asks for room only on channels of tokens.
+static bool has_room_for_values(const DspEngine *engine, DspIndices settings) {
+  for (int32_t i = 0; i < settings.count; i++)
+    if (engine->channels[settings.at[i]].sent.count >= engine->channels[settings.at[i]].capacity)
+      return false;
+  return true;
+}
+
 // A large parcel waits for the queue to empty, which saves copying it, unless the unit cannot fire
 // without. Returns -1 after a failure.
 static int64_t ready_firings(DspCrew *crew, int32_t unit) {
   const DspUnitState *state = &crew->engine->units[unit];
+  if (!has_room_for_values(crew->engine, state->settings))
+    return 0;
   if (!collect(crew, state->readings, INT64_MAX) || !collect(crew, state->inputs, BATCH_BYTES))
     return -1;
   int64_t count = dsp_engine_ready(crew->engine, unit);

@@ -6,21 +6,23 @@
 #include "lib/runtime/bell.h"
 #include "lib/runtime/engine.h"
 
-enum { DSP_PARCELS = 8 };
+enum { DSP_MAX_PARCELS = 8 };
 
 // Counts are totals since the start, and include the initial tokens.
 typedef struct {
   DspChannelState *channel;
   DspBell *sender, *receiver;
-  int64_t capacity, margin; // together, the most tokens between the two actors
-  DspQueue parcels[DSP_PARCELS];
+  int64_t margin;   // tokens that it holds beyond the channel's capacity
+  int64_t capacity; // the channel's own
+  int64_t window;   // the most tokens between the two actors
+  DspQueue parcels[DSP_MAX_PARCELS];
+  int64_t parcel_count;              // in use
   _Atomic int64_t posted, collected; // parcels
   _Atomic int64_t granted;           // tokens whose room the sender may use again
   int64_t shipped, arrived;          // tokens, as the sender and the receiver know them
 } DspCrossing;
 
-// Splits the channel. `crossing` has the members up to `margin` but for `capacity`, and is
-// otherwise zeros.
+// Splits the channel. `crossing` has the members up to `margin`, and is otherwise zeros.
 void dsp_crossing_open(DspCrossing *crossing);
 // Joins it again, with all its tokens in order. Returns false if there is no memory.
 bool dsp_crossing_close(DspCrossing *crossing);

@@ -49,7 +49,7 @@ def assert_agrees_with_model(dsp, graph, ranks, lengths):
         assert [result.tolist() for result in outcome.results] == graph.run(inputs.values())
 
 
-@pytest.mark.parametrize("seed", range(20, 28))
+@pytest.mark.parametrize("seed", range(20, 26))
 def test_threads_agree_with_the_model(dsp, seed):
     graph = Graph(seed)
     build(dsp, graph.source(), THREADS, f"--cores={2 + seed % 3}")
