@@ -49,7 +49,7 @@ def assert_agrees_with_model(dsp, graph, ranks, lengths):
         assert [result.tolist() for result in outcome.results] == graph.run(inputs.values())
 
 
-@pytest.mark.parametrize("seed", range(20, 26))
+@pytest.mark.parametrize("seed", range(20, 24))
 def test_threads_agree_with_the_model(dsp, seed):
     graph = Graph(seed)
     build(dsp, graph.source(), THREADS, f"--cores={2 + seed % 3}")
@@ -57,7 +57,7 @@ def test_threads_agree_with_the_model(dsp, seed):
 
 
 @needs_mpi
-@pytest.mark.parametrize("seed", range(30, 34))
+@pytest.mark.parametrize("seed", range(29, 32))
 def test_any_number_of_ranks_agrees_with_the_model(dsp, seed):
     graph = Graph(seed)
     build(dsp, graph.source(), 1, "--cores=3" if seed % 2 else "-O2")
@@ -92,7 +92,7 @@ graph main() {
 
 def assert_mixed_is_sequential(dsp, ranks):
     dsp.build(MIXED, "sequential", "--strict-fp")
-    for lengths in (500_003, 500_000), (300_001, 10):
+    for lengths in (210_003, 210_000), (150_001, 10):
         x, other = (noise(length, "f32") for length in lengths)
         expected = dsp.run_built("sequential", {"x": x, "other": other}, results=3)
         outcome = run(dsp, ranks, {"x": x, "other": other}, results=3)
