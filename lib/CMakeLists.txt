@@ -9,7 +9,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(DSP_FORMATS REQUIRED IMPORTED_TARGET GLOBAL jansson libxml-2.0)
 target_link_libraries(dsp_passes PUBLIC dsp_dialect PkgConfig::DSP_FORMATS)
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c soc/*.c)
 add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c backend/stubs.c
                           ${sources})
 target_link_libraries(dspopt PUBLIC dsp_passes dsp_dsl dsp_runtime)

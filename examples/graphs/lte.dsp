@@ -40,6 +40,7 @@ graph ofdm(): cf32 -> cf32 {
 actor equalize(antennas) {
   in x[antennas]: cf32 rate carriers;
   out y: cf32 rate [0, carriers, carriers, carriers, carriers, carriers];
+  time 2 * carriers * antennas;
   var weights: cf32[antennas, carriers];
   fire {
     if phase == 0 {
@@ -54,6 +55,7 @@ actor separate() does split {
   in x: cf32 rate carriers;
   out header: cf32 rate [carriers, 0, 0, 0, 0];
   out data: cf32 rate [0, carriers, carriers, carriers, carriers];
+  time carriers;
   fire {
     if phase == 0 { header = x; } else { data = x; }
   }

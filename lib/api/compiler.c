@@ -225,6 +225,14 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     return read_given(compiler, kept, &compiler->settings.platform);
   else if (kept && strcmp(option, "times") == 0)
     return read_given(compiler, kept, &compiler->settings.times);
+  else if (kept && strcmp(option, "config") == 0)
+    return read_given(compiler, kept, &compiler->simulation.config);
+  else if (kept && strcmp(option, "sync") == 0)
+    return choose_sync(compiler, kept);
+  else if (kept && strcmp(option, "report") == 0)
+    compiler->simulation.report = kept;
+  else if (kept && strcmp(option, "trace") == 0)
+    compiler->simulation.trace = kept;
   else if (kept && strcmp(option, "fft") == 0)
     return set_fft(compiler, kept);
   else if (kept && strcmp(option, "link") == 0)

@@ -6,9 +6,16 @@
 #include "dialect/dsp/settings.h"
 #include "dsl/generate.h"
 #include "lib/api/dspopt.h"
-#include "lib/flow/outline.h"
+#include "lib/soc/simulator.h"
 
 #include <llvm-c/LLJIT.h>
+
+typedef struct {
+  GivenFile config; // in place of the one that is generated
+  Synchronization sync;
+  bool has_sync;
+  const char *report, *trace;
+} SimulationOptions;
 
 struct DspoptCompiler {
   Arena arena;
@@ -18,6 +25,7 @@ struct DspoptCompiler {
   MlirContext context;
 
   Settings settings;
+  SimulationOptions simulation;
   bool explains;
   bool uses_mpi;   // an executable is for mpirun
   bool streams;    // a function is made a stream
@@ -34,6 +42,7 @@ struct DspoptCompiler {
   MlirModule module; // made on first use, and never changed; its one function is the entry point
   const FlowGraph *graph; // made on first use
   const DspSignature *signature, *graph_parameters;
+  Simulator *simulator;  // for the latest program, if that is a graph on a platform
   LLVMOrcLLJITRef *jits; // stb_ds array
   void **libraries;      // stb_ds array: the handles of what those have linked
 };
@@ -87,6 +96,12 @@ void forget_graph(DspoptCompiler *compiler);
 void describe_boundary(Arena *arena, MlirOperation function, DspSignature *signature);
 // An output's rate is that of the first input, times their ratio of tokens.
 void describe_output_rates(Arena *arena, const CompiledGraph *compiled, DspSignature *signature);
+
+// simulation.c
+
+bool choose_sync(DspoptCompiler *compiler, const char *name);
+// NULL after an error.
+Simulator *configure_platform(DspoptCompiler *compiler, const CompiledGraph *graph);
 
 // products.c
 

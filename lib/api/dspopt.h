@@ -32,9 +32,10 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
 // The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu", "threads", "cores", "platform", "times", "fft", "link" and "x" take a value;
-// "explain", "strict-fp", "exhaustive", "stream", "mpi" and "classic" take NULL. "classic" and "x"
-// must precede loading, and "entry" the first use of the program.
+// "disable", "cpu", "threads", "cores", "platform", "times", "config", "sync", "report", "trace",
+// "fft", "link" and "x" take a value; "explain", "strict-fp", "exhaustive", "stream", "mpi" and
+// "classic" take NULL. "classic" and "x" must precede loading, and "entry" the first use of the
+// program.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
 // A name that ends in ".mlir" is IR, and one in ".xml" an SDF3 graph, which can only be analysed
@@ -62,15 +63,17 @@ typedef enum {
   DSPOPT_ASM,
   DSPOPT_SDF3, // these two are for graphs
   DSPOPT_DOT,
+  DSPOPT_CONFIG, // of a graph on a platform
 } DspoptStage;
 
 bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
 // Compiles into this process. The program takes the parameters that are not fixed.
 const DspProgram *dspopt_jit(DspoptCompiler *compiler);
 // The same for a job that has been prepared with dspopt_signature (see lib/runtime/job.h). A
-// function is made a stream if it can be, where the job reads pipes or long files.
+// function is made a stream if it can be, where the job reads pipes or long files. With a platform,
+// the job will run a graph in the simulator.
 struct DspJob;
-const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, const struct DspJob *job);
+const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, struct DspJob *job);
 // A path that ends in ".o", ".a" or ".so" gets that and a header; any other, an executable.
 bool dspopt_build(DspoptCompiler *compiler, const char *path);
 

@@ -81,10 +81,14 @@ static const DspProgram *try_stream(DspoptCompiler *compiler, const DspJob *job)
   return program;
 }
 
-const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, const DspJob *job) {
+const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, DspJob *job) {
   const DspSignature *signature = dspopt_signature(compiler);
-  if (!signature || signature->kind != DSP_FUNCTION)
-    return dspopt_jit(compiler);
+  if (!signature || signature->kind != DSP_FUNCTION) {
+    const DspProgram *program = dspopt_jit(compiler);
+    if (program && compiler->simulator)
+      dsp_job_set_back_end(job, (DspBackEnd){simulate, compiler->simulator});
+    return program;
+  }
   const char *obstacle = dsp_job_streaming_obstacle(job);
   if (compiler->streams && obstacle) {
     refuse(compiler, "this run cannot stream: %s", obstacle);

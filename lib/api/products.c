@@ -24,6 +24,7 @@ typedef struct {
   DspoptCompiler *compiler;
   const char *c_name; // NULL for the runtime's interface
   bool has_runtime;   // it is run in this process, or is an executable
+  bool is_configured; // for the controllers of a platform
   bool wraps;         // it is a function that is made a stream
   MlirOperation module;
   DspProgram program;
@@ -135,7 +136,10 @@ static bool outline(Build *build) {
     return false;
   build->program.graph = &build->graph->runtime;
   describe_output_rates(arena, build->graph, &build->program.signature);
-  return true;
+  if (!build->is_configured)
+    return true;
+  build->compiler->simulator = configure_platform(build->compiler, build->graph);
+  return build->compiler->simulator;
 }
 
 static void describe_checks(Build *build) {
@@ -259,11 +263,24 @@ static bool emit_ast(DspoptCompiler *compiler, FILE *out) {
   return true;
 }
 
+static bool emit_config(DspoptCompiler *compiler, FILE *out) {
+  if (!compiler->settings.platform.text)
+    return refuse(compiler, "--emit=config needs --platform");
+  Build build = new_build(compiler, true);
+  build.is_configured = true;
+  bool done = begin(&build) && outline(&build);
+  if (done)
+    write_config(&compiler->simulator->config, out);
+  return finish(&build, done);
+}
+
 bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   if (stage == DSPOPT_AST)
     return has_program(compiler) && emit_ast(compiler, out);
   if (stage == DSPOPT_SDF3 || stage == DSPOPT_DOT)
     return emit_graph(compiler, stage, out);
+  if (stage == DSPOPT_CONFIG)
+    return emit_config(compiler, out);
   Build build = new_build(compiler, false);
   if (!advance_to(&build, stage))
     return finish(&build, false);
@@ -338,6 +355,7 @@ static bool load_code(Build *build) {
 
 const DspProgram *dspopt_jit(DspoptCompiler *compiler) {
   Build build = new_build(compiler, true);
+  build.is_configured = compiler->settings.platform.text;
   bool done = can_run(&build) && advance_to(&build, DSPOPT_LLVM) && load_code(&build);
   return finish(&build, done) ? arena_copy(&compiler->arena, &build.program, sizeof build.program)
                               : NULL;
@@ -432,6 +450,10 @@ static bool is_a_source(const DspoptCompiler *compiler, const char *path) {
 bool dspopt_build(DspoptCompiler *compiler, const char *path) {
   if (is_a_source(compiler, path))
     return refuse(compiler, "'%s' is the program's own source; give -o another name", path);
+  if (compiler->settings.platform.text)
+    return refuse(compiler,
+                  "there is no code for the cores of a platform to build; 'run' simulates "
+                  "it, and --emit=config prints what its controllers are given");
   Product product = product_of(path);
   Build build = new_build(compiler, product == PRODUCT_EXECUTABLE);
   build.c_name = build.has_runtime ? NULL : choose_c_name(compiler, path);

@@ -15,6 +15,13 @@ bool product_divides(const DspProduct *divisor, const DspProduct *product) {
   return product_equals(&common, divisor);
 }
 
+bool product_is_rarer(const DspProduct *a, const DspProduct *b) {
+  int degrees = 0;
+  for (int p = 0; p < DSP_MAX_PARAMETERS; p++)
+    degrees += a->powers[p] - b->powers[p];
+  return degrees != 0 ? degrees < 0 : a->factor < b->factor;
+}
+
 DspProduct product_gcd(const DspProduct *a, const DspProduct *b) {
   DspProduct common = *a;
   common.factor = common_divisor(a->factor, b->factor);

@@ -7,6 +7,8 @@
 bool product_equals(const DspProduct *a, const DspProduct *b);
 // Whatever values the parameters take.
 bool product_divides(const DspProduct *divisor, const DspProduct *product);
+// An order in which a divisor comes before its multiples.
+bool product_is_rarer(const DspProduct *a, const DspProduct *b);
 DspProduct product_gcd(const DspProduct *a, const DspProduct *b);
 // The divisor divides the product.
 DspProduct product_quotient(const DspProduct *product, const DspProduct *divisor);

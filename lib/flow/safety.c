@@ -93,18 +93,10 @@ typedef struct {
   DspProduct count;
 } Pulse;
 
-// An order in which a divisor comes before its multiples.
-static bool is_rarer(const DspProduct *a, const DspProduct *b) {
-  int degrees = 0;
-  for (int p = 0; p < DSP_MAX_PARAMETERS; p++)
-    degrees += a->powers[p] - b->powers[p];
-  return degrees != 0 ? degrees < 0 : a->factor < b->factor;
-}
-
 static void insert_pulse(Pulse **pulses, Pulse pulse) {
   arrput(*pulses, pulse);
-  for (ptrdiff_t i = arrlen(*pulses) - 1; i > 0 && is_rarer(&pulse.count, &(*pulses)[i - 1].count);
-       i--) {
+  for (ptrdiff_t i = arrlen(*pulses) - 1;
+       i > 0 && product_is_rarer(&pulse.count, &(*pulses)[i - 1].count); i--) {
     (*pulses)[i] = (*pulses)[i - 1];
     (*pulses)[i - 1] = pulse;
   }

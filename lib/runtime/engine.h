@@ -71,8 +71,9 @@ typedef struct DspEngine {
   const DspGraph *graph;
   DspGraphIo io;
   DspSubject subject;
-  int64_t iterations; // that a graph without inputs makes
-  DspCall call;       // which holds the initial values; the states among them are kept up to date
+  int64_t iterations;     // that a graph without inputs makes
+  bool counts_iterations; // of any graph, although that cuts its batches short
+  DspCall call; // which holds the initial values; the states among them are kept up to date
   DspArray *values;
   DspChannelState *channels;
   DspProgress *progress; // for each actor
@@ -107,6 +108,8 @@ void dsp_stopwatch_add(DspStopwatch *watch, int64_t firings, int64_t nanoseconds
 
 // progress.c, for the files of the engine
 
+// Those that an actor has completed, if the engine counts them.
+int64_t dsp_iterations_made(const DspEngine *engine, int32_t actor);
 bool dsp_awaits_parameter(const DspEngine *engine, int32_t actor, int32_t parameter);
 // The firings that an actor can make before it next reads or sets a parameter; 0 if one that is due
 // has not come, or if it has made its last iteration.

@@ -61,7 +61,7 @@ int dsp_job_main_on(const DspProgram *program, DspBackEnd back_end, int argc, ch
   DspJob *job = dsp_job_create(argc > 0 ? basename(argv[0]) : "program");
   if (!job)
     return DSP_BAD_INPUT;
-  job->back_end = back_end;
+  dsp_job_set_back_end(job, back_end);
   DspStatus status = run_command(job, program, argc, argv);
   dsp_job_destroy(job);
   return (int)status;

@@ -126,6 +126,10 @@ DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next) {
   return DSP_OK;
 }
 
+void dsp_job_set_back_end(DspJob *job, DspBackEnd back_end) {
+  job->back_end = back_end;
+}
+
 int dsp_job_output_count(const DspJob *job) {
   return job->outputs.count;
 }

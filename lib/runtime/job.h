@@ -71,6 +71,8 @@ typedef struct {
   void *context;
 } DspBackEnd;
 
+void dsp_job_set_back_end(DspJob *job, DspBackEnd back_end);
+
 int dsp_job_main_on(const DspProgram *program, DspBackEnd back_end, int argc, char **argv);
 
 #endif

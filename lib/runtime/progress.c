@@ -28,7 +28,12 @@ static bool is_due(const DspActor *actor, const DspProgress *progress, int32_t b
 
 // Iterations would only cut the batches of a graph whose inputs decide how long it runs.
 static int32_t first_beat(const DspEngine *engine) {
-  return engine->graph->input_count > 0;
+  return engine->graph->input_count > 0 && !engine->counts_iterations;
+}
+
+int64_t dsp_iterations_made(const DspEngine *engine, int32_t actor) {
+  const DspProgress *progress = &engine->progress[actor];
+  return progress->iterations - !is_due(&engine->graph->actors[actor], progress, 0);
 }
 
 static DspQueue *queue_of(const DspEngine *engine, int32_t actor, int32_t parameter) {
@@ -96,7 +101,7 @@ int64_t dsp_begin_firings(DspEngine *engine, int32_t actor) {
   DspProgress *progress = &engine->progress[actor];
   if (!take_beats(engine, actor))
     return 0;
-  if (graph->input_count == 0 && self->beat_count == 1)
+  if (graph->input_count == 0 && self->beat_count == 1 && !engine->counts_iterations)
     merge_iterations(engine, progress);
   int64_t count = INT64_MAX;
   for (int32_t k = first_beat(engine); k < self->beat_count; k++)

@@ -37,6 +37,11 @@ static const char usage[] =
     "  --cores=N           map a graph onto N threads (default: 1)\n"
     "  --mpi               build: an executable for mpirun, whose ranks share the cores\n"
     "  --platform FILE     map it onto the cores and the mesh that a JSON file describes\n"
+    "  --sync=HOW          with --platform: by phases (default), or a thread for each of the "
+    "cores\n"
+    "  --config FILE       with --platform: this configuration, as --emit=config prints one\n"
+    "  --report FILE       run --platform: the simulator's figures, as JSON\n"
+    "  --trace FILE        run --platform: a trace for Perfetto\n"
     "  --exhaustive        try every placement of a small graph\n"
     "  --measure FILE      run: write the mean time of each of its actors, unfused on one core\n"
     "  --times FILE        map and analyse it with the times that --measure has written\n"
@@ -44,7 +49,7 @@ static const char usage[] =
     "  --fft=WHOSE         native, fftw or auto (default), which is native except that run and\n"
     "                      executables leave lengths that are not constants to FFTW\n"
     "  --emit=STAGE        ast, mlir (default), mlir-affine, mlir-llvm, llvm or asm; jit runs;\n"
-    "                      for a graph also sdf3 or dot\n"
+    "                      for a graph also sdf3 or dot, and with --platform config\n"
     "  --json              analyze: print the report as JSON\n"
     "  --stream            process a causal function a block at a time, as run does by itself\n"
     "                      for pipes and long files; an object then has a state\n"
@@ -75,6 +80,8 @@ typedef struct {
   bool has_rewrites;     // -canonOpt
   bool has_mapping;      // --cores or --platform
   bool measures;
+  bool has_platform;
+  const char *simulation_option; // one that needs a platform, or NULL
   bool may_omit_program;
 } Command;
 
@@ -104,8 +111,8 @@ static DspStatus set_option(Command *command, const char *option, const char *va
 }
 
 static DspStatus choose_stage(Command *command, const char *option, const char *name) {
-  static const char *const stages[] = {"ast",  "mlir", "mlir-affine", "mlir-llvm",
-                                       "llvm", "asm",  "sdf3",        "dot"};
+  static const char *const stages[] = {"ast", "mlir", "mlir-affine", "mlir-llvm", "llvm",
+                                       "asm", "sdf3", "dot",         "config"};
   if (command->action == ANALYZE)
     return bad_usage("--%s does not go with 'analyze'", option);
   if (command->action != EMIT)
@@ -150,6 +157,17 @@ static DspStatus measure(Command *command, const char *option, const char *path)
   return set_option(command, "disable", "actor-fusion");
 }
 
+static DspStatus set_simulation(Command *command, const char *option, const char *value) {
+  command->simulation_option = option;
+  return set_option(command, option, value);
+}
+
+static DspStatus set_simulation_file(Command *command, const char *option, const char *path) {
+  return command->action == RUN && path[0]
+             ? set_simulation(command, option, path)
+             : bad_usage("--%s goes with 'run', and needs a file", option);
+}
+
 static DspStatus choose_json(Command *command, const char *option, const char *value) {
   (void)value;
   command->format = DSPOPT_JSON;
@@ -182,6 +200,10 @@ static const Option options[] = {
     {"platform", set_mapping, .has_value = true},
     {"measure", measure, .has_value = true},
     {"times", set_option, .has_value = true},
+    {"sync", set_simulation, .has_value = true},
+    {"config", set_simulation, .has_value = true},
+    {"report", set_simulation_file, .has_value = true},
+    {"trace", set_simulation_file, .has_value = true},
     {"exhaustive", set_option, .has_value = false},
     {"fft", set_option, .has_value = true},
     {"name", set_option, .has_value = true},
@@ -222,6 +244,7 @@ static DspStatus take_option(Command *command, int argc, char **argv, int *next)
   const Option *option = find_option(word);
   if (!option)
     return bad_usage("unknown option '%s'", word);
+  command->has_platform |= strcmp(option->name, "platform") == 0;
   command->may_omit_program |= option->is_original;
   const char *equals = strchr(word, '=');
   if (!option->has_value || equals)
@@ -242,6 +265,8 @@ static DspStatus complete_command(Command *command) {
     return bad_usage("the program and a parameter cannot both be read from standard input");
   if (command->measures && command->has_mapping)
     return bad_usage("--measure runs on one core, so it goes with neither --cores nor --platform");
+  if (command->simulation_option && !command->has_platform)
+    return bad_usage("--%s needs --platform", command->simulation_option);
   if (command->emits_by_running)
     command->action = RUN;
   int outputs = dsp_job_output_count(command->job);
