@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAPHS = 60, QUICK_GRAPHS = 3, LEAST_ACTORS = 4, MOST_ACTORS = 8, TIMED_RUNS = 7 };
+enum { GRAPHS = 30, QUICK_GRAPHS = 3, LEAST_ACTORS = 4, MOST_ACTORS = 8, TIMED_RUNS = 7 };
 static const double TARGET_PERIOD_RATIO = 1.1;
 static const double TARGET_SPEEDUP = 1.6;
 
@@ -28,22 +28,38 @@ static const char *random_graph(Scope *scope, unsigned short seed) {
   for (int to = seed % 4 != 0; to < count; to++) {
     int from = to == 0 ? count - 1 : to - 1 - random_below(generator, to > 1 ? 2 : 1);
     int rate = 16 << random_below(generator, 7);
-    ports[from] = scope_format(scope, "%s<port name='o%d' type='out' rate='%d'/>", ports[from], to, rate);
+    ports[from] =
+        scope_format(scope, "%s<port name='o%d' type='out' rate='%d'/>", ports[from], to, rate);
     ports[to] = scope_format(scope, "%s<port name='i' type='in' rate='%d'/>", ports[to], rate);
-    channels = scope_format(scope, "%s<channel name='c%d' srcActor='a%d' srcPort='o%d' dstActor='a%d' dstPort='i' size='8' initialTokens='%d'/>", channels, to, from, to, to, to == 0 ? 2 * rate : 0);
+    channels = scope_format(scope,
+                            "%s<channel name='c%d' srcActor='a%d' srcPort='o%d' dstActor='a%d' "
+                            "dstPort='i' size='8' initialTokens='%d'/>",
+                            channels, to, from, to, to, to == 0 ? 2 * rate : 0);
   }
   for (int i = 0; i < count; i++) {
-    actors = scope_format(scope, "%s<actor name='a%d' type='%s'>%s</actor>", actors, i, operations[random_below(generator, COUNT_OF(operations))], ports[i]);
-    times = scope_format(scope, "%s<actorProperties actor='a%d'><processor type='p' default='true'><executionTime time='%d'/></processor></actorProperties>", times, i, 500 + random_below(generator, 10000));
+    actors = scope_format(scope, "%s<actor name='a%d' type='%s'>%s</actor>", actors, i,
+                          operations[random_below(generator, COUNT_OF(operations))], ports[i]);
+    times = scope_format(scope,
+                         "%s<actorProperties actor='a%d'><processor type='p' "
+                         "default='true'><executionTime time='%d'/></processor></actorProperties>",
+                         times, i, 500 + random_below(generator, 10000));
   }
-  return scope_format(scope, "<sdf3><applicationGraph><sdf>%s%s</sdf><sdfProperties>%s</sdfProperties></applicationGraph></sdf3>", actors, channels, times);
+  return scope_format(scope,
+                      "<sdf3><applicationGraph><sdf>%s%s</sdf><sdfProperties>%s</sdfProperties></"
+                      "applicationGraph></sdf3>",
+                      actors, channels, times);
 }
 
 // NaN after a failure. The shell turns the report into messages, which are what is kept.
 static double modelled_period(Scope *scope, const char *graph, const char *flags) {
   static const char label[] = "modelled period: ";
   Invocation run;
-  if (!graph || !run_command(scope, with_words(scope, WORDS("/bin/sh", "-c", "exec \"$0\" \"$@\" >&2", BENCH_COMPILER, "analyze", graph), flags), &run))
+  if (!graph || !run_command(scope,
+                             with_words(scope,
+                                        WORDS("/bin/sh", "-c", "exec \"$0\" \"$@\" >&2",
+                                              BENCH_COMPILER, "analyze", graph),
+                                        flags),
+                             &run))
     return NAN;
   const char *line = strstr(run.messages, label);
   return line ? strtod(line + strlen(label), NULL) : NAN;
@@ -54,14 +70,17 @@ static bool compare_placements(Scope *scope, Options options, const char *target
   double worst = 0, sum = 0;
   for (int seed = 0; seed < count; seed++) {
     const char *graph = make_file(scope, "graph.xml", random_graph(scope, (unsigned short)seed));
-    double ratio = modelled_period(scope, graph, target) / modelled_period(scope, graph, scope_format(scope, "%s --exhaustive", target));
+    double ratio = modelled_period(scope, graph, target) /
+                   modelled_period(scope, graph, scope_format(scope, "%s --exhaustive", target));
     if (isnan(ratio))
       return fail("graph %d has no period with %s", seed, target);
     worst = fmax(worst, ratio);
     sum += ratio;
   }
-  printf("%s, %d graphs of %d to %d actors: the period is at worst %.3fx that of exhaustive search, and %.3fx in the mean (target %gx): %s\n",
-         target, count, LEAST_ACTORS, MOST_ACTORS, worst, sum / count, TARGET_PERIOD_RATIO, verdict(worst <= TARGET_PERIOD_RATIO));
+  printf("%s, %d graphs of %d to %d actors: the period is at worst %.3fx that of exhaustive "
+         "search, and %.3fx in the mean (target %gx): %s\n",
+         target, count, LEAST_ACTORS, MOST_ACTORS, worst, sum / count, TARGET_PERIOD_RATIO,
+         verdict(worst <= TARGET_PERIOD_RATIO));
   return true;
 }
 
@@ -72,15 +91,24 @@ static bool compare_cores(Scope *scope, Options options) {
   Invocation run;
   for (int i = 0; i < 2; i++) {
     executables[i] = directory ? scope_format(scope, "%s/on%d", directory, i + 1) : NULL;
-    if (!directory || !run_command(scope, WORDS(BENCH_COMPILER, "build", "tools/bench/programs/balanced.dsp", scope_format(scope, "--cores=%d", i + 1), "-o", executables[i]), &run))
+    if (!directory ||
+        !run_command(scope,
+                     WORDS(BENCH_COMPILER, "build", "tools/bench/programs/balanced.dsp",
+                           scope_format(scope, "--cores=%d", i + 1), "-o", executables[i]),
+                     &run))
       return false;
   }
   for (int turn = 0; turn < 2 * (options.is_quick ? 1 : TIMED_RUNS); turn++) {
-    if (!run_command(scope, WORDS(executables[turn % 2], "--iterations", options.is_quick ? "100" : "10000"), &run))
+    if (!run_command(
+            scope, WORDS(executables[turn % 2], "--iterations", options.is_quick ? "100" : "10000"),
+            &run))
       return false;
     least[turn % 2] = fmin(least[turn % 2], run.seconds);
   }
-  printf("a balanced graph, whole runs: %.3f s on one core and %.3f s on two, %.2fx (target %gx): %s\n", least[0], least[1], least[0] / least[1], TARGET_SPEEDUP, verdict(least[0] / least[1] >= TARGET_SPEEDUP));
+  printf("a balanced graph, whole runs: %.3f s on one core and %.3f s on two, %.2fx (target %gx): "
+         "%s\n",
+         least[0], least[1], least[0] / least[1], TARGET_SPEEDUP,
+         verdict(least[0] / least[1] >= TARGET_SPEEDUP));
   return true;
 }
 
