@@ -1,13 +1,13 @@
 // Whoever wakes a thread counts it as awake, so the count is never 0 while news is on its way.
 #include "lib/runtime/bell.h"
 
-#include <sched.h>
 #include <time.h>
 
 enum { SILENT, RUNG, ASLEEP };
 
-// About as long as a batch of firings.
-static const double linger_seconds = 100e-6;
+// About what it takes to fall asleep and be woken. Yielding instead would give a whole time slice
+// to any other busy process.
+static const double linger_seconds = 50e-6;
 
 void dsp_bell_open(DspBell *bell, _Atomic int32_t *awake) {
   atomic_init(&bell->state, SILENT);
@@ -43,8 +43,8 @@ static double seconds(void) {
 
 void dsp_bell_linger(DspBell *bell) {
   double end = seconds() + linger_seconds;
-  while (!dsp_bell_has_rung(bell) && seconds() < end)
-    sched_yield();
+  while (!dsp_bell_has_rung(bell) && seconds() < end) {
+  }
 }
 
 bool dsp_bell_await(DspBell *bell) {
