@@ -82,7 +82,7 @@ typedef struct {
 } Platform;
 
 // NULL after reporting what is wrong with the file.
-const Platform *read_platform(Arena *arena, MlirContext context, GivenFile file);
+const Platform *read_platform(Arena *arena, MlirContext context, GivenFile given);
 // That of --platform, or else equal cores of this machine. NULL after an error.
 const Platform *platform_of(Arena *arena, MlirContext context, const Settings *settings);
 
