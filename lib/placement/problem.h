@@ -66,7 +66,7 @@ bool find_options(Problem *problem, bool fuses);
 // Takes away the options that have the members of this one.
 void forbid_chain(Problem *problem, const Option *option, const char *reason);
 // Why no chain takes an actor that cannot go to a programmable core.
-const char *homeless_reason(const Problem *problem, int actor);
+const char *homeless_reason(const Problem *problem, int index);
 // Such as "fft, deframe".
 const char *chain_text(Arena *arena, const PlatformChain *chain);
 
