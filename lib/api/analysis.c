@@ -37,7 +37,7 @@ bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
 }
 
 static bool add_mapping(DspoptCompiler *compiler, FlowReport *report) {
-  FlowClusters clusters = {&compiler->arena, report->graph, &report->analysis, NULL};
+  FlowClusters clusters = {&compiler->arena, report->graph, &report->analysis, .all = NULL};
   report->mapping = place_graph(&compiler->settings, &clusters, PERIOD_WORK);
   arrfree(clusters.all);
   return report->mapping;

@@ -146,6 +146,8 @@ static const char *size_fault(const FlowClusters *c, const FlowCluster *cluster)
       bytes +=
           (double)channel->token_size *
           ((double)channel->tokens * 8 + (repeats ? (double)most_tokens(c, cluster, channel) : 0));
+  if (repeats && c->keeps_grain)
+    return "their firing would be a longer one, which costs a platform latency and memory";
   return bytes > MAX_INNER_BYTES ? "too many tokens would lie between them" : NULL;
 }
 
@@ -197,8 +199,8 @@ static int add_members(const FlowClusters *c, int actor, int *members, int count
 // The rule ignores channels with initial tokens, which may hold too few for a fused firing.
 static bool stays_live(const FlowClusters *c) {
   Arena arena = {0};
-  FlowGraph graph =
-      clustered_graph(&(FlowClusters){&arena, c->graph, c->analysis, c->all}, &(const int *){NULL});
+  FlowGraph graph = clustered_graph(&(FlowClusters){&arena, c->graph, c->analysis, .all = c->all},
+                                    &(const int *){NULL});
   bool is_live = analyze_graph(&arena, &graph, false).verdict == FLOW_SOUND;
   arena_free(&arena);
   return is_live;
@@ -214,7 +216,7 @@ const char *fuse_actors(FlowClusters *c, int first, int second) {
   const char *fault = cluster_fault(c, &cluster);
   if (fault)
     return fault;
-  FlowClusters after = {c->arena, c->graph, c->analysis, NULL};
+  FlowClusters after = {c->arena, c->graph, c->analysis, .all = NULL};
   for (int i = 0; i < arrlen(c->all); i++)
     if (i != places[0] && i != places[1])
       arrput(after.all, c->all[i]);

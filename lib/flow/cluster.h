@@ -19,6 +19,7 @@ typedef struct {
   const FlowGraph *graph;
   const FlowAnalysis *analysis;
   FlowCluster *all; // stb_ds array
+  bool keeps_grain; // only actors that then fire once each may be fused
 } FlowClusters;
 
 // The place of an actor among the members, or DSP_NONE.

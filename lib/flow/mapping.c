@@ -152,6 +152,7 @@ bool map_graph(const Settings *settings, FlowClusters *clusters, int *cores) {
     cores[a] = mapping ? mapping->cores[a] : 0;
     programmable[a] = mapping && mapping->placement.chosen[a]->chain ? DSP_NONE : cores[a];
   }
+  clusters->keeps_grain = settings->platform.text;
   if (is_enabled(settings, ACTOR_FUSION))
     fuse_on_cores(clusters, programmable);
   return true;

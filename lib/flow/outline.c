@@ -195,7 +195,7 @@ static void return_initial_values(Outliner *o) {
 }
 
 static void outline_model(Arena *arena, const Model *model, CompiledGraph *compiled) {
-  FlowClusters clusters = {arena, &model->graph, &compiled->analysis, NULL};
+  FlowClusters clusters = {arena, &model->graph, &compiled->analysis, .all = NULL};
   MlirOperation *fused = recover_clusters(model, &clusters);
   Outliner o = {arena, model, compiled, NULL};
   describe_graph(model, &clusters, compiled, &o.initial);

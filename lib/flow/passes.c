@@ -43,7 +43,7 @@ static bool on_sound_graphs(MlirOperation module, GraphPass *pass) {
     Model model;
     done = build_model(&arena, functions[i], &model);
     FlowAnalysis analysis = done ? analyze_graph(&arena, &model.graph, true) : (FlowAnalysis){0};
-    FlowClusters clusters = {&arena, &model.graph, &analysis, NULL};
+    FlowClusters clusters = {&arena, &model.graph, &analysis, .all = NULL};
     done = done && analysis.verdict == FLOW_SOUND && check_pace(&arena, &model.graph) &&
            (!pass || pass(&model, &clusters));
     arrfree(clusters.all);

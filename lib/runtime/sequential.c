@@ -101,13 +101,14 @@ static void spread(const DspEngine *engine, Outlook *outlooks,
   }
 }
 
-// Returns whether that leaves any member to fire.
+// Returns whether that leaves any member to fire. One whose members cannot fire alone stays, since
+// the members of another may yet feed it.
 static bool dissolve_dead_clusters(DspEngine *engine, const Outlook *outlooks) {
   const DspGraph *graph = engine->graph;
   bool has_members = false;
   for (int32_t unit = graph->actor_count; unit < graph->unit_count; unit++) {
     DspUnitState *cluster = &engine->units[unit];
-    if (!cluster->is_active || outlooks[unit] != DEAD)
+    if (!cluster->is_active || outlooks[unit] != DEAD || !graph->units[*cluster->members.at].fire)
       continue;
     cluster->is_active = false;
     for (const int32_t *m = cluster->members.at; m < cluster->members.at + cluster->members.count;

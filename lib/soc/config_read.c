@@ -12,9 +12,9 @@ static const char *const PORT_KEYS[] = {[INPUTS] = "receivers", [OUTPUTS] = "sen
 
 // Stops at the first fault, so each item may rely on all that was read before it.
 #define FOR_EACH_ITEM(item, list)                                                                  \
-  for (const JsonNode *item = list_item(list, 0);                                                  \
-       item->index < (size_t)as_list_length(item->parent, 0, MOST_ITEMS);                          \
-       item = list_item(item->parent, item->index + 1))
+  for (const JsonNode *(item) = list_item(list, 0);                                                \
+       (item)->index < (size_t)as_list_length((item)->parent, 0, MOST_ITEMS);                      \
+       (item) = list_item((item)->parent, (item)->index + 1))
 
 static const char *required_name(const JsonNode *object, const char *key) {
   return as_name(required_field(object, key), "");
@@ -200,11 +200,12 @@ bool read_config(const Design *design, MlirContext context, GivenFile given, Chi
   *config =
       (ChipConfig){design, .sync = (Synchronization)as_choice(field(root, "sync"), SYNC_NAMES)};
   const JsonNode *list = required_field(root, "cores");
+  config->cores = ARENA_NEW(design->arena, CoreConfig, as_list_length(list, 0, MOST_ITEMS));
   FOR_EACH_ITEM (item, list) {
     int site = read_site(design, as_object(item, NULL), "name");
     if (core_at(config, site) != DSP_NONE)
       reject(item, "is the second for %s", design->sites[site].name);
-    APPEND(design->arena, config->cores, config->core_count, (CoreConfig){.site = site});
+    config->cores[config->core_count++].site = site;
   }
   FOR_EACH_ITEM (item, list)
     read_core(config, item, &config->cores[item->index]);

@@ -8,7 +8,7 @@
 
 static const int *fuse(Design *d) {
   const CompiledGraph *compiled = d->compiled;
-  FlowClusters clusters = {d->arena, &compiled->graph, &compiled->analysis, NULL};
+  FlowClusters clusters = {d->arena, &compiled->graph, &compiled->analysis, .all = NULL};
   for (int i = compiled->graph.actor_count; i < compiled->runtime.unit_count; i++)
     arrput(clusters.all, compiled->clusters[i - compiled->graph.actor_count]);
   const int *places = NULL;
@@ -97,7 +97,7 @@ uint32_t parameters_needed_by(const Design *design, int actor) {
 }
 
 int64_t sequence_at(const FlowSequence *sequence, int64_t firing, const int64_t *values) {
-  int64_t phase = firing % dsp_phase_count(sequence->cycle);
+  int64_t phase = firing % greater(dsp_phase_count(sequence->cycle), 1);
   int64_t value = dsp_phase_sum(sequence->cycle, phase + 1) - dsp_phase_sum(sequence->cycle, phase);
   return saturated_product(value, dsp_product_at(&sequence->scale, values));
 }

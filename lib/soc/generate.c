@@ -9,8 +9,7 @@ static void list_cores(ChipConfig *config, Steps steps) {
   for (const Step *step = steps.at; step < steps.at + steps.count; step++) {
     if (step->kind == STEP_FIRE && step->subject < d->graph.actor_count &&
         core_at(config, d->site_of[step->subject]) == DSP_NONE)
-      APPEND(d->arena, config->cores, config->core_count,
-             (CoreConfig){.site = d->site_of[step->subject]});
+      config->cores[config->core_count++].site = d->site_of[step->subject];
     list_cores(config, step->body);
   }
 }
@@ -64,12 +63,14 @@ static Steps project(const Projector *p, Steps steps);
 static void project_select(const Projector *p, const Step *step, Steps *own) {
   Arena *arena = p->design->arena;
   Step select = {STEP_SELECT, .subject = step->subject};
+  Steps body = {0};
   bool matters = false;
   for (int i = 0; i < step->body.count; i++) {
-    add_case(arena, &select, project(p, step->body.at[i].body));
-    matters |= !steps_equal(select.body.at[i].body, select.body.at[0].body);
+    body = project(p, step->body.at[i].body);
+    add_case(arena, &select, body);
+    matters |= !steps_equal(body, select.body.at[0].body);
   }
-  add_repeat(arena, own, DSP_PRODUCT_OF(1), matters ? (Steps){&select, 1} : select.body.at->body);
+  add_repeat(arena, own, DSP_PRODUCT_OF(1), matters ? (Steps){&select, 1} : body);
 }
 
 static Steps project(const Projector *p, Steps steps) {
@@ -97,7 +98,8 @@ static Steps project(const Projector *p, Steps steps) {
 }
 
 const char *generate_config(const Design *design, Synchronization sync, ChipConfig *config) {
-  *config = (ChipConfig){design, .sync = sync};
+  *config =
+      (ChipConfig){design, sync, .cores = ARENA_NEW(design->arena, CoreConfig, design->site_count)};
   Order order = find_order(design);
   if (order.problem)
     return order.problem;

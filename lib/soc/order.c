@@ -1,7 +1,8 @@
 // Orders a part by the loose interdependence of Bhattacharyya, Buck, Ha and Lee: the greatest
 // common divisor of its counts becomes a loop, channels with tokens for a whole round are ignored,
 // and the rest is cut in two where the fewest bytes cross. A parameter is an actor of the wired
-// graph, and is read in the outermost loop that it lasts for.
+// graph, and is read in the outermost loop that it lasts for. A tight cycle cannot be cut, and a
+// short round is better played out, so both go to interleave.c if their actors share a core.
 #include "lib/soc/order.h"
 
 #include "dialect/support/integers.h"
@@ -142,15 +143,21 @@ static bool shares_a_core(const Design *d, const Part *part) {
 }
 
 // Actors on different cores need no order: their tokens give them one.
-static void order_cycle(Orderer *o, const Part *part, Steps *steps) {
+static void order_spread_cycle(Orderer *o, const Part *part, Steps *steps) {
   for (int c = 0; c < part->channel_count; c++)
     make_room(o, part, part->channels[c]);
-  if (shares_a_core(o->design, part)) {
-    interleave_cycle(o->design, part, &o->order, steps);
-    return;
-  }
   for (int *a = part->actors; a < part->actors + part->actor_count; a++)
     order_part(o, (Part){a, NULL, 1, 0, part->rounds, part->known}, steps);
+}
+
+static Part sorted_by_rank(Arena *arena, const Part *part, const int *ranks, int count) {
+  Part sorted = *part;
+  sorted.actors = ARENA_NEW(arena, int, part->actor_count);
+  for (int rank = 0, next = 0; rank < count; rank++)
+    for (int a = 0; a < part->actor_count; a++)
+      if (ranks[a] == rank)
+        sorted.actors[next++] = part->actors[a];
+  return sorted;
 }
 
 static void order_round(Orderer *o, const Part *part, Steps *steps) {
@@ -160,10 +167,14 @@ static void order_round(Orderer *o, const Part *part, Steps *steps) {
   }
   int count = 0;
   const int *ranks = rank_components(o, part, &count);
-  if (count > 1)
+  if (shares_a_core(o->design, part) && (count == 1 || is_short_and_static(o->design, part))) {
+    Part sorted = sorted_by_rank(o->arena, part, ranks, count);
+    interleave(o->design, &sorted, &o->order, steps);
+  } else if (count > 1) {
     order_halves(o, part, ranks, cheapest_cut(o, part, ranks, count), steps);
-  else
-    order_cycle(o, part, steps);
+  } else {
+    order_spread_cycle(o, part, steps);
+  }
 }
 
 // The parameters that the part uses and has not read.
@@ -248,8 +259,9 @@ Order find_order(const Design *design) {
   for (int a = 0; a < wired->actor_count; a++)
     APPEND(arena, whole.actors, whole.actor_count, a);
   for (int c = 0; c < wired->channel_count; c++) {
-    o.order.room[c] = design->analysis.bounds[c]; // which only a self-loop keeps
-    if (wired->channels[c].from.actor != wired->channels[c].to.actor)
+    if (wired->channels[c].from.actor == wired->channels[c].to.actor)
+      o.order.room[c] = design->analysis.bounds[c];
+    else
       APPEND(arena, whole.channels, whole.channel_count, c);
   }
   if (whole.actor_count > 0)

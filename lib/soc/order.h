@@ -15,7 +15,7 @@ typedef struct {
 
 Order find_order(const Design *design);
 
-// For cycle_order.c
+// For interleave.c
 
 // Actors of the wired graph and the channels among them, within loops that run `rounds` times in an
 // iteration. The parameters that are `known` have been read, and keep their values for a round.
@@ -27,9 +27,10 @@ typedef struct {
 } Part;
 
 DspProduct iteration_firings(const Design *design, int actor);
-// Adds a round of a part that has too few tokens for any of its actors to make all its firings at
-// once.
-void interleave_cycle(const Design *design, const Part *part, Order *order, Steps *steps);
+// Whether its round is worth ordering firing by firing.
+bool is_short_and_static(const Design *design, const Part *part);
+// Adds a round, in which the actors take turns. They are listed from upstream on.
+void interleave(const Design *design, const Part *part, Order *order, Steps *steps);
 
 static inline bool runs_on_core(const Design *design, int actor) {
   return actor < design->graph.actor_count && design->graph.actors[actor].kind == FLOW_ACTOR;

@@ -252,6 +252,6 @@ void split_schedule(const ChipConfig *config, CoreConfig *core, Steps order) {
     order = order.at->kind == STEP_REPEAT ? order.at->body : order;
   }
   core->script = script_for(&s, order, (Binding){0});
-  core->script.at->is_endless =
-      is_periodic && core->script.count == 1 && core->script.at->kind == STEP_START;
+  if (is_periodic && core->script.count == 1)
+    core->script.at->is_endless = core->script.at->kind == STEP_START;
 }

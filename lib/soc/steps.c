@@ -8,7 +8,7 @@ void *with_room(Arena *arena, void *items, int count, size_t size) {
   if (count & (count - 1))
     return items;
   void *grown = arena_alloc(arena, size * (count ? 2 * (size_t)count : 1));
-  return count ? memcpy(grown, items, size * (size_t)count) : grown;
+  return items ? memcpy(grown, items, size * (size_t)count) : grown;
 }
 
 void add_step(Arena *arena, Steps *steps, Step step) {

@@ -67,6 +67,7 @@ add_executable(
   sections/lms.c
   sections/resample.c
   sections/scaling.c
+  sections/soc.c
   sections/streams.c
   sections/theorems.c
   sections/threads.c

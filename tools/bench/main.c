@@ -29,6 +29,7 @@ static const struct {
     {"wifi", "802.11a", bench_wifi},
     {"threads", "Two threads against one", bench_threads},
     {"graphs", "Placing graphs, and two cores against one", bench_graphs},
+    {"soc", "LTE on a simulated chip", bench_soc},
     {"scaling", "Signals that outgrow the caches", bench_scaling},
     {"theorems", "The gain from each theorem", bench_theorems},
 };

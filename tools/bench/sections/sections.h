@@ -19,6 +19,7 @@ Section bench_streams;
 Section bench_wifi;
 Section bench_threads;
 Section bench_graphs;
+Section bench_soc;
 Section bench_scaling;
 Section bench_theorems;
 
