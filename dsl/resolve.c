@@ -138,10 +138,10 @@ static const char *lending_fault(const Resolver *resolver, const Expr *call, int
 }
 
 static void resolve_call(Resolver *resolver, Expr *call) {
-  if (resolver->decl->kind == DECL_STREAM) // where a parameter may be a stream
-    call->slot = find_local(resolver, call->token.text, 0);
   const Decl *callee =
       program_find(resolver->program, resolver->source, CALLABLES, call->token.text);
+  if (!callee || resolver->decl->kind == DECL_STREAM) // a variable may hold a lambda, or a stream
+    call->slot = find_local(resolver, call->token.text, 0);
   for (int i = 0; i < call->count; i++) {
     Expr *item = call->items[i];
     const Parameter *parameter = callee ? parameter_for(callee, call, i) : NULL;

@@ -7,11 +7,13 @@
 // X(function, name in a pipeline, description), in the order in which they run.
 #define PASSES(X)                                                                                  \
   X(pass_evaluate, "dsp-evaluate", "Fold what depends only on constants")                          \
+  X(pass_fold_lengths, "dsp-fold-lengths", "The same for scalars, lengths and branches alone")     \
   X(pass_check_stability, "dsp-check-stability", "Warn of unstable recursive filters")             \
-  X(pass_flow_stages, "flow-stages", "Make actors of the streams in a graph") \
-  X(pass_flow_check, "flow-check", "Prove a graph consistent, safe and live") \
-  X(pass_flow_map, "flow-map", "Place the actors of a graph, and fuse them") \
-  X(pass_flow_outline, "flow-outline", "Turn a graph into a function for each actor") \
+  X(pass_expand_patterns, "dsp-expand-patterns", "Turn patterns into nests and loops")             \
+  X(pass_flow_stages, "flow-stages", "Make actors of the streams in a graph")                      \
+  X(pass_flow_check, "flow-check", "Prove a graph consistent, safe and live")                      \
+  X(pass_flow_map, "flow-map", "Place the actors of a graph, and fuse them")                       \
+  X(pass_flow_outline, "flow-outline", "Turn a graph into a function for each actor")              \
   X(pass_hoist, "stream-hoist", "Move what depends only on parameters to the top of a stream")     \
   X(pass_compose, "stream-compose",                                                                \
     "Join neighbouring stages that are functions of whole signals")                                \

@@ -114,10 +114,91 @@ def Dsp_ScatterOp : Dsp_PureOp<"scatter", [AllTypesMatch<["target", "result"]>]>
 
 def Dsp_YieldOp
     : Op<Dsp_Dialect, "yield",
-         [Pure, Terminator, ParentOneOf<["MapOp", "ReduceOp", "ScatterOp"]>]> {
-  let summary = "Ends the body of a map, a reduction or a scatter";
+         [Pure, Terminator, ParentOneOf<["MapOp", "ReduceOp", "ScatterOp", "EachOp", "FoldOp"]>]> {
+  let summary = "Ends the body of a nest or of a pattern";
   let arguments = (ins Variadic<AnyType>:$values);
-  let assemblyFormat = "$values attr-dict `:` type($values)";
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+//===----------------------------------------------------------------------===//
+// Patterns
+//===----------------------------------------------------------------------===//
+
+def Dsp_EachOp : Dsp_Op<"each", [RecursiveMemoryEffects]> {
+  let summary = "Computes each row of some arrays";
+  let description = [{
+    Unlike that of a `dsp.map`, the body may hold any code, and yields a scalar or an array for each
+    result. `lengths` has the lengths of those arrays in order; where one is `ub.poison`, the first
+    row decides it. `piece` says that it is a core's share of a larger one.
+
+    ```mlir
+    %y = dsp.each %n [%width] {
+    ^bb0(%i: index):
+      %row = dsp.row %x[%i] : tensor<?x?xf32> -> tensor<?xf32>
+      %reversed = dsp.reverse %row : tensor<?xf32>
+      dsp.yield %reversed : tensor<?xf32>
+    } : tensor<?x?xf32>
+    ```
+  }];
+  let arguments = (ins Index:$count, Variadic<Index>:$lengths, UnitAttr:$piece);
+  let results = (outs Variadic<Dsp_Array>:$results);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "$count ` ` `[` $lengths `]` $body attr-dict `:` type($results)";
+}
+
+def Dsp_FoldOp : Dsp_Op<"fold", [RecursiveMemoryEffects]> {
+  let summary = "Steps a state through some terms";
+  let description = [{
+    For each index in turn, `terms` yields some values, and `step` makes the next state of the
+    present one and those. Without terms this is an iteration. If it is `associative`, terms are
+    states too and may be regrouped, and if also `commutative`, reordered. It may then lack an
+    initial state, and starts from its first terms.
+
+    ```mlir
+    %sum = dsp.fold %n from(%zero : f32) {
+    ^bb0(%i: index):
+      %term = dsp.row %x[%i] : tensor<?xf32> -> f32
+      dsp.yield %term : f32
+    } step {
+    ^bb0(%state: f32, %term: f32):
+      %next = arith.addf %state, %term : f32
+      dsp.yield %next : f32
+    } : f32
+    ```
+  }];
+  let arguments = (ins Index:$count, Variadic<AnyType>:$initial, UnitAttr:$associative,
+                       UnitAttr:$commutative, UnitAttr:$piece);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$terms, SizedRegion<1>:$step);
+  let assemblyFormat = [{
+    $count (`from` `(` $initial^ `:` type($initial) `)`)? $terms `step` $step attr-dict `:`
+    type($results)
+  }];
+}
+
+def Dsp_RowOp : Dsp_PureOp<"row"> {
+  let summary = "What lies under one index of an array's first axis";
+  let arguments = (ins Dsp_Array:$array, Index:$index);
+  let results = (outs AnyType:$row);
+  let assemblyFormat = "$array `[` $index `]` attr-dict `:` type($array) `->` type($row)";
+}
+
+def Dsp_DealOp : Dsp_PureOp<"deal"> {
+  let summary = "Shares the rows of an array out among pieces";
+  let description = [{
+    The pieces are as even as can be, with the longer ones first. Each gets neighbouring rows, or if
+    it is `interleaved`, every so many.
+  }];
+  let arguments = (ins Dsp_Array:$whole, UnitAttr:$interleaved);
+  let results = (outs Variadic<Dsp_Array>:$pieces);
+  let assemblyFormat = "$whole attr-dict `:` type($whole) `->` type($pieces)";
+}
+
+def Dsp_CollectOp : Dsp_PureOp<"collect"> {
+  let summary = "The inverse of `dsp.deal`";
+  let arguments = (ins Variadic<Dsp_Array>:$pieces, UnitAttr:$interleaved);
+  let results = (outs Dsp_Array:$whole);
+  let assemblyFormat = "$pieces attr-dict `:` type($pieces) `->` type($whole)";
 }
 
 //===----------------------------------------------------------------------===//

@@ -1,7 +1,7 @@
 // Lengths of arrays, and the stock tensor operations.
 #include "dialect/dsp/arrays.h"
 
-#include "dialect/dsp/ops.h"
+#include "dialect/dsp/patterns.h"
 #include "dialect/ir/control.h"
 
 LinearTerm trace_extent(MlirValue array, int axis) {
@@ -19,6 +19,12 @@ LinearTerm trace_extent(MlirValue array, int axis) {
     case OP_UPSAMPLE:
     case OP_DOWNSAMPLE: length = axis == 0 ? operand(op, 2) : NO_VALUE; break;
     case OP_TRANSPOSE: axis = transposed_axis(op, axis); break;
+    case OP_ROW: axis++; break;
+    case OP_EACH:
+      length = each_length(array, axis);
+      if (!length.ptr)
+        return (LinearTerm){array, axis, 1};
+      break;
     case OP_UNPACK:
     case OP_INSERT: array = operand(op, 1); continue;
     case OP_IIR:

@@ -16,6 +16,13 @@
   X(LMS_GAIN, "lms-gain", false)                                                                   \
   X(INVERSE_PAIR, "inverse-pair", false)                                                           \
   X(RESAMPLE_PAIR, "resample-pair", false)                                                         \
+  X(MAP_FUSION, "map-fusion", false)                                                               \
+  X(MAP_REDUCE, "map-reduce", false)                                                               \
+  X(SPLIT_CANCEL, "split-cancel", false)                                                           \
+  X(SPLIT_JOIN, "split-join", false)                                                               \
+  X(PARTIAL_REDUCTION, "partial-reduction", true)                                                  \
+  X(ITERATE_DECOMPOSITION, "iterate-decomposition", false)                                         \
+  X(DEARRAY_CANCEL, "dearray-cancel", false)                                                       \
   X(FILTER_MERGE, "filter-merge", true)                                                            \
   X(WIENER_KHINCHIN, "wiener-khinchin", true)                                                      \
   X(POLYPHASE, "polyphase", true)                                                                  \

@@ -1,6 +1,6 @@
 // The verifiers of the dsp dialect. Each returns what is wrong, or NULL; the types that Dsp.td
 // states have been checked already.
-#include "dialect/dsp/ops.h"
+#include "dialect/dsp/patterns.h"
 #include "dialect/dsp/remarks.h"
 #include "dialect/glue/shims.h"
 
@@ -294,7 +294,7 @@ static const char *find_fault(MlirOperation op) {
   case OP_CHECK: return operand_count(op) - 1 > MAX_CHECK_DETAILS ? "has too many details" : NULL;
   case OP_EXTERN: return verify_extern(op);
   case OP_PRINT: return verify_print(op);
-  default: return NULL;
+  default: return op_kind_has(op_kind(op), TRAIT_PATTERN) ? verify_pattern(op) : NULL;
   }
 }
 

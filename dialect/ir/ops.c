@@ -48,7 +48,8 @@ bool is_stock_arithmetic(MlirOperation op) {
 
 bool op_is_pure(MlirOperation op) {
   OpKind kind = op_kind(op);
-  if (kind != OP_IF && kind != OP_FOR && kind != OP_WHILE && kind != OP_AFFINE_FOR)
+  if (kind != OP_IF && kind != OP_FOR && kind != OP_WHILE && kind != OP_AFFINE_FOR &&
+      kind != OP_EACH && kind != OP_FOLD)
     return op_kind_has(kind, TRAIT_PURE) || (kind == OP_UNKNOWN && is_stock_arithmetic(op));
   for (intptr_t region = 0; region < mlirOperationGetNumRegions(op); region++) {
     MlirBlock block = body_of(op, region);

@@ -14,6 +14,7 @@ enum {
   TRAIT_LIBM = 1 << 4,                  // is accurate only as a call of the C library
   TRAIT_STREAM = 1 << 5,                // belongs to the stream dialect
   TRAIT_FLOW = 1 << 6,                  // belongs to the flow dialect
+  TRAIT_PATTERN = 1 << 7,               // is gone after dsp-expand-patterns
 };
 
 #define TRAIT_FLOAT (TRAIT_SCALAR | TRAIT_RELAXED)
@@ -84,11 +85,15 @@ enum {
   X(CALL, "dsp.call", 0)                                                                           \
   X(CAST, "dsp.cast", TRAIT_PURE)                                                                  \
   X(CHECK, "dsp.check", 0)                                                                         \
+  X(COLLECT, "dsp.collect", TRAIT_PURE | TRAIT_PATTERN)                                            \
   X(CONV, "dsp.conv", TRAIT_PURE)                                                                  \
+  X(DEAL, "dsp.deal", TRAIT_PURE | TRAIT_PATTERN)                                                  \
   X(DELAY, "dsp.delay", TRAIT_PURE)                                                                \
   X(DFT, "dsp.dft", TRAIT_PURE)                                                                    \
   X(DOWNSAMPLE, "dsp.downsample", TRAIT_PURE)                                                      \
+  X(EACH, "dsp.each", TRAIT_PATTERN)                                                               \
   X(EXTERN, "dsp.extern", 0)                                                                       \
+  X(FOLD, "dsp.fold", TRAIT_PATTERN)                                                               \
   X(IIR, "dsp.iir", TRAIT_PURE)                                                                    \
   X(LMS, "dsp.lms", TRAIT_PURE)                                                                    \
   X(MAP, "dsp.map", TRAIT_PURE)                                                                    \
@@ -99,6 +104,7 @@ enum {
   X(REDUCE, "dsp.reduce", TRAIT_PURE)                                                              \
   X(RESHAPE, "dsp.reshape", TRAIT_PURE)                                                            \
   X(REVERSE, "dsp.reverse", TRAIT_PURE)                                                            \
+  X(ROW, "dsp.row", TRAIT_PURE | TRAIT_PATTERN)                                                    \
   X(SCATTER, "dsp.scatter", TRAIT_PURE)                                                            \
   X(TRANSPOSE, "dsp.transpose", TRAIT_PURE)                                                        \
   X(UNPACK, "dsp.unpack", TRAIT_PURE)                                                              \

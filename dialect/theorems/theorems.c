@@ -22,6 +22,13 @@ static const Entry theorems[] = {
     {SYMMETRIC_FIR, OP_CONV, symmetric_fir},
     {SYMMETRIC_DESIGN, OP_MAP, symmetric_design},
     {DFT_SYMMETRY, OP_DFT, dft_symmetry},
+    {MAP_FUSION, OP_EACH, map_fusion},
+    {MAP_REDUCE, OP_FOLD, map_into_reduce},
+    {SPLIT_CANCEL, OP_RESHAPE, double_reshape},
+    {SPLIT_CANCEL, OP_DEAL, deal_of_collect},
+    {ITERATE_DECOMPOSITION, OP_FOLD, iterate_decomposition},
+    {SPLIT_JOIN, OP_EACH, split_join},
+    {PARTIAL_REDUCTION, OP_FOLD, partial_reduction},
 };
 
 bool fires(Match *match, const char *what) {
@@ -36,10 +43,17 @@ bool misses(Match *match, const char *why) {
   return false;
 }
 
-bool replace_with(Match *match, MlirValue value) {
-  value = ir_retype(&match->b, value, type_of(result(match->op, 0)));
-  mlirRewriterBaseReplaceOpWithValues(match->b.rewriter, match->op, 1, &value);
+bool replace_all_with(Match *match, Values values) {
+  MlirValue *typed = NULL;
+  for (intptr_t i = 0; i < values.count; i++)
+    arrput(typed, ir_retype(&match->b, values.at[i], type_of(result(match->op, i))));
+  mlirRewriterBaseReplaceOpWithValues(match->b.rewriter, match->op, arrlen(typed), typed);
+  arrfree(typed);
   return true;
+}
+
+bool replace_with(Match *match, MlirValue value) {
+  return replace_all_with(match, VALUES(value));
 }
 
 static bool try_theorem(const Entry *entry, MlirOperation op, MlirRewriterBase rewriter) {

@@ -20,7 +20,8 @@ typedef bool Theorem(Match *match);
 bool fires(Match *match, const char *what);
 // Always false.
 bool misses(Match *match, const char *why);
-// Replaces the operation's one result, keeping its type. Always true.
+// These replace the operation's results, keeping their types. Always true.
+bool replace_all_with(Match *match, Values values);
 bool replace_with(Match *match, MlirValue value);
 
 // Canonicalization retries each pattern many times, so near misses are reported apart, once.
@@ -34,6 +35,10 @@ Theorem parseval, dft_fusion;
 Theorem inverse_transform, double_reverse, double_transpose, resample_pair;
 // gain.c
 Theorem lms_gain;
+// pattern_fusion.c
+Theorem map_fusion, map_into_reduce, double_reshape, deal_of_collect, iterate_decomposition;
+// pattern_division.c
+Theorem split_join, partial_reduction;
 
 // If each element of `value` is the squared magnitude of an element of one complex array, that
 // array.

@@ -70,9 +70,12 @@ static bool takes_items(const Parameter *parameter) {
   return has_library_type(parameter, "tuple");
 }
 
-// One that is declared `function` takes a lambda, or the name of a function as one.
-static bool takes_function(const Parameter *parameter) {
-  return has_library_type(parameter, "function");
+// Any that is declared `function`, unless that is a struct, takes a lambda, or the name of a
+// function as one.
+static bool takes_function(const Gen *gen, const Parameter *parameter) {
+  return parameter->type && parameter->type->rank == 0 &&
+         strcmp(parameter->type->name.text, "function") == 0 &&
+         !program_find(gen->program, parameter->name.position.source, CALLABLES, "function");
 }
 
 static bool is_declared_stream(const Decl *callee, const Parameter *parameter) {
@@ -86,8 +89,8 @@ static Value gen_argument(Gen *gen, const Decl *callee, const Parameter *paramet
   if (parameter && callee->kind == DECL_STREAM &&
       (parameter->type ? is_declared_stream(callee, parameter) : is_stage(gen, item)))
     return gen_stream_argument(gen, item);
-  if (parameter && takes_function(parameter) && item->kind == EXPR_NAME && item->slot == NO_SLOT &&
-      names_function(gen, item))
+  if (parameter && takes_function(gen, parameter) && item->kind == EXPR_NAME &&
+      item->slot == NO_SLOT && names_function(gen, item))
     return (Value){.kind = VALUE_LAMBDA, .lambda = item, .captured = gen->frame};
   if (!parameter || item->kind != EXPR_ARRAY || !takes_items(parameter))
     return gen_expr(gen, item);
@@ -133,7 +136,7 @@ static void bind_parameter(Gen *gen, int index, const Argument *given) {
   bool is_rate =
       value.kind == VALUE_PARAMETER && (callee->kind == DECL_ACTOR || callee->kind == DECL_GRAPH);
   if (parameter->type && !is_optional && !is_rate && !is_open_scalar && !is_error(value) &&
-      !takes_items(parameter) && !takes_function(parameter) &&
+      !takes_items(parameter) && !takes_function(gen, parameter) &&
       !is_declared_stream(callee, parameter)) {
     const char *what = in_library(gen) ? arena_format(gen->arena, "'%s'", parameter->name.text)
                                        : arena_format(gen->arena, "'%s' of '%s'",

@@ -106,7 +106,9 @@ static Value join(Gen *gen, Arm *arms, Value a, Value b, const char *what) {
   for (int i = 0; i < model.count; i++)
     items[i] = join(gen, arms, a.kind == VALUE_UNSET ? a : a.items[i],
                     b.kind == VALUE_UNSET ? b : b.items[i], what);
-  return make_aggregate(gen, model.structure, items, model.count);
+  Value joined = make_aggregate(gen, model.structure, items, model.count);
+  joined.depth = is_error(joined) ? 0 : model.depth;
+  return joined;
 }
 
 static bool has_returned(const Gen *gen, const Arm *arm) {

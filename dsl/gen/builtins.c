@@ -4,6 +4,8 @@
 static Value builtin_len(Gen *gen, const Value *arguments, int count) {
   (void)count;
   Value x = arguments[0];
+  while (x.depth > 0)
+    x = x.items[0];
   if (x.kind == VALUE_TUPLE)
     return length_value(gen, ir_index(&gen->b, x.count));
   if (!is_number(x) || !is_array(x.ir))

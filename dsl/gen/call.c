@@ -94,7 +94,8 @@ static Value weakened(Gen *gen, Value value) {
   Value *items = ARENA_NEW(gen->arena, Value, value.count);
   for (int i = 0; i < value.count; i++)
     items[i] = weakened(gen, value.items[i]);
-  return make_aggregate(gen, NULL, items, value.count);
+  value.items = items;
+  return value;
 }
 
 Value instantiate(Gen *gen, Decl *callee, const Argument *arguments, int count) {
@@ -153,9 +154,9 @@ Value gen_constant(Gen *gen, Decl *constant) {
 }
 
 static const Builtin *find_builtin(const Gen *gen, const char *name, bool is_library) {
-  const Builtin *tables[] = {builtins, is_library ? element_primitives : NULL,
-                             is_library ? signal_primitives : NULL,
-                             in_graph(gen) ? graph_builtins : NULL};
+  const Builtin *tables[] = {
+      builtins, is_library ? element_primitives : NULL, is_library ? signal_primitives : NULL,
+      is_library ? pattern_primitives : NULL, in_graph(gen) ? graph_builtins : NULL};
   for (int table = 0; table < COUNT_OF(tables); table++)
     for (const Builtin *builtin = tables[table]; builtin && builtin->name; builtin++)
       if (strcmp(builtin->name, name) == 0)
@@ -222,8 +223,19 @@ static Value apply_callee(Gen *gen, Callee callee, const char *name, const Argum
   return builtin ? builtin->apply(gen, values, count) : convert(gen, values[0], callee.element);
 }
 
+static Value call_variable(Gen *gen, const Expr *call) {
+  const Argument *arguments = gen_arguments(gen, NULL, call);
+  const Value *values =
+      plain_arguments(gen, call->token.text, arguments, call->count, 0, call->count);
+  return values ? call_lambda(gen, gen->frame->slots[call->slot], values, call->count)
+                : ERROR_VALUE;
+}
+
 Value gen_call(Gen *gen, const Expr *call) {
   Callee callee = find_callee(gen, call->token);
+  if (!callee.is_known && call->slot != NO_SLOT &&
+      gen->frame->slots[call->slot].kind == VALUE_LAMBDA)
+    return call_variable(gen, call);
   if (!callee.is_known)
     unknown_function(gen, call->token.text);
   const Argument *arguments = gen_arguments(gen, callee.decl, call);

@@ -7,10 +7,13 @@ static Value string_value(const char *text) {
   return (Value){.kind = VALUE_STRING, .text = text};
 }
 
-// _kind(x): "bool", "integer", "real" or "complex" for a number, else "string", "tuple" or "other".
+// _kind(x): "bool", "integer", "real" or "complex" for a number, else "string", "zipped", "tuple"
+// or "other".
 static Value kind(Gen *gen, const Value *arguments, int count) {
   (void)gen, (void)count;
   static const char *const categories[] = {"bool", "integer", "real", "complex"};
+  if (arguments[0].depth > 0)
+    return string_value("zipped");
   switch (arguments[0].kind) {
   case VALUE_NUMBER: return string_value(categories[category_of(arguments[0].element)]);
   case VALUE_STRING: return string_value("string");

@@ -243,7 +243,7 @@ Value check_escape(Gen *gen, Value result);
 // Calls the C function that the current frame stands for.
 Value gen_extern_call(Gen *gen);
 
-// builtins.c, element_primitives.c and signal_primitives.c
+// builtins.c and *_primitives.c
 
 typedef struct {
   const char *name;
@@ -254,6 +254,7 @@ typedef struct {
 // Each table ends with an entry that has no name. Primitives are private to the library.
 extern const Builtin builtins[];
 extern const Builtin element_primitives[];
+extern const Builtin pattern_primitives[];
 extern const Builtin signal_primitives[];
 
 #endif

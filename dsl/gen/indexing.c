@@ -276,7 +276,25 @@ static Value tuple_item(Gen *gen, Value tuple, const Expr *index) {
   return tuple.items[item < 0 ? item + tuple.count : item];
 }
 
+static int rank_of_first(Value value) {
+  return is_aggregate(value) ? rank_of_first(value.items[0]) : rank_of(value.ir);
+}
+
+static Value index_zipped(Gen *gen, Value zipped, const Expr *index) {
+  if (index->count - 1 > zipped.depth)
+    return fail(gen, "too many indices: this array of tuples has %d ax%ss", zipped.depth,
+                zipped.depth == 1 ? "i" : "e");
+  Value *items = ARENA_NEW(gen->arena, Value, zipped.count);
+  for (int i = 0; i < zipped.count; i++)
+    items[i] = gen_index(gen, zipped.items[i], index);
+  Value part = make_aggregate(gen, zipped.structure, items, zipped.count);
+  part.depth = is_error(part) ? 0 : zipped.depth + rank_of_first(part) - rank_of_first(zipped);
+  return part;
+}
+
 Value gen_index(Gen *gen, Value array, const Expr *index) {
+  if (array.depth > 0)
+    return index_zipped(gen, array, index);
   if (array.kind == VALUE_TUPLE)
     return tuple_item(gen, array, index);
   Selection selection = {0};

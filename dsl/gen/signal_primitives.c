@@ -56,51 +56,6 @@ static Value sum_of(Gen *gen, const Value *arguments, int count) {
   return is_error(term) ? term : with_ir(term, reduce_end(&gen->b, &nest, REDUCE_ADD, term.ir));
 }
 
-// Whether it needs neither checks nor arrays of its own.
-static bool is_plain_arithmetic(MlirBlock block) {
-  bool is_plain = true;
-  FOR_EACH_OP (op, block) {
-    MlirOperation *ops = ops_within(op);
-    for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-      for (intptr_t k = 0; k < result_count(ops[i]); k++)
-        is_plain &= !is_array(result(ops[i], k));
-    is_plain &= op_is_pure(op);
-    arrfree(ops);
-  }
-  return is_plain;
-}
-
-// _example(lambda): zeros like what the lambda gives for an index, which have no elements along an
-// axis whose length is left to run time; and whether a map could compute it. The lambda never runs.
-static Value example(Gen *gen, const Value *arguments, int count) {
-  (void)count;
-  Builder *b = &gen->b;
-  Extents extents = one_axis(ir_index(b, 0));
-  Nest nest = nest_begin(b, &extents, NO_VALUES);
-  Value index = length_value(gen, nest.indices[0]);
-  Value value = call_lambda(gen, arguments[0], &index, 1);
-  bool is_plain = is_plain_arithmetic(b->block);
-  Shape shape = {.rank = is_number(value) ? rank_of(value.ir) : 0};
-  for (int axis = 0; axis < shape.rank; axis++)
-    shape.lengths[axis] = known_extent(value.ir, axis);
-  if (!is_number(value))
-    value =
-        is_error(value) ? value : fail_expected(gen, "a number or an array as the result", value);
-  nest_abandon(b, &nest);
-  if (is_error(value))
-    return value;
-
-  MlirValue zeros = ir_number(b, element_type(b->context, value.element), 0);
-  extents.rank = shape.rank;
-  for (int axis = 0; axis < shape.rank; axis++)
-    extents.lengths[axis] = ir_index(b, shape.lengths[axis] == DYNAMIC ? 0 : shape.lengths[axis]);
-  if (shape.rank > 0)
-    zeros = ir_retype(b, dsp_fill(b, &extents, zeros), array_type(type_of(zeros), &shape));
-  Value items[] = {number_value(zeros, value.element),
-                   weak_scalar(gen, DSP_BOOL, (Scalar){.integer = is_plain})};
-  return make_aggregate(gen, NULL, items, COUNT_OF(items));
-}
-
 // _blank(shape, like): an array of the type of `like`, whose elements are yet to be written.
 static Value blank(Gen *gen, const Value *arguments, int count) {
   (void)count;
@@ -311,7 +266,6 @@ static Value half_spectrum(Gen *gen, const Value *arguments, int count) {
 const Builtin signal_primitives[] = {
     {"_generate", 2, 2, generate},
     {"_sum_of", 2, 2, sum_of},
-    {"_example", 1, 1, example},
     {"_blank", 2, 2, blank},
     {"_reshape", 2, 2, reshape},
     {"_at_rate", 4, 4, at_rate},

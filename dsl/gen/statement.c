@@ -100,7 +100,9 @@ static Value fit(Gen *gen, Value old, Value value, const TypeExpr *declared, con
   Value *items = ARENA_NEW(gen->arena, Value, old.count);
   for (int i = 0; i < old.count; i++)
     items[i] = fit(gen, old.items[i], value.items[i], NULL, what);
-  return make_aggregate(gen, NULL, items, old.count);
+  Value fitted = make_aggregate(gen, NULL, items, old.count);
+  fitted.depth = is_error(fitted) ? 0 : old.depth;
+  return fitted;
 }
 
 static void assign_field(Gen *gen, const Expr *target, Value value) {

@@ -160,7 +160,8 @@ const char *describe(Arena *arena, Value value) {
   case VALUE_NONE: return "none";
   case VALUE_STRING: return arena_format(arena, "the string \"%s\"", value.text);
   case VALUE_TYPE: return arena_format(arena, "the type %s", element_name(value.element));
-  case VALUE_TUPLE: return arena_format(arena, "%d values", value.count);
+  case VALUE_TUPLE:
+    return arena_format(arena, value.depth ? "an array of tuples of %d" : "%d values", value.count);
   case VALUE_STRUCT: return arena_format(arena, "struct %s", value.structure->name.text);
   case VALUE_LAMBDA: return "a lambda";
   case VALUE_STREAM: return "a stream";

@@ -31,6 +31,7 @@ typedef struct Value {
   bool is_literal;    // a constant integer that takes the type of what it meets
   bool is_varying;    // derives from a `var`, so it never counts from the end as an index
   int count;          // of items
+  int depth;          // of an array of tuples or structs: the leading axes that its items share
   union {
     MlirValue ir;
     const char *text;

@@ -76,7 +76,15 @@ def _steps(distance, stride) {
 }
 
 # The array with its axes reversed, or in the order of a tuple.
-def transpose(a, axes = none) { return _transpose(+a, axes); }
+def transpose(a, axes = none) {
+  if _kind(a) == "zipped" { return _parts(0, |part| _rows_as_columns(part), a); }
+  return _transpose(+a, axes);
+}
+
+def _rows_as_columns(x) {
+  require(x.ndim > 1, "the elements must be arrays");
+  return _generate((x.shape[1], len(x)) + x.shape[2:], |at| x[(at.1, at.0) + at[2:]]);
+}
 
 # What to work along: the array and its axis, or the flattened array if the axis is `none`.
 def _with_axis(a, axis) {

@@ -197,6 +197,18 @@ def allclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false) {
 # The smaller of each pair; a NaN wins.
 def minimum(x1, x2) { return _extremum("min", x1, x2); }
 
+# `x1 + x2`, as a function to give to a pattern.
+def add(x1, x2) { return x1 + x2; }
+
+# `x1 - x2`.
+def subtract(x1, x2) { return x1 - x2; }
+
+# `x1 * x2`.
+def multiply(x1, x2) { return x1 * x2; }
+
+# `x1 / x2`.
+def divide(x1, x2) { return x1 / x2; }
+
 # The larger of each pair; a NaN wins.
 def maximum(x1, x2) { return _extremum("max", x1, x2); }
 

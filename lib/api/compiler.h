@@ -111,6 +111,7 @@ const FlowGraph *graph_of_program(DspoptCompiler *compiler);
 // pipeline.c
 
 bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes);
+bool rewrite_patterns(DspoptCompiler *compiler, MlirOperation module);
 // As far as its actors are what they will be, without checking it.
 bool prepare_graph(DspoptCompiler *compiler, MlirOperation module);
 // The stages in order, each as far as the --emit stage of that name.

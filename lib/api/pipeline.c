@@ -1,6 +1,7 @@
 // Which passes run at each level, and in what order.
 #include "lib/api/compiler.h"
 
+#include "dialect/dsp/patterns.h"
 #include "dialect/stream/ops.h"
 #include "dialect/support/containers.h"
 
@@ -32,17 +33,26 @@ static const char *merge_equal_ops(const DspoptCompiler *compiler) {
   return is_enabled(&compiler->settings, DFT_FUSION) ? "cse," : "";
 }
 
+// A rule may make lengths constant, which lets another apply.
+bool rewrite_patterns(DspoptCompiler *compiler, MlirOperation module) {
+  return run_pipeline(compiler, module,
+                      arena_format(&compiler->arena, "canonicalize,dsp-fold-lengths,canonicalize%s",
+                                   compiler->explains ? ",dsp-explain-misses" : ""));
+}
+
 // Theorems fire before designs fold, while their symmetry can still be derived, and again after
 // each step that makes new constants or new filters.
 static bool apply_theorems(DspoptCompiler *compiler, MlirOperation module) {
-  return run_pipeline(
-      compiler, module,
-      arena_format(&compiler->arena,
-                   "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
-                   "dsp-demand,dsp-evaluate,"
-                   "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
-                   merge_equal_ops(compiler), merge_equal_ops(compiler),
-                   compiler->explains ? ",dsp-explain-misses" : ""));
+  return (!holds_pattern(module) || (rewrite_patterns(compiler, module) &&
+                                     run_pipeline(compiler, module, "dsp-expand-patterns"))) &&
+         run_pipeline(
+             compiler, module,
+             arena_format(&compiler->arena,
+                          "canonicalize,%sdsp-evaluate,canonicalize,dsp-filter-merge,dsp-polyphase,"
+                          "dsp-demand,dsp-evaluate,"
+                          "canonicalize,%sdsp-wiener-khinchin,dsp-widen%s",
+                          merge_equal_ops(compiler), merge_equal_ops(compiler),
+                          compiler->explains ? ",dsp-explain-misses" : ""));
 }
 
 // What one stage knows may fold in the next, once they are fused.
@@ -64,7 +74,8 @@ static bool is_retuned(MlirOperation module) {
 // Theorems fire before times are estimated, and again across the bodies that have been fused.
 bool prepare_graph(DspoptCompiler *compiler, MlirOperation module) {
   return run_pipeline(compiler, module, "flow-stages") &&
-         (compiler->settings.level < 2 || apply_theorems(compiler, module));
+         (compiler->settings.level < 2 ? run_pipeline(compiler, module, "dsp-expand-patterns")
+                                       : apply_theorems(compiler, module));
 }
 
 static bool map_graph_module(DspoptCompiler *compiler, MlirOperation module) {
@@ -77,6 +88,8 @@ bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
   if (is_graph(mlirBlockGetFirstOperation(body_of(module, 0))))
     return map_graph_module(compiler, module);
   bool optimizes = compiler->settings.level >= 2;
+  if (holds_stream_op(module) && !run_pipeline(compiler, module, "dsp-expand-patterns"))
+    return false;
   if (is_retuned(module) && !run_pipeline(compiler, module, "stream-hoist"))
     return false;
   if (holds_stream_op(module) &&

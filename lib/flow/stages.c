@@ -89,6 +89,8 @@ bool pass_flow_stages(MlirOperation module) {
   for (ptrdiff_t i = 0; i < arrlen(ops); i++)
     if (op_kind(ops[i]) == OP_STAGE)
       arrput(stages, ops[i]);
+  if (stages)
+    pass_expand_patterns(module);
   for (ptrdiff_t i = 0; i < arrlen(stages); i++)
     fold_arrays(body_of(stages[i], 0));
   bool done = !stages || pass_settle(module);

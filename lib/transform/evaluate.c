@@ -146,6 +146,11 @@ void fold_scalars(MlirBlock block) {
   fold_block(&(Folder){0}, block);
 }
 
+bool pass_fold_lengths(MlirOperation module) {
+  fold_scalars(body_of(module, 0));
+  return true;
+}
+
 void fold_arrays(MlirBlock block) {
   Folder folder = {.folds_arrays = true, .steps_left = STEPS_PER_MODULE};
   fold_block(&folder, block);

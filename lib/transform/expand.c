@@ -215,6 +215,7 @@ static void expand_all(MlirOperation module) {
 }
 
 bool pass_expand(MlirOperation module) {
+  pass_expand_patterns(module);
   expand_all(module);
 
   MlirOperation *sources = NULL;
