@@ -66,7 +66,7 @@ def split(n, x) {
   return _parts(1, |part| _reshape(part, (len(x) // width, width) + part.shape[1:]), x);
 }
 
-def _joined(x) {
+def _rows_joined(x) {
   require(x.ndim > 1, "the elements must be arrays");
   return _reshape(x, (len(x) * x.shape[1],) + x.shape[2:]);
 }
@@ -74,7 +74,7 @@ def _joined(x) {
 # The elements of x, which are arrays, one after another.
 def join(x) {
   _require_rows(x);
-  return _parts(-1, |part| _joined(part), x);
+  return _parts(-1, |part| _rows_joined(part), x);
 }
 
 def _windows(width, hop, x) {

@@ -102,7 +102,7 @@ static Values scatter_rows(const Expansion *e, MlirBlock plain, Values targets, 
 // common once they are lowered.
 static Values vector_by_vector(const Expansion *e, MlirBlock plain) {
   Builder *b = e->b;
-  int64_t lanes = lanes_for(e, plain);
+  int64_t lanes = lanes_of_body(e, plain);
   MlirValue count = operand(e->op, 0);
   MlirValue vectors = ir_over(b, count, lanes);
   Loop loop = loop_begin_stepping(b, ir_index(b, 0), vectors, ir_index(b, 1), blank_results(e));

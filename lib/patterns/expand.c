@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-int64_t lanes_for(const Expansion *e, MlirBlock block) {
+int64_t lanes_of_body(const Expansion *e, MlirBlock block) {
   size_t narrowest = sizeof(double);
   for (intptr_t i = 0; i < operand_count(mlirBlockGetTerminator(block)); i++) {
     size_t size = dsp_element_size(component_of(element_of(yielded(block, i))));

@@ -18,6 +18,6 @@ Values expand_each(const Expansion *e);
 Values expand_fold(const Expansion *e);
 
 // How many of the narrowest of the scalars that a block yields fill a vector.
-int64_t lanes_for(const Expansion *e, MlirBlock block);
+int64_t lanes_of_body(const Expansion *e, MlirBlock block);
 
 #endif

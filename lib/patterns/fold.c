@@ -84,7 +84,7 @@ static Values advance_lanes(const Folder *f, Values vectors, MlirValue first, in
 // The lanes start from terms, since the initial state need not be an identity.
 static Values in_lanes(const Folder *f, Values state, MlirValue from) {
   Builder *b = f->e->b;
-  int64_t lanes = lanes_for(f->e, f->step);
+  int64_t lanes = lanes_of_body(f->e, f->step);
   MlirValue one = ir_index(b, 1);
   MlirValue vectors = ir_over(b, ir_sub(b, operand(f->e->op, 0), from), lanes);
   Branch any = branch_begin(b, ir_compare(b, GREATER_EQUAL, vectors, one));
@@ -115,8 +115,8 @@ static Values in_any_order(const Folder *plain, Values initial) {
   int64_t count = INT64_MAX;
   constant_integer(operand(e->op, 0), &count);
   bool is_reduce = find_reduction(plain->step, &reduction);
-  if (!is_reduce &&
-      (has_loop(plain->terms) || has_loop(plain->step) || count < 2 * lanes_for(e, plain->step)))
+  if (!is_reduce && (has_loop(plain->terms) || has_loop(plain->step) ||
+                     count < 2 * lanes_of_body(e, plain->step)))
     return NO_VALUES;
   initial = flattened(e->b, e->arena, initial);
   return unflattened(e->b, e->arena,
