@@ -9,6 +9,7 @@
   X(pass_evaluate, "dsp-evaluate", "Fold what depends only on constants")                          \
   X(pass_fold_lengths, "dsp-fold-lengths", "The same for scalars, lengths and branches alone")     \
   X(pass_check_stability, "dsp-check-stability", "Warn of unstable recursive filters")             \
+  X(pass_flow_from_patterns, "flow-from-patterns", "Make a graph of a function of patterns")       \
   X(pass_expand_patterns, "dsp-expand-patterns", "Turn patterns into nests and loops")             \
   X(pass_flow_stages, "flow-stages", "Make actors of the streams in a graph")                      \
   X(pass_flow_check, "flow-check", "Prove a graph consistent, safe and live")                      \

@@ -77,6 +77,7 @@ typedef struct {
   int cores;          // that a graph is mapped onto; 0 if it is not given
   GivenFile platform; // that it is mapped onto instead
   GivenFile times;    // of its actors, as measured
+  GivenFile costs;    // of the nodes that patterns become
   bool is_exhaustive; // the search for its placement
   bool is_object;     // so a stream needs a bound, and its parameters may change while it runs
   bool is_heap_free;  // so a stream can have no queues

@@ -223,6 +223,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     return set_cores(compiler, kept);
   else if (kept && strcmp(option, "platform") == 0)
     return read_given(compiler, kept, &compiler->settings.platform);
+  else if (kept && strcmp(option, "costs") == 0)
+    return read_given(compiler, kept, &compiler->settings.costs);
   else if (kept && strcmp(option, "times") == 0)
     return read_given(compiler, kept, &compiler->settings.times);
   else if (kept && strcmp(option, "config") == 0)

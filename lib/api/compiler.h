@@ -108,6 +108,10 @@ Simulator *configure_platform(DspoptCompiler *compiler, const CompiledGraph *gra
 // The graph that the entry point is, for the parameters as they are fixed. NULL after an error.
 const FlowGraph *graph_of_program(DspoptCompiler *compiler);
 
+// forms.c
+
+bool make_graph_of_patterns(DspoptCompiler *compiler, MlirOperation module);
+
 // pipeline.c
 
 bool run_pipeline(DspoptCompiler *compiler, MlirOperation module, const char *passes);

@@ -4,6 +4,9 @@
 #include "dialect/dsp/remarks.h"
 #include "lib/flow/model.h"
 #include "lib/flow/period.h"
+#include "lib/flow/product.h"
+
+#include <math.h>
 
 #define BIT(optimization) (UINT64_C(1) << (optimization))
 
@@ -54,8 +57,8 @@ static bool try_form(DspoptCompiler *compiler, MlirOperation module, const Form 
   if (done) {
     FlowPeriod period =
         find_period(&arena, &analysis, largest_values(&arena, &model.graph), PERIOD_WORK);
-    *trial = (Trial){period.overflows ? INFINITY : ratio_value(period.upper),
-                     model.graph.actor_count};
+    *trial =
+        (Trial){period.overflows ? INFINITY : ratio_value(period.upper), model.graph.actor_count};
   }
   model_free(&model);
   arena_free(&arena);

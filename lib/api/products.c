@@ -25,6 +25,8 @@ typedef struct {
   const char *c_name; // NULL for the runtime's interface
   bool has_runtime;   // it is run in this process, or is an executable
   bool is_configured; // for the controllers of a platform
+  bool is_analysed;   // as a graph, and not compiled
+  bool converts;      // it is a function that is made a graph
   bool wraps;         // it is a function that is made a stream
   MlirOperation module;
   DspProgram program;
@@ -64,23 +66,33 @@ static Build new_build(DspoptCompiler *compiler, bool has_runtime) {
                             .machine = create_machine(compiler->cpu, compiler->settings.level)}};
 }
 
-static bool suits_graph(const Build *build) {
-  DspoptCompiler *compiler = build->compiler;
-  if (compiler->uses_mpi && !is_graph(function_of(build)))
-    return refuse(compiler, "--mpi is for a graph");
+// The option that only a graph can take, or NULL.
+static const char *graph_option(const DspoptCompiler *compiler) {
   const Settings *settings = &compiler->settings;
-  const char *option = settings->cores           ? "cores"
-                       : settings->platform.text ? "platform"
-                       : settings->times.text    ? "times"
-                       : settings->is_exhaustive ? "exhaustive"
-                                                 : NULL;
-  if (!is_graph(function_of(build)))
-    return !option || refuse(compiler, "--%s is for a graph", option);
+  return compiler->uses_mpi        ? "mpi"
+         : settings->cores         ? "cores"
+         : settings->platform.text ? "platform"
+         : settings->times.text    ? "times"
+         : settings->costs.text    ? "costs"
+         : settings->is_exhaustive ? "exhaustive"
+                                   : NULL;
+}
+
+static bool suits_graph(Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  const char *option = graph_option(compiler);
+  bool is_dataflow = is_graph(function_of(build));
+  if (!is_dataflow && !option && !build->is_analysed)
+    return true;
+  if (!is_dataflow && (compiler->streams || is_stream(function_of(build))))
+    return option ? refuse(compiler, "--%s is for a graph, or for a def of fixed sizes", option)
+                  : refuse(compiler, "'%s' is not a graph", compiler->entry);
+  build->converts = !is_dataflow;
   if (build->c_name)
     return refuse(
         compiler,
         "a graph needs the runtime, so it builds to an executable, not to an object or a library");
-  return !compiler->runtime ||
+  return !is_dataflow || !compiler->runtime ||
          refuse(compiler,
                 "a graph is built from its parameters, so --runtime cannot leave one open");
 }
@@ -94,7 +106,8 @@ static bool specialize(Build *build) {
   settings_attach(build->module, &(Settings){.level = 0});
   bool is_dataflow = is_graph(function_of(build));
   if (!suits_graph(build) ||
-      !fix_parameters(compiler, function_of(build), build->c_name || is_dataflow) ||
+      !fix_parameters(compiler, function_of(build),
+                      build->c_name || is_dataflow || build->is_analysed) ||
       !run_pipeline(compiler, build->module, "dsp-evaluate,dsp-check-stability"))
     return false;
   build->program.signature = describe_signature(compiler, function_of(build));
@@ -110,9 +123,9 @@ static bool specialize(Build *build) {
     settings.cores = USUAL_RANKS;
   settings.is_object = build->c_name;
   settings.is_heap_free = !build->has_runtime && settings.threads == 0;
-  settings.threads = is_dataflow ? 0 : settings.threads;
+  settings.threads = is_dataflow || build->converts ? 0 : settings.threads;
   settings_attach(build->module, &settings);
-  return true;
+  return !build->converts || make_graph_of_patterns(compiler, build->module);
 }
 
 // As far as DSPOPT_MLIR.
@@ -135,7 +148,8 @@ static bool outline(Build *build) {
   if (!build->graph)
     return false;
   build->program.graph = &build->graph->runtime;
-  describe_output_rates(arena, build->graph, &build->program.signature);
+  if (!build->converts)
+    describe_output_rates(arena, build->graph, &build->program.signature);
   if (!build->is_configured)
     return true;
   build->compiler->simulator = configure_platform(build->compiler, build->graph);
@@ -240,12 +254,10 @@ static bool finish(Build *build, bool done) {
 
 const FlowGraph *graph_of_program(DspoptCompiler *compiler) {
   Build build = new_build(compiler, true);
+  build.is_analysed = true;
   Model model = {0};
-  bool done =
-      specialize(&build) &&
-      (is_graph(function_of(&build)) || refuse(compiler, "'%s' is not a graph", compiler->entry)) &&
-      prepare_graph(compiler, build.module) &&
-      build_model(&compiler->arena, function_of(&build), &model);
+  bool done = specialize(&build) && prepare_graph(compiler, build.module) &&
+              build_model(&compiler->arena, function_of(&build), &model);
   model_free(&model);
   return finish(&build, done) ? arena_copy(&compiler->arena, &model.graph, sizeof model.graph)
                               : NULL;

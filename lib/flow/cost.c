@@ -1,6 +1,7 @@
 // A branch costs what its dearer arm does, and a length that comes from data is guessed.
 #include "lib/flow/cost.h"
 
+#include "dialect/dsp/patterns.h"
 #include "dialect/ir/control.h"
 #include "dialect/support/integers.h"
 
@@ -8,15 +9,9 @@
 
 enum { GUESSED_COUNT = 16, MAX_GUESS_DEPTH = 16 };
 
-// In cycles, on one core with vectors.
-typedef struct {
-  double arithmetic, costly, move;
-  double lanes; // of a nest without loops or branches in it
-  double tap, butterfly;
-  double feedback; // for which a sample of a recursive filter waits
-} Costs;
-
+// On one core with vectors.
 static const Costs usual_costs = {.arithmetic = 1,
+                                  .multiply = 1,
                                   .costly = 15,
                                   .move = 1,
                                   .lanes = 4,
@@ -110,6 +105,17 @@ static double kernel_cycles(const Estimator *e, MlirOperation op) {
   }
 }
 
+static double turn_of(const Estimator *e, MlirOperation pattern) {
+  return block_cycles(e, body_of(pattern, 0)) +
+         (op_kind(pattern) == OP_FOLD ? block_cycles(e, body_of(pattern, 1)) : 0);
+}
+
+static double scalar_cycles(const Costs *costs, OpKind kind) {
+  if (kind == OP_MULF || kind == OP_MULI || kind == OP_COMPLEX_MUL)
+    return costs->multiply;
+  return op_kind_has(kind, TRAIT_COSTLY) ? costs->costly : costs->arithmetic;
+}
+
 static double op_cycles(const Estimator *e, MlirOperation op) {
   OpKind kind = op_kind(op);
   if (is_nest(op))
@@ -121,6 +127,11 @@ static double op_cycles(const Estimator *e, MlirOperation op) {
   case OP_WHILE:
     return GUESSED_COUNT * (block_cycles(e, body_of(op, 0)) + block_cycles(e, body_of(op, 1)));
   case OP_IF: return fmax(block_cycles(e, body_of(op, 0)), block_cycles(e, body_of(op, 1)));
+  case OP_EACH:
+  case OP_FOLD: return fmax(guess(e, operand(op, 0), 0), 0) * turn_of(e, op);
+  case OP_DEAL: return (double)dealing_of(op).rows * e->costs->splitter;
+  case OP_COLLECT: return (double)dealing_of(op).rows * e->costs->joiner;
+  case OP_ROW:
   case OP_EXTRACT:
   case OP_INSERT: return e->costs->move;
   case OP_CONSTANT:
@@ -133,8 +144,7 @@ static double op_cycles(const Estimator *e, MlirOperation op) {
     return 0;
   if (is_array(result(op, 0)))
     return kernel_cycles(e, op);
-  return numbers_in(e, result(op, 0)) *
-         (op_kind_has(kind, TRAIT_COSTLY) ? e->costs->costly : e->costs->arithmetic);
+  return numbers_in(e, result(op, 0)) * scalar_cycles(e->costs, kind);
 }
 
 static double block_cycles(const Estimator *e, MlirBlock block) {
@@ -143,6 +153,18 @@ static double block_cycles(const Estimator *e, MlirBlock block) {
        op.ptr; op = mlirOperationGetNextInBlock(op))
     cycles += op_cycles(e, op);
   return cycles;
+}
+
+double cycles_of(const Costs *costs, MlirBlock block) {
+  return block_cycles(&(Estimator){costs, NULL}, block);
+}
+
+double turn_cycles(const Costs *costs, MlirOperation pattern) {
+  return turn_of(&(Estimator){costs, NULL}, pattern);
+}
+
+int64_t whole_cycles(double cycles, int64_t phase_count) {
+  return (int64_t)fmin(fmax(ceil(cycles), 1), 0x1p62 / (double)phase_count / 0x1p12);
 }
 
 // In an average phase.
@@ -176,5 +198,5 @@ int64_t firing_cycles(MlirOperation actor, const ActorInfo *info, const int64_t 
                     tokens_at(info, &info->ports[INPUTS][i], values));
   double cycles = block_cycles(&e, body) + port_cycles(e.costs, info, values);
   index_map_free(&e.known);
-  return (int64_t)fmin(fmax(ceil(cycles), 1), 0x1p62 / (double)info->phase_count / 0x1p12);
+  return whole_cycles(cycles, info->phase_count);
 }

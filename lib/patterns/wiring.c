@@ -58,7 +58,7 @@ static MlirValue as_token(Builder *b, MlirValue value, MlirType token) {
 MlirValue zeros_of(Builder *b, MlirType type) {
   Shape shape = shape_of_type(type);
   Extents extents = extents_of_shape(b, shape, NO_VALUE);
-  MlirValue zero = ir_zero(b, scalar_type_of(type));
+  MlirValue zero = ir_number(b, scalar_type_of(type), 0);
   return shape.rank == 0 ? zero : dsp_fill(b, &extents, zero);
 }
 
@@ -69,7 +69,7 @@ static MlirValue repeated(Builder *b, MlirValue token, MlirValue count) {
 }
 
 static ActorPort port_of(const char *name, MlirType token, Phased rate) {
-  return (ActorPort){{name, element_of_type(token), shape_of_type(token)}, rate};
+  return (ActorPort){{name, element_of_type(token), .shape = shape_of_type(token)}, rate};
 }
 
 static void add_port(Draft *d, PortDirection direction, MlirType token, Span span, int64_t count) {
@@ -157,7 +157,8 @@ void wire_output(Wiring *w, const char *name, MlirValue value) {
 // Drafts
 
 Draft draft_begin(Wiring *w, MlirLocation location, int64_t phase_count) {
-  Draft d = {.w = w, .b = builder_at_end(block_like(&w->b, NO_VALUES), location),
+  Draft d = {.w = w,
+             .b = builder_at_end(block_like(&w->b, NO_VALUES), location),
              .phase_count = phase_count};
   d.phase = block_add(&d.b, d.b.block, mlirIndexTypeGet(d.b.context));
   return d;
@@ -165,8 +166,8 @@ Draft draft_begin(Wiring *w, MlirLocation location, int64_t phase_count) {
 
 MlirValue is_within(Draft *d, Span span) {
   Builder *b = &d->b;
-  return ir_binary(b, OP_ANDI, ir_compare(b, GREATER_EQUAL, d->phase, ir_index(b, span.first)),
-                   ir_compare(b, LESS, d->phase, ir_index(b, span.first + span.count)));
+  return ir_and(b, ir_compare(b, GREATER_EQUAL, d->phase, ir_index(b, span.first)),
+                ir_compare(b, LESS, d->phase, ir_index(b, span.first + span.count)));
 }
 
 MlirValue draft_receive(Draft *d, MlirValue value, Form form, Span span, MlirValue otherwise) {
@@ -216,14 +217,13 @@ void draft_end(Draft *d, const char *kind, double cycles) {
   if (!d->sources && w->pace.ptr)
     add_input(d, w->pace, WHOLE, (Span){0, 1}, 1, items_type(token_of(w->pace, WHOLE), DYNAMIC));
   flow_yield(&d->b, joined_lists(w->arena, values_of(d->next), values_of(d->tokens)));
-  ActorInfo info = {
-      .kind = OP_ACTOR,
-      .name = arena_format(w->arena, "%s.%d", kind, ++w->actor_count),
-      .ports = {d->ports[INPUTS], d->ports[OUTPUTS]},
-      .port_count = {(int)arrlen(d->ports[INPUTS]), (int)arrlen(d->ports[OUTPUTS])},
-      .phase_count = d->phase_count,
-      .time = steady_phases(w->arena, d->phase_count,
-                            DSP_PRODUCT_OF(whole_cycles(cycles, d->phase_count)))};
+  ActorInfo info = {.kind = OP_ACTOR,
+                    .name = arena_format(w->arena, "%s.%d", kind, ++w->actor_count),
+                    .ports = {d->ports[INPUTS], d->ports[OUTPUTS]},
+                    .port_count = {(int)arrlen(d->ports[INPUTS]), (int)arrlen(d->ports[OUTPUTS])},
+                    .phase_count = d->phase_count,
+                    .time = steady_phases(w->arena, d->phase_count,
+                                          DSP_PRODUCT_OF(whole_cycles(cycles, d->phase_count)))};
   w->b.location = d->b.location;
   MlirValue node = flow_node(&w->b, &info, &(ParameterNames){0}, values_of(d->initial), d->b.block);
   for (int i = 0; i < arrlen(d->sources); i++)

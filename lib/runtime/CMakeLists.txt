@@ -11,6 +11,7 @@ add_library(dsp_runtime STATIC
   executable.c
   fft.c
   firing.c
+  graph_call.c
   graph_job.c
   heap.c
   inputs.c

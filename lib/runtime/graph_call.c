@@ -1,6 +1,7 @@
 // Calls a function that has become a graph: each argument is one token, and so is each result.
-#include "lib/runtime/crew.h"
+#include "lib/runtime/engine.h"
 #include "lib/runtime/job_state.h"
+#include "lib/runtime/support.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +28,11 @@ static bool write_result(void *context, int32_t output, const void *token, int64
   Tokens *tokens = context;
   DspArray *result = &tokens->results[output];
   size_t size = (size_t)dsp_array_count(result) * dsp_element_size(result->element);
-  result->data = dsp_heap_copy(tokens->call, token, size);
-  return result->data || DSP_NO_MEMORY(tokens->subject);
+  result->data = dsp_reserve(tokens->call, output, (int64_t)size, 1);
+  if (!result->data)
+    return DSP_NO_MEMORY(tokens->subject);
+  memcpy(result->data, token, size);
+  return true;
 }
 
 bool dsp_job_call_graph(const DspJob *job, const DspProgram *program, DspCall *call,

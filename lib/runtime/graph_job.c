@@ -79,15 +79,19 @@ static void warn_of_unused_input(const DspEngine *engine) {
   }
 }
 
+bool dsp_job_run_engine(const DspJob *job, DspEngine *engine) {
+  return dsp_engine_open(engine) &&
+         (job->back_end.run ? job->back_end.run(job->back_end.context, engine)
+                            : dsp_run_on_threads(engine));
+}
+
 static bool run_between(Boundary *boundary, const DspProgram *program) {
   const DspJob *job = boundary->job;
   DspEngine engine = {.program = program,
                       .io = {boundary, read_tokens, write_tokens},
                       .subject = job->subject,
                       .iterations = job->iterations > 0 ? job->iterations : 1};
-  bool ok = dsp_engine_open(&engine) &&
-            (job->back_end.run ? job->back_end.run(job->back_end.context, &engine)
-                               : dsp_run_on_threads(&engine));
+  bool ok = dsp_job_run_engine(job, &engine);
   if (ok)
     warn_of_unused_input(&engine);
   dsp_engine_close(&engine);

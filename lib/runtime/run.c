@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ALREADY_REPORTED = INT32_MAX };
+
 // The call for one channel.
 typedef struct {
   DspArray *arguments, *returned;
@@ -88,7 +90,10 @@ static int32_t run_channel(const void *shared, int64_t worker, int64_t index) {
   for (int32_t i = 0; i < signature->result_count; i++)
     channel->returned[i] = signature->results[i].value;
   channel->call = call;
-  channel->code = run->program->entry(call, channel->arguments, channel->returned);
+  if (!run->program->graph)
+    channel->code = run->program->entry(call, channel->arguments, channel->returned);
+  else if (!dsp_job_call_graph(run->job, run->program, call, channel->arguments, channel->returned))
+    channel->code = ALREADY_REPORTED;
   for (int32_t i = 0; channel->code == 0 && i < signature->result_count; i++)
     dsp_heap_keep(call, channel->returned[i].data);
   return channel->code;
@@ -97,7 +102,8 @@ static int32_t run_channel(const void *shared, int64_t worker, int64_t index) {
 static bool collect_channel(Run *run, int32_t channel) {
   const Channel *own = &run->channels[channel];
   bool ok =
-      own->code == 0 || dsp_report_check(&run->job->subject, run->program, own->code, own->call);
+      own->code == 0 || (own->code != ALREADY_REPORTED &&
+                         dsp_report_check(&run->job->subject, run->program, own->code, own->call));
   for (int32_t i = 0; ok && i < run->program->signature.result_count; i++)
     ok = keep_result(run, i, channel);
   return ok;
@@ -158,7 +164,7 @@ static bool complete_value(DspJob *job, const DspPort *port) {
 
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   const DspSignature *signature = &program->signature;
-  if (job->iterations > 0 && (!program->graph || program->graph->input_count > 0)) {
+  if (job->iterations > 0 && (signature->kind != DSP_GRAPH || program->graph->input_count > 0)) {
     DSP_REPORT_ERROR(&job->subject, "--iterations is for a graph without inputs");
     return DSP_BAD_USAGE;
   }

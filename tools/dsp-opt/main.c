@@ -18,7 +18,7 @@ static const char usage[] =
     "       dsp-opt doc [NAME]                                describe a function, or the library\n"
     "\n"
     "PROG is a .dsp file, a classic .py file, a .mlir file, or - for standard input.\n"
-    "GRAPH is a PROG whose entry point is a graph, or an .xml file in the format of SDF3.\n"
+    "GRAPH is a PROG whose entry point is a graph or a def of fixed sizes, or an SDF3 .xml file.\n"
     "NAME=VALUE gives a parameter a number, a list such as [1,2], or a file: audio, .npy,\n"
     "or raw (.f32 .f64 .cf32 .cs16 .cs8 .cu8 .i16 .i32 .u8). The file - is standard input or\n"
     "output, raw or with an ending as in -.wav. A stream's input is called in.\n"
@@ -42,6 +42,7 @@ static const char usage[] =
     "  --config FILE       with --platform: this configuration, as --emit=config prints one\n"
     "  --report FILE       run --platform: the simulator's figures, as JSON\n"
     "  --trace FILE        run --platform: a trace for Perfetto\n"
+    "  --costs FILE        the times of the nodes that patterns become\n"
     "  --exhaustive        try every placement of a small graph\n"
     "  --measure FILE      run: write the mean time of each of its actors, unfused on one core\n"
     "  --times FILE        map and analyse it with the times that --measure has written\n"
@@ -199,6 +200,7 @@ static const Option options[] = {
     {"cores", set_mapping, .has_value = true},
     {"platform", set_mapping, .has_value = true},
     {"measure", measure, .has_value = true},
+    {"costs", set_option, .has_value = true},
     {"times", set_option, .has_value = true},
     {"sync", set_simulation, .has_value = true},
     {"config", set_simulation, .has_value = true},
