@@ -24,6 +24,6 @@ def black_scholes(spot, strike, years) {
   return map(|option| prices(option.0, option.1, option.2), zip(spot, strike, years));
 }
 
-def main(spot: f32[1000], strike: f32[1000], years: f32[1000]) {
+def option_prices(spot: f32[1000], strike: f32[1000], years: f32[1000]) {
   return black_scholes(spot, strike, years);
 }

@@ -15,4 +15,6 @@ def escape_count(re, im, limit) {
 
 def mandelbrot(res, ims, limit) { return map(|im| map(|re| escape_count(re, im, limit), res), ims); }
 
-def main(res: f64[48], ims: f64[32], limit: i64 = 50) { return mandelbrot(res, ims, limit); }
+def escape_counts(res: f64[48], ims: f64[32], limit: i64 = 50) {
+  return mandelbrot(res, ims, limit);
+}

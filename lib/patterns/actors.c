@@ -15,8 +15,9 @@ bool is_needed_after(MlirValue value, MlirOperation last) {
   FOR_EACH_USE (use, value) {
     MlirOperation user = mlirOpOperandGetOwner(use);
     bool is_alias = op_kind(user) == OP_CAST && fixed_type(value).ptr;
-    if (is_alias ? is_needed_after(result(user, 0), last)
-                 : mlirOperationIsBeforeInBlock(last, ancestor_in(mlirOperationGetBlock(last), user)))
+    if (is_alias
+            ? is_needed_after(result(user, 0), last)
+            : mlirOperationIsBeforeInBlock(last, ancestor_in(mlirOperationGetBlock(last), user)))
       return true;
   }
   return false;
@@ -60,6 +61,14 @@ static void receive_captures(Draft *d, const MlirValue *captures, ValueMap *copi
     draft_capture(d, d->w->guard);
 }
 
+// A placement for throughput alone could put all pieces of one pattern on one core and those of the
+// next on another, which gains a single call nothing. The nodes of a tree are left to it.
+static const char *pin_of(Wiring *w, MlirOperation op) {
+  bool is_pinned = w->cores > 1 && is_pattern(op) && is_piece(op) &&
+                   (op_kind(op) == OP_EACH || count_of(op) > 1);
+  return is_pinned ? arena_format(w->arena, "%d", w->piece_count++ % w->cores) : NULL;
+}
+
 // Whole arrays
 
 static const char *kind_of(MlirOperation op) {
@@ -98,6 +107,7 @@ void add_block_actor(Wiring *w, const MlirOperation *ops, intptr_t count) {
   MlirValue *captures = NULL;
   ValueMap copies = {0};
   bool is_guard = false;
+  d.pin = pin_of(w, ops[0]);
   for (intptr_t i = 0; i < count; i++) {
     find_captures(w, ops[i], false, &captures);
     is_guard |= must_precede(ops[i]);
@@ -225,6 +235,7 @@ static void add_pattern_actor(Wiring *w, MlirOperation pattern) {
   find_captures(w, pattern, true, &captures);
   int64_t phases = needs_no_phases(w, pattern, captures) ? 1 : count_of(pattern);
   Draft d = draft_begin(w, mlirOperationGetLocation(pattern), phases);
+  d.pin = pin_of(w, pattern);
   ValueMap copies = {0};
   receive_captures(&d, captures, &copies);
   bool is_fold = op_kind(pattern) == OP_FOLD;

@@ -21,10 +21,10 @@ static int64_t size_of(MlirValue value) {
 }
 
 static bool can_travel(MlirValue value, const char *what) {
-  const char *fault = !fixed_type(value).ptr            ? "has a length that is open"
-                      : size_of(value) == 0             ? "is empty"
+  const char *fault = !fixed_type(value).ptr           ? "has a length that is open"
+                      : size_of(value) == 0            ? "is empty"
                       : rank_of(value) == DSP_MAX_RANK ? "has too many axes"
-                                                        : NULL;
+                                                       : NULL;
   if (fault)
     report_at(mlirValueGetLocation(value), MlirDiagnosticError,
               "only a function of fixed sizes can be a graph, and %s %s", what, fault);
@@ -127,7 +127,8 @@ static bool convert_function(MlirOperation function) {
   MlirOperation *ops = ops_of(body_of(function, 0));
   Converter c = {.w = {.arena = &arena,
                        .b = builder_before(arrlast(ops)),
-                       .cancels_pairs = is_enabled(&settings, DEARRAY_CANCEL)}};
+                       .cancels_pairs = is_enabled(&settings, DEARRAY_CANCEL),
+                       .cores = settings.platform.text ? 0 : settings.cores}};
   bool done = read_costs(&arena, c.w.b.context, settings.costs, &c.w.costs) &&
               wire_arguments(&c.w, function);
   for (ptrdiff_t i = 0; done && i + 1 < arrlen(ops); i++)

@@ -222,6 +222,7 @@ void draft_end(Draft *d, const char *kind, double cycles) {
                     .ports = {d->ports[INPUTS], d->ports[OUTPUTS]},
                     .port_count = {(int)arrlen(d->ports[INPUTS]), (int)arrlen(d->ports[OUTPUTS])},
                     .phase_count = d->phase_count,
+                    .pin = d->pin,
                     .time = steady_phases(w->arena, d->phase_count,
                                           DSP_PRODUCT_OF(whole_cycles(cycles, d->phase_count)))};
   w->b.location = d->b.location;

@@ -22,7 +22,8 @@ typedef struct {
   IndexMap *outlets[2]; // by Form: from a value to its Outlet. The others are constants
   MlirValue pace;       // an argument, for which an actor waits that needs nothing else
   MlirValue guard;      // sent by the latest actor with effects, for which later ones wait
-  int actor_count;
+  int cores;            // among which pieces are shared; 0 leaves them to the placement
+  int actor_count, piece_count;
 } Wiring;
 
 // The type of a value with all its lengths; null if one is open.
@@ -41,6 +42,7 @@ typedef struct {
   Builder b;
   int64_t phase_count;
   MlirValue phase;
+  const char *pin;
   ActorPort *ports[2]; // these are stb_ds arrays
   Outlet *sources;     // for each input
   MlirValue *initial, *next, *tokens;

@@ -77,14 +77,14 @@ REFERENCES = {
     "matrices:mm_tn": lambda a, b: a.T @ b,
     "matrices:mm_tt": lambda a, b: a.T @ b.T,
     "matrices:mv_as_mm": lambda a, x: a @ x,
-    "black_scholes:main": black_scholes,
+    "black_scholes:option_prices": black_scholes,
     "neighbours:nearest_neighbour": lambda latitudes, longitudes, latitude, longitude:
         np.hypot(latitudes - latitude, longitudes - longitude),
     "neighbours:kmeans": lambda features, centres:
         np.linalg.norm(features.T[:, None] - centres, axis=2).argmin(1),
     "particles:molecular_dynamics": molecular_dynamics,
     "particles:nbody": nbody,
-    "mandelbrot:main": mandelbrot,
+    "mandelbrot:escape_counts": mandelbrot,
     "mri:phi_magnitude": lambda re, im: re**2 + im**2,
     "mri:compute_q": compute_q,
 }

@@ -30,6 +30,7 @@ add_library(
   peers/fma_peak.c
   peers/liquid.c
   peers/overlap_save.c
+  peers/pattern_loops.c
   peers/scipy.c
   peers/soxr.c
   peers/spectral_applications.c
@@ -37,6 +38,7 @@ add_library(
   peers/volk_viterbi.c
   peers/welch.c)
 target_compile_options(dsp-bench-peers PRIVATE ${PEER_FLAGS})
+set_source_files_properties(peers/pattern_loops.c PROPERTIES COMPILE_OPTIONS -ffast-math)
 target_compile_definitions(
   dsp-bench-peers
   PUBLIC BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}" BENCH_SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
@@ -65,6 +67,7 @@ add_executable(
   sections/graphs.c
   sections/iir.c
   sections/lms.c
+  sections/patterns.c
   sections/resample.c
   sections/scaling.c
   sections/soc.c

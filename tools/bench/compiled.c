@@ -50,6 +50,8 @@ static bool query_size(const Compiled *compiled, const char *name, Signal input,
   if (!find_function(compiled->library, name, &query))
     return false;
   switch (compiled->signature) {
+  case THIRDS_TO_SIGNAL:
+  case THIRDS_TO_TWO_SIGNALS:
   case FIXED_TO_SIGNAL: *size = ((size_t (*)(void))query)(); break;
   case TWO_SIGNALS_TO_SIGNAL:
     *size = ((size_t (*)(size_t, size_t))query)(input.length, input.length);
@@ -68,11 +70,14 @@ static int call_entry(Contender *self) {
   typedef int Splitter(const void *, size_t, void *, void *, void *);
   typedef int Detector(const void *, size_t, void *, void *, size_t *, void *, void *);
   typedef int Combiner(const void *, size_t, const void *, size_t, void *, void *);
+  typedef int Triple(const void *, const void *, const void *, void *, void *);
+  typedef int TripleSplitter(const void *, const void *, const void *, void *, void *, void *);
   typedef int Designer(int64_t, double, void *, void *);
 
   const Compiled *compiled = self->state;
   Function *entry = compiled->entry;
-  const void *x = self->input.data;
+  const char *x = self->input.data;
+  size_t third = bytes_of(self->input) / 3;
   size_t n = self->input.length;
   Signal *y = self->outputs;
   void *work = compiled->work;
@@ -83,6 +88,9 @@ static int call_entry(Contender *self) {
     return ((Detector *)entry)(x, n, y[0].data, y[1].data, &y[1].length, y[2].data, work);
   case TWO_SIGNALS_TO_SIGNAL:
     return ((Combiner *)entry)(x, n, compiled->desired.data, n, y[0].data, work);
+  case THIRDS_TO_SIGNAL: return ((Triple *)entry)(x, x + third, x + (2 * third), y[0].data, work);
+  case THIRDS_TO_TWO_SIGNALS:
+    return ((TripleSplitter *)entry)(x, x + third, x + (2 * third), y[0].data, y[1].data, work);
   case DESIGN:
     return ((Designer *)entry)((int64_t)design_taps(self->input), DESIGN_CUTOFF_HZ, y[0].data,
                                work);
@@ -91,7 +99,8 @@ static int call_entry(Contender *self) {
 }
 
 static size_t count_results(Signature signature) {
-  return signature == SIGNAL_TO_EVENTS ? 3 : signature == SIGNAL_TO_TWO_SIGNALS ? 2 : 1;
+  bool has_two = signature == SIGNAL_TO_TWO_SIGNALS || signature == THIRDS_TO_TWO_SIGNALS;
+  return signature == SIGNAL_TO_EVENTS ? 3 : has_two ? 2 : 1;
 }
 
 static bool allocate(Scope *scope, const Workload *workload, Contender *contender) {

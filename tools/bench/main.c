@@ -30,6 +30,7 @@ static const struct {
     {"threads", "Two threads against one", bench_threads},
     {"graphs", "Placing graphs, and two cores against one", bench_graphs},
     {"soc", "LTE on a simulated chip", bench_soc},
+    {"patterns", "Array patterns", bench_patterns},
     {"scaling", "Signals that outgrow the caches", bench_scaling},
     {"theorems", "The gain from each theorem", bench_theorems},
 };

@@ -12,6 +12,8 @@ typedef enum {
   SIGNAL_TO_TWO_SIGNALS, // (x[]) -> y[], z[]
   SIGNAL_TO_EVENTS,      // (x[]) -> y[], positions[] whose number depends on the samples, z
   TWO_SIGNALS_TO_SIGNAL, // (x[], desired[]) -> y[]
+  THIRDS_TO_SIGNAL,      // (a[N], b[M], c[K]) -> y[], which start at the thirds of the input
+  THIRDS_TO_TWO_SIGNALS, // the same -> y[], z[]
   DESIGN,                // (taps: i64, cutoff: f64) -> y[], both given at run time
 } Signature;
 

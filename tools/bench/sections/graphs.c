@@ -1,4 +1,6 @@
 // How good automatic placement is, and what a second core gives a graph.
+#include "tools/bench/sections/graphs.h"
+
 #include "tools/bench/files.h"
 #include "tools/bench/process.h"
 #include "tools/bench/report.h"
@@ -50,9 +52,8 @@ static const char *random_graph(Scope *scope, unsigned short seed) {
                       actors, channels, times);
 }
 
-// NaN after a failure. The shell turns the report into messages, which are what is kept.
-static double modelled_period(Scope *scope, const char *graph, const char *flags) {
-  static const char label[] = "modelled period: ";
+// The shell turns the report into messages, which are what is kept.
+double reported_number(Scope *scope, const char *graph, const char *flags, const char *label) {
   Invocation run;
   if (!graph || !run_command(scope,
                              with_words(scope,
@@ -63,6 +64,10 @@ static double modelled_period(Scope *scope, const char *graph, const char *flags
     return NAN;
   const char *line = strstr(run.messages, label);
   return line ? strtod(line + strlen(label), NULL) : NAN;
+}
+
+static double modelled_period(Scope *scope, const char *graph, const char *flags) {
+  return reported_number(scope, graph, flags, "modelled period: ");
 }
 
 static bool compare_placements(Scope *scope, Options options, const char *target) {
@@ -84,29 +89,26 @@ static bool compare_placements(Scope *scope, Options options, const char *target
   return true;
 }
 
-static bool compare_cores(Scope *scope, Options options) {
+bool compare_cores(Scope *scope, Options options, const char *label, const char *path,
+                   const char *flags, const char *arguments) {
   const char *directory = make_directory(scope);
   const char *executables[2];
   double least[] = {INFINITY, INFINITY};
   Invocation run;
   for (int i = 0; i < 2; i++) {
     executables[i] = directory ? scope_format(scope, "%s/on%d", directory, i + 1) : NULL;
+    const char *const *build = WORDS(BENCH_COMPILER, "build", path, "-o", executables[i]);
     if (!directory ||
-        !run_command(scope,
-                     WORDS(BENCH_COMPILER, "build", "tools/bench/programs/balanced.dsp",
-                           scope_format(scope, "--cores=%d", i + 1), "-o", executables[i]),
-                     &run))
+        !run_command(
+            scope, with_words(scope, with_words(scope, build, flags), i ? "--cores=2" : ""), &run))
       return false;
   }
   for (int turn = 0; turn < 2 * (options.is_quick ? 1 : TIMED_RUNS); turn++) {
-    if (!run_command(
-            scope, WORDS(executables[turn % 2], "--iterations", options.is_quick ? "100" : "10000"),
-            &run))
+    if (!run_command(scope, with_words(scope, WORDS(executables[turn % 2]), arguments), &run))
       return false;
     least[turn % 2] = fmin(least[turn % 2], run.seconds);
   }
-  printf("a balanced graph, whole runs: %.3f s on one core and %.3f s on two, %.2fx (target %gx): "
-         "%s\n",
+  printf("%s, whole runs: %.3f s on one core and %.3f s on two, %.2fx (target %gx): %s\n", label,
          least[0], least[1], least[0] / least[1], TARGET_SPEEDUP,
          verdict(least[0] / least[1] >= TARGET_SPEEDUP));
   return true;
@@ -120,7 +122,9 @@ bool bench_graphs(Options options) {
     succeeded &= compare_placements(&scope, options, "--platform=examples/graphs/magali.json");
   }
   if (is_picked(options, "cores"))
-    succeeded &= compare_cores(&scope, options);
+    succeeded &=
+        compare_cores(&scope, options, "a balanced graph", "tools/bench/programs/balanced.dsp", "",
+                      options.is_quick ? "--iterations 100" : "--iterations 10000");
   scope_close(&scope);
   return succeeded;
 }

@@ -20,6 +20,7 @@ Section bench_wifi;
 Section bench_threads;
 Section bench_graphs;
 Section bench_soc;
+Section bench_patterns;
 Section bench_scaling;
 Section bench_theorems;
 
