@@ -33,6 +33,8 @@ static bool take_form(DspoptCompiler *compiler, MlirOperation module, const Form
   settings_attach(module, &own);
   bool done = (settings.level < 2 || rewrite_patterns(compiler, module)) &&
               run_pipeline(compiler, module, "flow-from-patterns");
+  // A fused actor waits for all its inputs, so a piece would wait for those that it is joined with.
+  settings.disabled |= settings.cores > 1 ? BIT(ACTOR_FUSION) : 0;
   settings_attach(module, &settings);
   return done;
 }

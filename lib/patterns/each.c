@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { BLOCK_VECTORS = 2 };
+
 static Extents result_extents(const Expansion *e, intptr_t index) {
   Extents extents = {.rank = rank_of(result(e->op, index))};
   for (int axis = 0; axis < extents.rank; axis++)
@@ -72,17 +74,32 @@ static Values row_by_row(const Expansion *e) {
   return result_list(e->arena, loop_end(b, &loop, (Values){next, rows.count}));
 }
 
-// Stores `count` rows of each result, from `first` on.
-static Values scatter_rows(const Expansion *e, MlirBlock plain, Values targets, MlirValue first,
-                           MlirValue count) {
+// Where the elements of some rows come from: a plain body, or else arrays in which they wait.
+typedef struct {
+  MlirBlock plain;
+  MlirValue first, count;
+  const MlirValue *staged; // for each element of a row: an array that has it at that place
+} Rows;
+
+static Values elements_at(const Expansion *e, const Rows *rows, MlirValue offset) {
+  if (!rows->staged)
+    return copy_block(e->b, e->arena, rows->plain, VALUES(ir_add(e->b, rows->first, offset)));
+  intptr_t count = operand_count(mlirBlockGetTerminator(rows->plain));
+  MlirValue *elements = ARENA_NEW(e->arena, MlirValue, count);
+  for (intptr_t i = 0; i < count; i++)
+    elements[i] = ir_extract(e->b, rows->staged[i], (MlirValue[]){ir_index(e->b, i), offset});
+  return (Values){elements, count};
+}
+
+static Values scatter_rows(const Expansion *e, const Rows *rows, Values targets) {
   Builder *b = e->b;
   MlirValue *results = ARENA_NEW(e->arena, MlirValue, targets.count);
   intptr_t skipped = 0;
   for (intptr_t i = 0; i < targets.count; i++) {
-    Extents extents = one_axis(count);
+    Extents extents = one_axis(rows->count);
     Nest nest = nest_begin(b, &extents, NO_VALUES);
-    MlirValue turn = ir_add(b, first, nest.indices[0]);
-    Values elements = copy_block(b, e->arena, plain, VALUES(turn));
+    MlirValue turn = ir_add(b, rows->first, nest.indices[0]);
+    Values elements = elements_at(e, rows, nest.indices[0]);
     Shape row = shape_of(yielded(body_of(e->op, 0), i));
     MlirValue *stores = NULL;
     for (int64_t n = 0; n < shape_size(&row); n++) {
@@ -98,20 +115,44 @@ static Values scatter_rows(const Expansion *e, MlirBlock plain, Values targets, 
   return (Values){results, targets.count};
 }
 
-// A nest has one result. Those of one vector each lie side by side, and share what they have in
-// common once they are lowered.
-static Values vector_by_vector(const Expansion *e, MlirBlock plain) {
+// A nest has one result, so the elements of each type are computed together into one small array.
+static const MlirValue *stage_rows(const Expansion *e, const Rows *rows) {
   Builder *b = e->b;
-  int64_t lanes = lanes_of_body(e, plain);
+  intptr_t count = operand_count(mlirBlockGetTerminator(rows->plain));
+  MlirValue *staged = ARENA_NEW(e->arena, MlirValue, count);
+  for (intptr_t i = 0; i < count; i++) {
+    if (staged[i].ptr)
+      continue;
+    MlirType type = type_of(yielded(rows->plain, i));
+    MlirValue blank = dsp_blank(b, &(Extents){2, {ir_index(b, count), rows->count}}, type);
+    Extents extents = one_axis(rows->count);
+    Nest nest = nest_begin(b, &extents, NO_VALUES);
+    Values elements = elements_at(e, rows, nest.indices[0]);
+    MlirValue *stores = NULL;
+    for (intptr_t k = i; k < count; k++)
+      if (mlirTypeEqual(type_of(elements.at[k]), type))
+        append_values(&stores, VALUES(elements.at[k], ir_index(b, k), nest.indices[0]));
+    MlirValue array = scatter_end_many(b, &nest, blank, values_of(stores));
+    arrfree(stores);
+    for (intptr_t k = i; k < count; k++)
+      staged[k] = mlirTypeEqual(type_of(yielded(rows->plain, k)), type) ? array : staged[k];
+  }
+  return staged;
+}
+
+static Values block_by_block(const Expansion *e, MlirBlock plain) {
+  Builder *b = e->b;
+  int64_t size = BLOCK_VECTORS * lanes_of_body(e, plain);
   MlirValue count = operand(e->op, 0);
-  MlirValue vectors = ir_over(b, count, lanes);
-  Loop loop = loop_begin_stepping(b, ir_index(b, 0), vectors, ir_index(b, 1), blank_results(e));
+  MlirValue blocks = ir_over(b, count, size);
+  Loop loop = loop_begin_stepping(b, ir_index(b, 0), blocks, ir_index(b, 1), blank_results(e));
   Values targets = list_from(argument_list(e->arena, b->block), FOR_COUNTERS);
-  targets = scatter_rows(e, plain, targets, ir_times(b, loop.index, lanes), ir_index(b, lanes));
-  targets = result_list(e->arena, loop_end(b, &loop, targets));
-  MlirValue done = ir_times(b, vectors, lanes);
-  MlirValue left = ir_sub(b, count, done);
-  return is_integer_constant(left, 0) ? targets : scatter_rows(e, plain, targets, done, left);
+  Rows rows = {plain, ir_times(b, loop.index, size), ir_index(b, size), NULL};
+  rows.staged = stage_rows(e, &rows);
+  targets = result_list(e->arena, loop_end(b, &loop, scatter_rows(e, &rows, targets)));
+  MlirValue done = ir_times(b, blocks, size);
+  Rows left = {plain, done, ir_sub(b, count, done), NULL};
+  return is_integer_constant(left.count, 0) ? targets : scatter_rows(e, &left, targets);
 }
 
 static Values as_map(const Expansion *e, MlirBlock plain) {
@@ -130,11 +171,11 @@ Values expand_each(const Expansion *e) {
   MlirBlock plain = e->vector_bytes ? scalarized(e->arena, body) : (MlirBlock){0};
   if (!plain.ptr)
     return row_by_row(e);
-  Values results =
-      is_map            ? as_map(e, plain)
-      : has_loop(plain) ? row_by_row(e)
-      : is_one ? scatter_rows(e, plain, blank_results(e), ir_index(e->b, 0), operand(e->op, 0))
-               : vector_by_vector(e, plain);
+  Rows all = {plain, ir_index(e->b, 0), operand(e->op, 0), NULL};
+  Values results = is_map            ? as_map(e, plain)
+                   : has_loop(plain) ? row_by_row(e)
+                   : is_one          ? scatter_rows(e, &all, blank_results(e))
+                                     : block_by_block(e, plain);
   mlirBlockDestroy(plain);
   return results;
 }

@@ -2,7 +2,9 @@
 #include "lib/patterns/scalarize.h"
 
 #include "dialect/dsp/patterns.h"
+#include "dialect/support/integers.h"
 #include "lib/eval/trace.h"
+#include "lib/transform/expand.h"
 
 enum { MAX_ELEMENTS = 9, MAX_STEPS = 2048 };
 
@@ -45,11 +47,21 @@ static bool is_small(MlirValue value) {
   return size_of(value) > 0 && size_of(value) <= MAX_ELEMENTS;
 }
 
-static bool is_beyond_tracing(MlirOperation op) {
+static bool is_large(MlirOperation op) {
   for (intptr_t i = 0; i < result_count(op); i++)
     if (!is_small(result(op, i)) && op_kind(op) != OP_CONSTANT)
       return true;
-  return op_kind(op) == OP_WHILE || (result_count(op) > 0 && !is_traceable(op));
+  int64_t points = 1;
+  for (int axis = 0; op_kind(op) == OP_REDUCE && axis < nest_rank(op); axis++) {
+    int64_t length = MAX_STEPS;
+    constant_integer(nest_extents(op).lengths[axis], &length);
+    points = saturated_product(points, length);
+  }
+  return points > MAX_ELEMENTS || op_kind(op) == OP_WHILE;
+}
+
+static bool is_beyond_tracing(MlirOperation op) {
+  return result_count(op) > 0 && !is_traceable(op);
 }
 
 Values flattened(Builder *b, Arena *arena, Values values) {
@@ -87,9 +99,25 @@ static bool are_small(Values values) {
   return true;
 }
 
+// Makes the nests of `b` read by index, as tracing needs. Returns what then stands for `results`.
+static Values expand_nests(Builder *b, Arena *arena, Values results) {
+  MlirOperation *ops = ops_of(b->block);
+  dsp_yield(b, results);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    expand_all(ops[i]);
+  arrfree(ops);
+  MlirOperation end = mlirBlockGetTerminator(b->block);
+  results = operand_list(arena, end);
+  mlirOperationDestroy(end);
+  return results;
+}
+
 // Replaces what `b` has built by its trace. Returns what then stands for `results`; NULL on
 // failure.
 static const MlirValue *trace_in_place(Builder *b, Arena *arena, Values results) {
+  results = expand_nests(b, arena, results);
+  if (any_within(b->block, is_beyond_tracing))
+    return NULL;
   MlirOperation *ops = ops_of(b->block);
   Trace traced = trace(ops, arrlen(ops), results, &(Budget){MAX_STEPS, MAX_FOLDED_ELEMENTS}, b);
   const MlirValue *scalars =
@@ -111,7 +139,7 @@ MlirBlock scalarized(Arena *arena, MlirBlock block) {
   MlirOperation end = mlirBlockGetTerminator(block);
   bool is_plain = is_plain_arithmetic(block);
   if (!are_small(arguments) || !are_small(operand_list(arena, end)) ||
-      (!is_plain && any_within(block, is_beyond_tracing)))
+      (!is_plain && any_within(block, is_large)))
     return (MlirBlock){0};
   Builder b = builder_before(end);
   builder_enter(&b, block_like(&b, NO_VALUES));

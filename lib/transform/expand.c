@@ -203,9 +203,11 @@ MlirValue expansion_of(Builder *b, MlirOperation op) {
 }
 
 // In a nest that the expansion copies, every operation has been expanded already.
-static void expand_all(MlirOperation module) {
-  MlirOperation *ops = ops_within(module);
-  for (ptrdiff_t i = 0; i < arrlen(ops) - 1; i++) {
+void expand_all(MlirOperation root) {
+  MlirOperation *ops = ops_within(root);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) == OP_MODULE)
+      continue;
     Builder b = builder_before(ops[i]);
     MlirValue value = expansion_of(&b, ops[i]);
     if (value.ptr)
