@@ -266,8 +266,11 @@ static Value call_written(Gen *gen, const Expr *lambda, const Value *arguments, 
 
 Value call_lambda(Gen *gen, Value lambda, const Value *arguments, int count) {
   bool is_name = lambda.kind == VALUE_LAMBDA && lambda.lambda->kind == EXPR_NAME;
-  if (lambda.kind != VALUE_LAMBDA || (!is_name && lambda.lambda->count != count + 1))
-    return fail_expected(gen, arena_format(gen->arena, "a lambda of %d parameters", count), lambda);
+  if (lambda.kind != VALUE_LAMBDA)
+    return fail_expected(gen, "a function", lambda);
+  if (!is_name && lambda.lambda->count != count + 1)
+    return fail(gen, "the lambda must have %d parameter%s, not %d", count, count == 1 ? "" : "s",
+                lambda.lambda->count - 1);
   Frame *caller = gen->frame;
   gen->frame = lambda.captured;
   gen->in_lambda++;
