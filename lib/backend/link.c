@@ -111,8 +111,9 @@ static const char *make_product(Arena *arena, Product product, const char *objec
     ADD_WORDS(&argv, "-Wl,--as-needed");
   if (libraries.fftw)
     ADD_WORDS(&argv, "-lfftw3", "-lfftw3f");
-  ADD_WORDS(&argv, libraries.threads || !is_shared ? "-pthread" : NULL,
-            is_shared ? NULL : "-lsndfile", "-lm");
+  if (!is_shared)
+    ADD_WORDS(&argv, "-lsndfile", "-ljansson");
+  ADD_WORDS(&argv, libraries.threads || !is_shared ? "-pthread" : NULL, "-lm");
   arrput(argv, NULL);
   const char *problem = run_tool(arena, argv);
   arrfree(argv);

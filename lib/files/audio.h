@@ -1,8 +1,9 @@
-// The two halves of the audio codec: audio.c reads, and audio_writing.c writes.
+// The parts of the audio codec: audio.c reads, audio_sizes.c finds out how much there should be,
+// audio_writing.c writes, and audio_types.c knows libsndfile's codes.
 #ifndef DSP_FILES_AUDIO_H
 #define DSP_FILES_AUDIO_H
 
-#include "lib/files/format.h"
+#include "lib/files/extent.h"
 
 #include <sndfile.h>
 
@@ -10,14 +11,29 @@
 typedef struct {
   SNDFILE *sound;
   SF_INFO info;
-  int64_t samples_read;
-  bool has_failed; // a write has failed, and that has been reported
+  bool is_plain;           // a WAV of PCM or floats, whose samples need no decoder
+  DspExtent extent;        // of a plain file
+  int64_t frames_read;     // of any other
+  int64_t declared_frames; // the same; 0 if unknown
+  bool has_failed;         // a write has failed, and that has been reported
 } DspAudio;
 
 // The width of the integers that a format of libsndfile decodes to, or 0 if it decodes to floats.
 int dsp_audio_integer_bits(int format);
 // The bytes of a sample; compression only makes them fewer.
 size_t dsp_audio_sample_size(int format);
+
+// Whether the format is WAV in any of its forms.
+bool dsp_audio_is_wav(int format);
+
+// The part that a format stores as it is, and the reverse: false and 0 if there is none.
+bool dsp_audio_plain_part(int format, DspPart *part);
+int dsp_audio_subtype(DspPart part);
+
+// Sets the extent or the declared frames of a file that libsndfile has just opened.
+bool dsp_audio_find_size(const DspFile *file);
+// Whether an Ogg file lacks the page that ends its stream.
+bool dsp_audio_lacks_last_page(const DspFile *file);
 
 bool dsp_audio_accepts(const DspFormat *format, const DspArray *type, const DspSubject *subject);
 bool dsp_audio_start_writing(DspFile *file);

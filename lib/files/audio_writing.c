@@ -12,14 +12,43 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// The subtype for --sample-format, or 0. Each container has its own sign for 8 bits.
+static int requested_subtype(const DspFormat *format) {
+  DspEncoding encoding = format->encoding;
+  if (encoding.is_complex ||
+      (encoding.is_swapped != DSP_HOST_IS_BIG_ENDIAN && dsp_encoding_size(encoding) > 1 &&
+       format->container != SF_FORMAT_AIFF))
+    return 0;
+  if (dsp_encoding_size(encoding) == 1)
+    return format->container == SF_FORMAT_WAV ? SF_FORMAT_PCM_U8 : SF_FORMAT_PCM_S8;
+  return dsp_audio_subtype(encoding.part);
+}
+
+static bool check_sample_format(const DspFormat *format, const DspSubject *subject) {
+  SF_INFO info = {
+      .samplerate = 1, .channels = 1, .format = format->container | requested_subtype(format)};
+  // In AIFF, libsndfile would count the byte that pads an odd length as one more sample.
+  if (sf_format_check(&info) && info.format != (SF_FORMAT_AIFF | SF_FORMAT_PCM_S8))
+    return true;
+  const char *choices = "u8, i16, i24, i32, f32 or f64";
+  switch (format->container) {
+  case SF_FORMAT_FLAC: choices = "i8, i16 or i24"; break;
+  case SF_FORMAT_AIFF: choices = "i16, i24, i32, f32 or f64"; break;
+  case SF_FORMAT_OGG: choices = "none, being Vorbis"; break;
+  default: break;
+  }
+  return DSP_FAILURE(subject, "%s cannot have this --sample-format; it takes %s", format->ending,
+                     choices);
+}
+
 bool dsp_audio_accepts(const DspFormat *format, const DspArray *type, const DspSubject *subject) {
   if (dsp_element_info(type->element)->category == DSP_COMPLEX)
-    return DSP_FAILURE(subject, "%s cannot hold a complex result; use .npy or .cf32",
+    return DSP_FAILURE(subject, "%s cannot hold a complex result; use .npy, .cf32 or .sigmf-meta",
                        format->ending);
   if (type->rank > 2)
     return DSP_FAILURE(subject, "%s holds [samples, channels], but the result is %s; use .npy",
                        format->ending, dsp_array_type(type).text);
-  return true;
+  return !format->has_sample_format || check_sample_format(format, subject);
 }
 
 // Integer results keep their width where the container has it.
@@ -29,7 +58,6 @@ static int subtype_to_write(int container, DspElement element) {
   switch (element) {
   case DSP_I8:
   case DSP_U8:
-    // In AIFF, libsndfile would count the byte that pads an odd length as one more sample.
     if (container == SF_FORMAT_AIFF)
       return SF_FORMAT_PCM_16;
     return container == SF_FORMAT_WAV ? SF_FORMAT_PCM_U8 : SF_FORMAT_PCM_S8;
@@ -41,7 +69,8 @@ static int subtype_to_write(int container, DspElement element) {
 
 static bool choose_format(const DspFile *file, SF_INFO *info) {
   int container = file->format->container;
-  int subtype = subtype_to_write(container, file->layout.element);
+  int subtype = file->format->has_sample_format ? requested_subtype(file->format)
+                                                : subtype_to_write(container, file->layout.element);
   info->format = container | subtype;
   int64_t channels = file->layout.rank == 2 ? file->layout.shape[1] : 1;
   info->channels = channels > INT_MAX ? INT_MAX : (int)channels;
@@ -106,7 +135,8 @@ static bool open_output(DspFile *file) {
   if (!check_written(file))
     return false;
   // A peak chunk holds the time of day, so equal results would give unequal files.
-  if (audio->info.format == (SF_FORMAT_WAV | SF_FORMAT_FLOAT))
+  if ((audio->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_WAV &&
+      dsp_audio_integer_bits(audio->info.format) == 0)
     sf_command(audio->sound, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
   // FLAC's header is written with the first sample, which may never come.
   if (file->format->container == SF_FORMAT_FLAC && dsp_array_count(&file->layout) <= 0)
@@ -154,9 +184,13 @@ bool dsp_audio_start_writing(DspFile *file) {
   DspAudio *audio = dsp_file_create_state(file, sizeof(DspAudio));
   if (!audio || !choose_rate(file, &audio->info) || !choose_format(file, &audio->info))
     return false;
-  bool has_floats = (audio->info.format & SF_FORMAT_SUBMASK) == SF_FORMAT_FLOAT;
-  file->encoding = has_floats ? (DspEncoding){.part = DSP_PART_F32}
-                              : (DspEncoding){.part = DSP_PART_I32, .is_full_scale = true};
+  // Samples are rounded to the width that is stored, because libsndfile would cut off their bits.
+  audio->is_plain = file->format->container == SF_FORMAT_WAV;
+  file->encoding =
+      (DspEncoding){.part = DSP_PART_I32, .is_swapped = audio->is_plain && DSP_HOST_IS_BIG_ENDIAN};
+  dsp_audio_plain_part(audio->info.format, &file->encoding.part);
+  file->encoding.is_full_scale =
+      file->encoding.part != DSP_PART_F32 && file->encoding.part != DSP_PART_F64;
   if (!dsp_file_can_rewind(file))
     return start_piped_wav(file) && open_output(file);
   return (!is_too_long(file, dsp_array_count(&file->layout)) || choose_long_format(file)) &&
@@ -215,12 +249,42 @@ static bool lengthen(DspFile *file) {
   return ok;
 }
 
-bool dsp_audio_write(DspFile *file, const void *samples, int64_t count) {
+// libsndfile's encoders take integers of any width in the high bits of an int.
+static int64_t encode_integers(const DspFile *file, const char *samples, int64_t count) {
+  enum { PIECE = 4096 }; // more than libsndfile allows channels
   const DspAudio *audio = file->state;
+  DspConversion widening = {.from = file->encoding,
+                            .to = {.part = DSP_PART_I32, .is_full_scale = true},
+                            .subject = file->subject};
+  int64_t done = 0;
+  for (int64_t piece = 0; done < count; done += piece) {
+    int integers[PIECE];
+    piece = dsp_least(count - done, PIECE - (PIECE % audio->info.channels));
+    dsp_conversion_apply(&widening, samples + ((size_t)done * dsp_encoding_size(file->encoding)),
+                         integers, (size_t)piece);
+    if (sf_write_int(audio->sound, integers, piece) != piece)
+      break;
+  }
+  return done;
+}
+
+// Returns how many samples it wrote.
+static int64_t encode(const DspFile *file, const void *samples, int64_t count) {
+  const DspAudio *audio = file->state;
+  int64_t size = (int64_t)dsp_encoding_size(file->encoding);
+  if (audio->is_plain)
+    return sf_write_raw(audio->sound, samples, count * size) / size;
+  switch (file->encoding.part) {
+  case DSP_PART_F32: return sf_write_float(audio->sound, samples, count);
+  case DSP_PART_F64: return sf_write_double(audio->sound, samples, count);
+  default: return encode_integers(file, samples, count);
+  }
+}
+
+bool dsp_audio_write(DspFile *file, const void *samples, int64_t count) {
   if (is_too_long(file, file->sample_count + count) && !lengthen(file))
     return false;
-  int64_t done = file->encoding.part == DSP_PART_F32 ? sf_write_float(audio->sound, samples, count)
-                                                     : sf_write_int(audio->sound, samples, count);
+  int64_t done = encode(file, samples, count);
   return check_written(file) &&
          (done == count || DSP_FAILURE(file->subject, "cannot write all of the samples"));
 }

@@ -2,6 +2,10 @@
 // so that each type needs two short loops that vectorise instead of a loop for every other type.
 #include "lib/files/encoding.h"
 
+#include "lib/files/pcm.h"
+#include "lib/files/vectors.h"
+
+#include <byteswap.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -31,11 +35,13 @@ typedef struct {
   double limit;
 } PartInfo;
 
-static const PartInfo parts[] = {[DSP_PART_HALF] = {.size = sizeof(uint16_t)},
-                                 [DSP_PART_EXTENDED] = {.size = sizeof(long double)},
+static const PartInfo parts[] = {
+    [DSP_PART_I24] = {"24 bits", sizeof(DspInt24), true, -0x1p23, 0x1p23},
+    [DSP_PART_HALF] = {.size = sizeof(uint16_t)},
+    [DSP_PART_EXTENDED] = {.size = sizeof(long double)},
 #define X(part, name, type, is_integer, lowest, limit)                                             \
   [part] = {name, sizeof(type), is_integer, lowest, limit},
-                                 WRITABLE_PARTS(X)
+    WRITABLE_PARTS(X)
 #undef X
 };
 
@@ -59,13 +65,26 @@ size_t dsp_encoding_size(DspEncoding encoding) {
   return parts[encoding.part].size * parts_per_sample(encoding);
 }
 
-static void swap_bytes(unsigned char *bytes, size_t size, size_t count) {
+static void reverse_each(unsigned char *bytes, size_t size, size_t count) {
   for (size_t i = 0; i < count; i++, bytes += size) {
     for (size_t low = 0, high = size - 1; low < high; low++, high--) {
       unsigned char byte = bytes[low];
       bytes[low] = bytes[high];
       bytes[high] = byte;
     }
+  }
+}
+
+#define SWAP_EACH(bits)                                                                            \
+  for (size_t i = 0; i < count; i++)                                                               \
+  ((uint##bits##_t *)values)[i] = bswap_##bits(((uint##bits##_t *)values)[i])
+
+DSP_WIDEST_VECTORS static void swap_bytes(void *values, size_t size, size_t count) {
+  switch (size) {
+  case sizeof(uint16_t): SWAP_EACH(16); break;
+  case sizeof(uint32_t): SWAP_EACH(32); break;
+  case sizeof(uint64_t): SWAP_EACH(64); break;
+  default: reverse_each(values, size, count); break;
   }
 }
 
@@ -82,11 +101,11 @@ static double half_value(uint16_t bits) {
 }
 
 #define X(part, name, type, is_integer, lowest, limit)                                             \
-  static void widen_##part(const void *source, double *values, size_t count) {                     \
+  DSP_WIDEST_VECTORS static void widen_##part(const void *source, double *values, size_t count) {  \
     for (size_t i = 0; i < count; i++)                                                             \
       values[i] = (double)((const type *)source)[i];                                               \
   }                                                                                                \
-  static void narrow_##part(const double *values, void *target, size_t count) {                    \
+  DSP_WIDEST_VECTORS static void narrow_##part(const double *values, void *target, size_t count) { \
     for (size_t i = 0; i < count; i++)                                                             \
       ((type *)target)[i] = (type)values[i];                                                       \
   }
@@ -99,6 +118,10 @@ static void widen(DspPart part, const void *source, double *values, size_t count
   case part: widen_##part(source, values, count); break;
     WRITABLE_PARTS(X)
 #undef X
+  case DSP_PART_I24:
+    for (size_t i = 0; i < count; i++)
+      values[i] = dsp_int24_value((const DspInt24 *)source + i);
+    break;
   case DSP_PART_HALF:
     for (size_t i = 0; i < count; i++)
       values[i] = half_value(((const uint16_t *)source)[i]);
@@ -116,6 +139,10 @@ static void narrow(DspPart part, const double *values, void *target, size_t coun
   case part: narrow_##part(values, target, count); break;
     WRITABLE_PARTS(X)
 #undef X
+  case DSP_PART_I24:
+    for (size_t i = 0; i < count; i++)
+      dsp_int24_set((DspInt24 *)target + i, (int32_t)values[i]);
+    break;
   default: break;
   }
 }
@@ -134,36 +161,38 @@ typedef struct {
 } Scale;
 
 static Scale scale_of(DspEncoding encoding) {
-  // Radio receivers centre their unsigned bytes between two codes; audio centres them on 128.
-  if (encoding.part == DSP_PART_U8 && encoding.is_complex)
-    return (Scale){.zero = 127.5, .unit = 127.5};
   const PartInfo *part = &parts[encoding.part];
-  return (Scale){.zero = (part->limit + part->lowest) / 2,
-                 .unit = (part->limit - part->lowest) / 2};
+  double top = encoding.is_mid_rise ? part->limit - 1 : part->limit;
+  return (Scale){.zero = (top + part->lowest) / 2, .unit = (top - part->lowest) / 2};
 }
 
-static void normalise(DspEncoding from, double *values, size_t count) {
+DSP_WIDEST_VECTORS static void normalise(DspEncoding from, double *values, size_t count) {
   Scale scale = scale_of(from);
   for (size_t i = 0; i < count; i++)
     values[i] = (values[i] - scale.zero) / scale.unit;
 }
 
-// Returns how many values were clipped. Exactly 1 has no code either, but is too common to count.
-static int64_t quantise(DspEncoding to, double *values, size_t count) {
+// Exactly 1 has no code either, but is too common to count.
+static int64_t count_clipped(DspEncoding to, const double *values, size_t count) {
+  size_t step = parts_per_sample(to);
+  int64_t clipped = 0;
+  for (size_t i = 0; i < count; i++)
+    clipped += !(fabs(values[i * step]) <= 1 && fabs(values[(i * step) + step - 1]) <= 1);
+  return clipped;
+}
+
+DSP_WIDEST_VECTORS static void quantise(DspEncoding to, double *values, size_t count) {
   // Adding and subtracting this rounds to nearest even, and unlike rint() vectorises everywhere.
   const double rounder = 0x1.8p52;
   Scale scale = scale_of(to);
   double lowest = parts[to.part].lowest;
   double highest = parts[to.part].limit - 1;
-  int64_t clipped = 0;
   for (size_t i = 0; i < count; i++) {
-    clipped += !(fabs(values[i]) <= 1);
     double code = scale.zero + (scale.unit * (isnan(values[i]) ? 0 : values[i]));
     code = code < lowest ? lowest : code;
     code = code > highest ? highest : code;
     values[i] = (code + rounder) - rounder;
   }
-  return clipped;
 }
 
 static bool holds(const PartInfo *part, double value) {
@@ -179,10 +208,20 @@ static bool needs_checking(DspPart from, DspPart to) {
   return parts[from].lowest < parts[to].lowest || parts[from].limit > parts[to].limit;
 }
 
+// A quick look, which vectorises, for what nearly always holds.
+DSP_WIDEST_VECTORS static bool all_below(double limit, const double *values, size_t count) {
+  int64_t others = 0;
+  for (size_t i = 0; i < count; i++)
+    others += fabs(values[i]) >= limit;
+  return others == 0;
+}
+
 static bool check_values(const DspConversion *conversion, const double *values, size_t count) {
   if (!needs_checking(conversion->from.part, conversion->to.part))
     return true;
   const PartInfo *part = &parts[conversion->to.part];
+  if (!part->is_integer && all_below(part->limit, values, count))
+    return true;
   for (size_t i = 0; i < count; i++) {
     if (!holds(part, values[i]))
       return DSP_FAILURE(conversion->subject, "the value %.15g cannot be represented as %s",
@@ -206,10 +245,12 @@ static bool convert_through_doubles(DspConversion *conversion, const void *sourc
     add_imaginary_parts(values, count);
 
   size_t part_count = count * parts_per_sample(to);
-  if (to.is_full_scale && (from_fractions || conversion->always_scales))
-    conversion->clipped += quantise(to, values, part_count);
-  else if (!check_values(conversion, values, part_count))
+  if (to.is_full_scale && (from_fractions || conversion->always_scales)) {
+    conversion->clipped += count_clipped(to, values, count);
+    quantise(to, values, part_count);
+  } else if (!check_values(conversion, values, part_count)) {
     return false;
+  }
   narrow(to.part, values, target, part_count);
   return true;
 }
@@ -233,17 +274,23 @@ static bool is_long_integer(DspEncoding encoding) {
   return encoding.part == DSP_PART_I64 || encoding.part == DSP_PART_U64;
 }
 
+static bool has_same_values(DspEncoding from, DspEncoding to) {
+  return from.part == to.part && from.is_complex == to.is_complex &&
+         from.is_mid_rise == to.is_mid_rise;
+}
+
 static bool convert_in_host_order(DspConversion *conversion, const void *source, void *target,
                                   size_t count) {
   DspEncoding from = conversion->from;
   DspEncoding to = conversion->to;
-  if (from.part == to.part && from.is_complex == to.is_complex) {
+  if (has_same_values(from, to)) {
     memcpy(target, source, count * dsp_encoding_size(to));
     return true;
   }
   if (is_long_integer(from) && is_long_integer(to))
     return change_signedness(conversion, source, target, count);
-  return convert_through_doubles(conversion, source, target, count);
+  return dsp_pcm_convert(conversion, source, target, count) ||
+         convert_through_doubles(conversion, source, target, count);
 }
 
 static bool convert_chunk(DspConversion *conversion, const void *source, void *target,
@@ -253,7 +300,7 @@ static bool convert_chunk(DspConversion *conversion, const void *source, void *t
   long double unswapped[2 * CHUNK];
   if (from.is_swapped) {
     source = memcpy(unswapped, source, count * dsp_encoding_size(from));
-    swap_bytes((unsigned char *)unswapped, parts[from.part].size, count * parts_per_sample(from));
+    swap_bytes(unswapped, parts[from.part].size, count * parts_per_sample(from));
   }
   if (!convert_in_host_order(conversion, source, target, count))
     return false;
@@ -267,6 +314,11 @@ bool dsp_conversion_check(const DspConversion *conversion) {
     return DSP_FAILURE(conversion->subject, "complex values cannot be represented as %s",
                        parts[conversion->to.part].name);
   return true;
+}
+
+bool dsp_conversion_is_copy(const DspConversion *conversion) {
+  return has_same_values(conversion->from, conversion->to) &&
+         conversion->from.is_swapped == conversion->to.is_swapped;
 }
 
 bool dsp_conversion_apply(DspConversion *conversion, const void *source, void *target,

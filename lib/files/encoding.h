@@ -14,6 +14,7 @@ typedef enum {
   DSP_PART_BIT, // a byte that holds 0 or 1
   DSP_PART_I8,
   DSP_PART_I16,
+  DSP_PART_I24, // three bytes
   DSP_PART_I32,
   DSP_PART_I64,
   DSP_PART_U8,
@@ -31,6 +32,7 @@ typedef struct {
   bool is_complex;
   bool is_swapped;    // the byte order is not the host's
   bool is_full_scale; // integers whose range stands for [-1, 1)
+  bool is_mid_rise;   // and whose 0 lies between two codes, so that it stands for [-1, 1]
 } DspEncoding;
 
 DspEncoding dsp_encoding_of(DspElement element);
@@ -43,11 +45,14 @@ typedef struct {
   DspEncoding to;
   const DspSubject *subject;
   bool always_scales; // even a plain integer is an amplitude, not a code of a full-scale target
-  int64_t clipped;    // how many values have saturated so far
+  int64_t clipped;    // how many samples have saturated so far
 } DspConversion;
 
 // Checks what the encodings alone decide: complex samples never become real ones.
 bool dsp_conversion_check(const DspConversion *conversion);
+
+// Whether it would leave every byte as it is.
+bool dsp_conversion_is_copy(const DspConversion *conversion);
 
 // Converts `count` samples of a conversion that has passed the check.
 bool dsp_conversion_apply(DspConversion *conversion, const void *source, void *target,

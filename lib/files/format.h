@@ -5,7 +5,11 @@
 #define DSP_FILES_FORMAT_H
 
 #include "lib/files/encoding.h"
+#include "lib/files/staging.h"
 #include "lib/runtime/program.h"
+
+// As in WAV; an empty file could declare any number at no cost.
+enum { DSP_MAX_CHANNELS = 65535 };
 
 typedef struct DspFormat DspFormat;
 
@@ -16,13 +20,15 @@ typedef struct {
   int descriptor;
   // The element is the program's. The first length may be DSP_DYNAMIC.
   DspArray layout;
-  DspEncoding encoding; // of the samples that the codec gives or takes
-  double rate;          // in Hz; 0 if unknown
-  bool is_column_major; // only if the file is known to hold all that `layout` declares
-  int64_t sample_count; // in reading, what a regular file declares; in writing, those so far
-  size_t stored_size;   // in reading, the most bytes that a sample takes in the file
-  bool is_abandoned;    // it is a pipe whose reader has gone; what is written is dropped
-  void *state;          // the codec's own
+  DspEncoding encoding;    // of the samples that the codec gives or takes
+  double rate;             // in Hz; 0 if unknown
+  bool is_column_major;    // only if the file is known to hold all that `layout` declares
+  int64_t sample_count;    // in reading, what a regular file declares; in writing, those so far
+  size_t stored_size;      // in reading, the most bytes that a sample takes in the file
+  bool is_abandoned;       // it is a pipe whose reader has gone; what is written is dropped
+  bool takes_iq;           // in reading, two real channels may be given as one complex one
+  DspStagedFile companion; // in writing, a second file that is committed along with this one
+  void *state;             // the codec's own
 } DspFile;
 
 // Every function reports its own failure.
@@ -40,27 +46,38 @@ typedef struct {
   bool (*write)(DspFile *file, const void *samples, int64_t count);
   // Follows either start, even one that failed. May be NULL.
   bool (*finish)(DspFile *file);
-  bool is_audio;     // needs a rate, and has an axis of channels even when there is only one
-  bool is_shapeless; // records no shape, so it takes the parameter's
+  bool is_audio;     // needs a rate, and integer results are amplitudes
+  bool has_channels; // moves whole frames, and has an axis of channels even when there is only one
+  bool is_shapeless; // records no shape for one channel, so it takes the parameter's
+  bool has_sample_formats; // can store a result in several encodings
 } DspCodec;
 
 struct DspFormat {
   const char *ending;
   const DspCodec *codec;
-  DspEncoding encoding; // of a raw format
-  int container;        // of an audio format: libsndfile's major format
-  int64_t most_bytes;   // of an audio format: what its header can count; 0 for no limit
+  DspEncoding encoding;   // of a raw format, or one that has been asked for
+  bool has_sample_format; // --sample-format has set the encoding
+  bool is_assumed;        // nothing says that the file is raw
+  int container;          // of an audio format: libsndfile's major format
+  int64_t most_bytes;     // of an audio format: what its header can count; 0 for no limit
 };
 
 // Gives a file a zeroed state, and returns it; NULL after a failure.
 void *dsp_file_create_state(DspFile *file, size_t size);
 
+// Makes the layout [DSP_DYNAMIC, channels], or [DSP_DYNAMIC] for one.
+void dsp_file_set_channels(DspFile *file, int64_t channels);
+
 extern const DspCodec dsp_audio_codec;
 extern const DspCodec dsp_npy_codec;
 extern const DspCodec dsp_raw_codec;
+extern const DspCodec dsp_sigmf_codec;
 
 // The format that a path's ending names, in any letter case, or NULL.
 const DspFormat *dsp_format_of(const char *path);
+
+// The format that --format names: an ending, with its dot or without, or a datatype of raw samples.
+bool dsp_format_named(const char *name, DspFormat *format);
 
 // Elements as they lie in memory, for what has no ending: a device, or "-".
 DspFormat dsp_bare_format(DspElement element);
@@ -70,7 +87,7 @@ bool dsp_path_is_standard(const char *path);
 
 // All known endings, separated by spaces, for messages.
 typedef struct {
-  char text[256];
+  char text[512];
 } DspEndings;
 
 DspEndings dsp_format_endings(void);

@@ -11,8 +11,7 @@
 #include <unistd.h>
 
 enum {
-  MAX_CHANNELS = 65535, // as in WAV; an empty file can declare any number at no cost
-  USUAL_CHANNELS = 64,  // more than this, with fewer samples, suggests a transposed array
+  USUAL_CHANNELS = 64, // more than this, with fewer samples, suggests a transposed array
   MAX_SAMPLE_SIZE = 2 * sizeof(long double),
 };
 
@@ -22,7 +21,7 @@ static bool split_channels(DspReader *reader) {
   if (channel->rank < 2)
     return true;
   reader->file_channels = channel->shape[--channel->rank];
-  if (reader->file_channels < 1 || reader->file_channels > MAX_CHANNELS)
+  if (reader->file_channels < 1 || reader->file_channels > DSP_MAX_CHANNELS)
     return DSP_FAILURE(&reader->subject, "has %jd channels; the layout must be [samples, channels]",
                        (intmax_t)reader->file_channels);
   if (reader->file_channels > USUAL_CHANNELS && channel->shape[0] != DSP_DYNAMIC &&
@@ -56,7 +55,7 @@ static bool create_channels(DspReader *reader, const char *selector) {
 
 static bool create_blocks(DspReader *reader) {
   const DspFile *file = &reader->file;
-  int64_t frame = file->format->codec->is_audio ? file->layout.shape[1] : reader->file_channels;
+  int64_t frame = file->format->codec->has_channels ? file->layout.shape[1] : reader->file_channels;
   reader->block_samples = dsp_block_frames(frame) * frame;
   size_t size = (size_t)reader->block_samples * MAX_SAMPLE_SIZE;
   reader->block = malloc(size);
@@ -66,6 +65,8 @@ static bool create_blocks(DspReader *reader) {
 
 static bool start(DspReader *reader, const char *selector) {
   DspFile *file = &reader->file;
+  file->takes_iq =
+      dsp_encoding_of(file->layout.element).is_complex && reader->type->rank < 2 && !selector;
   if (!file->format->codec->start_reading(file) || !create_channels(reader, selector))
     return false;
   reader->conversion = (DspConversion){.from = file->encoding,
@@ -86,17 +87,8 @@ static int open_input(const DspSubject *subject) {
   return descriptor;
 }
 
-static DspFormat input_format(const char *path, DspElement element) {
-  const DspFormat *format = dsp_format_of(path);
-  if (format)
-    return *format;
-  // libsndfile knows many more formats than the table lists, and tells them by their content.
-  return dsp_path_is_standard(path) ? dsp_bare_format(element)
-                                    : (DspFormat){.codec = &dsp_audio_codec};
-}
-
-DspReader *dsp_reader_open(DspSignal *signal, const DspArray *type, const char *selector,
-                           const DspSubject *subject) {
+DspReader *dsp_reader_open(DspSignal *signal, const DspArray *type, DspFormat format,
+                           const char *selector, const DspSubject *subject) {
   size_t path_size = strlen(subject->path) + 1;
   DspReader *reader = malloc(sizeof *reader + path_size);
   if (!reader) {
@@ -107,7 +99,7 @@ DspReader *dsp_reader_open(DspSignal *signal, const DspArray *type, const char *
                                  .subject = &reader->subject,
                                  .descriptor = open_input(subject),
                                  .layout = {.element = type->element}},
-                        .format = input_format(subject->path, type->element),
+                        .format = format,
                         .subject = *subject,
                         .type = type,
                         .signal = signal,
@@ -131,6 +123,10 @@ void dsp_reader_close(DspReader *reader) {
   free(reader);
 }
 
+void dsp_reader_count_into(DspReader *reader, _Atomic int64_t *count) {
+  reader->count = count;
+}
+
 int64_t dsp_reader_length(const DspReader *reader) {
   return dsp_file_bytes_left(&reader->file) == DSP_DYNAMIC
              ? DSP_DYNAMIC
@@ -146,34 +142,67 @@ static bool make_room(DspReader *reader, int64_t more) {
   return dsp_signal_reserve(reader->signal, reader->capacity, &reader->subject);
 }
 
-static bool append_frames(DspReader *reader, int64_t frames) {
-  const DspSignal *signal = reader->signal;
-  size_t source_size = dsp_encoding_size(reader->conversion.from);
-  size_t offset = (size_t)reader->length * dsp_encoding_size(reader->conversion.to);
-  for (int32_t i = 0; i < signal->channel_count; i++) {
-    const char *samples = reader->block + ((size_t)(reader->first_channel + i) * source_size);
-    if (reader->file_channels > 1) {
-      dsp_copy_strided(reader->scratch, 1, samples, (size_t)reader->file_channels, (size_t)frames,
-                       source_size);
-      samples = reader->scratch;
-    }
-    if (!dsp_conversion_apply(&reader->conversion, samples,
-                              (char *)signal->channel_data[i] + offset, (size_t)frames))
-      return false;
+static char *end_of_channel(const DspReader *reader, int32_t channel) {
+  return (char *)reader->signal->channel_data[channel] +
+         ((size_t)reader->length * dsp_encoding_size(reader->conversion.to));
+}
+
+// The other channels are not converted, since they may hold values that the parameter cannot.
+static bool append_one_channel(DspReader *reader, int64_t frames) {
+  size_t size = dsp_encoding_size(reader->conversion.from);
+  const char *samples = reader->block + ((size_t)reader->first_channel * size);
+  if (reader->file_channels > 1) {
+    dsp_copy_strided(reader->scratch, 1, samples, (size_t)reader->file_channels, (size_t)frames,
+                     size);
+    samples = reader->scratch;
   }
-  reader->length += frames;
+  return dsp_conversion_apply(&reader->conversion, samples, end_of_channel(reader, 0),
+                              (size_t)frames);
+}
+
+static bool append_all_channels(DspReader *reader, int64_t frames) {
+  size_t size = dsp_encoding_size(reader->conversion.to);
+  size_t channels = (size_t)reader->file_channels;
+  bool is_copy = dsp_conversion_is_copy(&reader->conversion);
+  if (!is_copy && !dsp_conversion_apply(&reader->conversion, reader->block, reader->scratch,
+                                        (size_t)frames * channels))
+    return false;
+  const char *samples = is_copy ? reader->block : reader->scratch;
+  for (size_t i = 0; i < channels; i++)
+    dsp_copy_strided(end_of_channel(reader, (int32_t)i), 1, samples + (i * size), channels,
+                     (size_t)frames, size);
   return true;
+}
+
+// Returns how many samples of the file it has appended, or -1.
+static int64_t append_block(DspReader *reader, int64_t wanted) {
+  DspFile *file = &reader->file;
+  if (!make_room(reader, wanted / reader->file_channels))
+    return -1;
+  if (reader->file_channels == 1 && dsp_conversion_is_copy(&reader->conversion))
+    return file->format->codec->read(file, end_of_channel(reader, 0), wanted);
+  int64_t count = file->format->codec->read(file, reader->block, wanted);
+  bool keeps_several = reader->signal->channel_count > 1;
+  return count >= 0 && (keeps_several ? append_all_channels
+                                      : append_one_channel)(reader, count / reader->file_channels)
+             ? count
+             : -1;
+}
+
+static void count_frames(const DspReader *reader, int64_t frames) {
+  if (reader->count)
+    *reader->count += frames * reader->signal->channel_count;
 }
 
 // Appends so many samples of the file, or all that are left.
 static bool read_row_major(DspReader *reader, int64_t samples) {
-  DspFile *file = &reader->file;
   while (samples > 0 && !reader->has_ended) {
     int64_t wanted = dsp_least(samples, reader->block_samples);
-    int64_t count = file->format->codec->read(file, reader->block, wanted);
-    int64_t frames = count / reader->file_channels;
-    if (count < 0 || !make_room(reader, frames) || !append_frames(reader, frames))
+    int64_t count = append_block(reader, wanted);
+    if (count < 0)
       return false;
+    reader->length += count / reader->file_channels;
+    count_frames(reader, count / reader->file_channels);
     reader->has_ended = count < wanted;
     samples -= count;
   }
@@ -186,6 +215,7 @@ static bool read_column_major(DspReader *reader, int64_t most) {
   if (!make_room(reader, dsp_array_count(channel)))
     return false;
   reader->length = dsp_array_count(channel);
+  count_frames(reader, reader->length);
   return dsp_reader_read_columns(reader);
 }
 
@@ -195,11 +225,12 @@ static void adopt_axes(const DspReader *reader) {
   DspArray *channel = &reader->signal->channel;
   const DspCodec *codec = reader->format.codec;
   int64_t row = dsp_row_size(type);
-  if (codec->is_shapeless && type->rank > 1 && row > 0 && reader->length % row == 0) {
+  if (codec->is_shapeless && channel->rank == 1 && type->rank > 1 && row > 0 &&
+      reader->length % row == 0) {
     memcpy(channel->shape, type->shape, sizeof channel->shape);
     channel->rank = type->rank;
     channel->shape[0] = DSP_DYNAMIC;
-  } else if (codec->is_audio && type->rank == 2 && channel->rank == 1) {
+  } else if (codec->has_channels && type->rank == 2 && channel->rank == 1) {
     channel->shape[channel->rank++] = 1;
   }
 }

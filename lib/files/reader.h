@@ -3,6 +3,7 @@
 #ifndef DSP_FILES_READER_H
 #define DSP_FILES_READER_H
 
+#include "lib/files/format.h"
 #include "lib/files/signal.h"
 
 typedef struct DspReader DspReader;
@@ -10,9 +11,12 @@ typedef struct DspReader DspReader;
 // Opens the file at `subject->path`, and gives a zeroed signal its rate and its channels, which
 // will have the given type. `selector` picks one channel, unless it is NULL. The signal and the
 // type outlive the reader. Returns NULL after a failure; release the signal in either case.
-DspReader *dsp_reader_open(DspSignal *signal, const DspArray *type, const char *selector,
-                           const DspSubject *subject);
+DspReader *dsp_reader_open(DspSignal *signal, const DspArray *type, DspFormat format,
+                           const char *selector, const DspSubject *subject);
 void dsp_reader_close(DspReader *reader);
+
+// Adds the samples that are read from now on to a count, unless that is NULL.
+void dsp_reader_count_into(DspReader *reader, _Atomic int64_t *count);
 
 // The samples in each channel of the signal, as far as the file declares them; DSP_DYNAMIC for a
 // pipe.

@@ -18,9 +18,10 @@ struct DspReader {
   int64_t capacity;
   int64_t rows_read;
   bool has_ended;
-  int64_t block_samples; // read at a time: whole frames, even where the channels stay interleaved
-  char *block;           // samples as the codec gives them
-  char *scratch;         // one channel of a block
+  _Atomic int64_t *count; // may be NULL
+  int64_t block_samples;  // read at a time: whole frames, even where the channels stay interleaved
+  char *block;            // samples as the codec gives them
+  char *scratch;          // one channel of a block, or the block converted
   char path[];
 };
 

@@ -3,8 +3,16 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
+
+void dsp_erase_progress(void) {
+  if (isatty(STDERR_FILENO))
+    fputs(DSP_ERASE_LINE, stderr);
+}
 
 void dsp_report(const DspSubject *subject, const char *severity, const char *format, ...) {
+  flockfile(stderr);
+  dsp_erase_progress();
   fprintf(stderr, "%s: %s: ", subject->tool, severity);
   if (subject->path && subject->parameter)
     fprintf(stderr, "%s (parameter '%s'): ", subject->path, subject->parameter);
@@ -18,4 +26,5 @@ void dsp_report(const DspSubject *subject, const char *severity, const char *for
   vfprintf(stderr, format, arguments);
   va_end(arguments);
   fputc('\n', stderr);
+  funlockfile(stderr);
 }

@@ -12,6 +12,12 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) void
 dsp_report(const DspSubject *subject, const char *severity, const char *format, ...);
 
+// What a terminal takes for "erase from the cursor to the end of the line".
+#define DSP_ERASE_LINE "\033[K"
+
+// Makes way for a message, where a line of progress may stand.
+void dsp_erase_progress(void);
+
 #define DSP_REPORT_WARNING(subject, ...) dsp_report(subject, "warning", __VA_ARGS__)
 #define DSP_REPORT_ERROR(subject, ...) dsp_report(subject, "error", __VA_ARGS__)
 

@@ -1,6 +1,9 @@
 // The memory, shapes and interleaving of signals.
 #include "lib/files/signal.h"
 
+#include "lib/files/pages.h"
+#include "lib/files/vectors.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +27,7 @@ bool dsp_signal_reserve(DspSignal *signal, int64_t count, const DspSubject *subj
         reallocarray(signal->channel_data[i], room, dsp_element_size(signal->channel.element));
     if (!data)
       return DSP_NO_MEMORY(subject);
+    dsp_prefer_huge_pages(data);
     signal->channel_data[i] = data;
   }
   signal->channel.data = signal->channel_data[0];
@@ -54,10 +58,29 @@ static inline void copy_each(char *target, size_t target_stride, const char *sou
     memcpy(target + (i * target_stride * size), source + (i * source_stride * size), size);
 }
 
+DSP_WIDEST_VECTORS static void take_every_other(uint32_t *restrict target, const uint32_t *source,
+                                                size_t count) {
+  for (size_t i = 0; i < count; i++)
+    target[i] = source[2 * i];
+}
+
+DSP_WIDEST_VECTORS static void make_pairs(uint32_t *restrict target, const uint32_t *left,
+                                          const uint32_t *right, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    target[2 * i] = left[i];
+    target[(2 * i) + 1] = right[i];
+  }
+}
+
 void dsp_copy_strided(void *target, size_t target_stride, const void *source, size_t source_stride,
                       size_t count, size_t size) {
+  if (size == sizeof(uint32_t) && target_stride == 1 && source_stride == 2) { // stereo f32
+    take_every_other(target, source, count);
+    return;
+  }
   // With a constant size, each memcpy becomes a single move.
   switch (size) {
+  case 1: copy_each(target, target_stride, source, source_stride, count, 1); break;
   case 2: copy_each(target, target_stride, source, source_stride, count, 2); break;
   case 4: copy_each(target, target_stride, source, source_stride, count, 4); break;
   case 8: copy_each(target, target_stride, source, source_stride, count, 8); break;
@@ -73,6 +96,11 @@ static const void *gather_frames(const DspSignal *signal, int64_t first, int64_t
   size_t offset = (size_t)first * size;
   if (channels == 1)
     return (const char *)signal->channel_data[0] + offset;
+  if (channels == 2 && size == sizeof(uint32_t)) {
+    make_pairs((uint32_t *)block, (const uint32_t *)signal->channel_data[0] + first,
+               (const uint32_t *)signal->channel_data[1] + first, (size_t)frames);
+    return block;
+  }
   for (size_t i = 0; i < channels; i++)
     dsp_copy_strided(block + (i * size), channels, (const char *)signal->channel_data[i] + offset,
                      1, (size_t)frames, size);
@@ -82,8 +110,8 @@ static const void *gather_frames(const DspSignal *signal, int64_t first, int64_t
 bool dsp_signal_interleave(const DspSignal *signal, DspFrameVisitor *visit, void *context,
                            const DspSubject *subject) {
   int64_t step = dsp_block_frames(signal->channel_count);
-  char *block =
-      calloc((size_t)(step * signal->channel_count), dsp_element_size(signal->channel.element));
+  char *block = reallocarray(NULL, (size_t)(step * signal->channel_count),
+                             dsp_element_size(signal->channel.element));
   if (!block)
     return DSP_NO_MEMORY(subject);
   int64_t total = dsp_array_count(&signal->channel);

@@ -18,21 +18,33 @@ struct DspWriter {
   int64_t frame_size; // the codec takes multiples of this many samples
   int64_t pending;    // converted samples at the start of the block that make no whole frame yet
   char *block;
+  _Atomic int64_t *count; // may be NULL
 };
+
+static bool write_samples(DspWriter *writer, const void *samples, int64_t count) {
+  if (!writer->format.codec->write(&writer->file, samples, count))
+    return false;
+  writer->file.sample_count += count;
+  if (writer->count)
+    *writer->count += count;
+  return true;
+}
 
 static bool write_frames(void *context, const void *samples, int64_t frames) {
   DspWriter *writer = context;
   size_t size = dsp_encoding_size(writer->conversion.to);
   int64_t count = frames * writer->channel_count;
+  if (dsp_conversion_is_copy(&writer->conversion) && writer->pending == 0 &&
+      count % writer->frame_size == 0)
+    return write_samples(writer, samples, count);
   if (!dsp_conversion_apply(&writer->conversion, samples,
                             writer->block + ((size_t)writer->pending * size), (size_t)count))
     return false;
   count += writer->pending;
   writer->pending = count % writer->frame_size;
   count -= writer->pending;
-  if (!writer->format.codec->write(&writer->file, writer->block, count))
+  if (!write_samples(writer, writer->block, count))
     return false;
-  writer->file.sample_count += count;
   memmove(writer->block, writer->block + ((size_t)count * size), (size_t)writer->pending * size);
   return true;
 }
@@ -55,7 +67,7 @@ static bool start(DspWriter *writer) {
                                        .to = file->encoding,
                                        .subject = file->subject,
                                        .always_scales = file->format->codec->is_audio};
-  bool has_frames = file->format->codec->is_audio && file->layout.rank == 2;
+  bool has_frames = file->format->codec->has_channels && file->layout.rank == 2;
   writer->frame_size = has_frames ? file->layout.shape[1] : 1;
   int64_t room =
       (dsp_block_frames(writer->channel_count) * writer->channel_count) + writer->frame_size;
@@ -86,6 +98,10 @@ DspWriter *dsp_writer_open(const DspSignal *model, DspFormat format, const DspSu
   return NULL;
 }
 
+void dsp_writer_count_into(DspWriter *writer, _Atomic int64_t *count) {
+  writer->count = count;
+}
+
 bool dsp_writer_append(DspWriter *writer, const DspSignal *signal) {
   return dsp_signal_interleave(signal, write_frames, writer, &writer->subject);
 }
@@ -111,14 +127,17 @@ bool dsp_writer_finish(DspWriter *writer) {
 }
 
 bool dsp_writer_commit(DspWriter *writer) {
-  return dsp_staged_commit(&writer->staged, &writer->subject);
+  return dsp_staged_commit(&writer->file.companion, &writer->subject) &&
+         dsp_staged_commit(&writer->staged, &writer->subject);
 }
 
 void dsp_writer_close(DspWriter *writer) {
   if (!writer)
     return;
+  writer->file.is_abandoned = true; // completing it could only repeat a failure
   if (writer->file.descriptor >= 0)
     close_file(&writer->file);
+  dsp_staged_discard(&writer->file.companion);
   dsp_staged_discard(&writer->staged);
   free(writer->block);
   free(writer);

@@ -11,6 +11,8 @@ typedef struct DspWriter DspWriter;
 // Starts a file at `subject->path` for signals like `model`, whose first length is that of all of
 // them together, or DSP_DYNAMIC. The path outlives the writer. Returns NULL after a failure.
 DspWriter *dsp_writer_open(const DspSignal *model, DspFormat format, const DspSubject *subject);
+// Adds the samples that are written from now on to a count, unless that is NULL.
+void dsp_writer_count_into(DspWriter *writer, _Atomic int64_t *count);
 bool dsp_writer_append(DspWriter *writer, const DspSignal *signal);
 // Whether it writes to a pipe that no one reads any more, which is no failure.
 bool dsp_writer_is_abandoned(const DspWriter *writer);

@@ -1,7 +1,7 @@
 # What a compiled program needs at run time. It knows nothing of MLIR: built executables link it too.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(DSP_RUNTIME_DEPENDENCIES REQUIRED IMPORTED_TARGET sndfile fftw3 fftw3f)
+pkg_check_modules(DSP_RUNTIME_DEPENDENCIES REQUIRED IMPORTED_TARGET sndfile jansson fftw3 fftw3f)
 
 add_library(dsp_runtime STATIC
   bell.c
@@ -11,6 +11,7 @@ add_library(dsp_runtime STATIC
   executable.c
   fft.c
   firing.c
+  formats.c
   graph_job.c
   heap.c
   inputs.c
@@ -18,6 +19,7 @@ add_library(dsp_runtime STATIC
   literal.c
   main.c
   measure.c
+  meter.c
   outputs.c
   parameters.c
   pipeline.c
@@ -30,18 +32,28 @@ add_library(dsp_runtime STATIC
   stream.c
   threads.c
   ../files/audio.c
+  ../files/audio_sizes.c
+  ../files/audio_types.c
   ../files/audio_writing.c
   ../files/bytes.c
   ../files/columns.c
+  ../files/datatype.c
   ../files/encoding.c
+  ../files/extent.c
   ../files/format.c
   ../files/npy.c
+  ../files/pages.c
+  ../files/pcm.c
   ../files/raw.c
   ../files/reader.c
   ../files/report.c
+  ../files/sigmf.c
+  ../files/sigmf_writing.c
   ../files/signal.c
+  ../files/signature.c
   ../files/spool.c
   ../files/staging.c
+  ../files/tar.c
   ../files/writer.c
 )
 set_target_properties(dsp_runtime PROPERTIES

@@ -23,7 +23,11 @@ static void print_help(const char *tool, const DspSignature *signature) {
   printf("usage: %s [NAME=VALUE ...] [-o FILE ...] [--rate HZ]\n\n"
          "  NAME=VALUE  a number, a list such as [1,2], a file, or FILE:CHANNEL\n"
          "  -o FILE     once per result; without it, results are printed\n"
-         "  --rate HZ   the sample rate of audio outputs\n\n"
+         "  --rate HZ   the sample rate of audio and SigMF outputs\n"
+         "  --format NAME=FORMAT\n"
+         "              the format of a parameter's file, or of -o NAME, whatever its ending\n"
+         "  --sample-format TYPE\n"
+         "              how audio, SigMF and -o - store samples: u8, i16, i24, i32, f32, f64\n\n"
          "The FILE - is standard input or output, raw or with an ending as in -.wav\n"
          "Formats: %s\n",
          tool, dsp_format_endings().text);

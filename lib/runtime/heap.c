@@ -2,6 +2,7 @@
 // in every turn allocates once.
 #include "lib/runtime/heap.h"
 
+#include "lib/files/pages.h"
 #include "lib/runtime/support.h"
 
 #include <pthread.h>
@@ -63,6 +64,7 @@ static Block *allocate_block(DspHeap *heap, size_t bytes) {
   Block *block =
       capacity <= heap->budget ? aligned_alloc(ALIGNMENT, sizeof(Block) + capacity) : NULL;
   if (block) {
+    dsp_prefer_huge_pages(block);
     block->capacity = capacity;
     heap->budget -= capacity;
   }

@@ -2,6 +2,7 @@
 #include "lib/runtime/job_state.h"
 
 #include <math.h>
+#include <unistd.h>
 
 // Up to this many samples, eight arrays of f64 fit in the 64 MB that a run may take.
 static const double most_whole_samples = 1e6;
@@ -33,6 +34,20 @@ static int64_t rows_of(const DspJob *job, int32_t parameter) {
 static double samples_of(const DspJob *job, int32_t parameter) {
   int64_t length = length_of(job, parameter);
   return length == DSP_DYNAMIC ? INFINITY : (double)length * job->values[parameter].channel_count;
+}
+
+void dsp_job_start_meter(DspJob *job) {
+  // Results that are printed would run into its line.
+  if (job->outputs.count == 0 && isatty(STDOUT_FILENO))
+    return;
+  double expected = 0;
+  for (int32_t i = 0; i < job->signature->parameter_count; i++)
+    expected += job->readers[i] ? samples_of(job, i) : 0;
+  job->meter = dsp_meter_start(job->subject.tool, isfinite(expected) ? expected : 0);
+  for (int32_t i = 0; i < job->signature->parameter_count; i++) {
+    if (job->readers[i])
+      dsp_reader_count_into(job->readers[i], dsp_meter_input(job->meter));
+  }
 }
 
 bool dsp_job_is_long(const DspJob *job) {

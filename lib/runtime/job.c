@@ -1,4 +1,5 @@
 // A job's lifetime and its command-line arguments. Nothing here needs to know the program.
+#include "lib/files/datatype.h"
 #include "lib/runtime/job_state.h"
 
 #include <ctype.h>
@@ -22,6 +23,7 @@ void dsp_job_destroy(DspJob *job) {
   dsp_job_release_values(job);
   free((void *)job->assignments.items);
   free((void *)job->outputs.items);
+  free((void *)job->formats.items);
   free(job);
 }
 
@@ -89,6 +91,29 @@ static DspStatus take_rate(DspJob *job, const char *text) {
   return DSP_BAD_USAGE;
 }
 
+static DspStatus take_format(DspJob *job, const char *choice) {
+  const char *equals = strrchr(choice, '=');
+  DspFormat format;
+  if (equals && dsp_format_named(equals + 1, &format))
+    return append(job, &job->formats, choice);
+  DSP_REPORT_ERROR(&job->subject,
+                   "--format needs NAME=FORMAT, not '%s'; FORMAT is a datatype such as ci16_be, "
+                   "or one of the endings %s",
+                   choice, dsp_format_endings().text);
+  return DSP_BAD_USAGE;
+}
+
+static DspStatus take_sample_format(DspJob *job, const char *name) {
+  job->sample_format = name;
+  if (dsp_datatype_parse(name, &(DspDatatype){0}))
+    return DSP_OK;
+  DSP_REPORT_ERROR(&job->subject,
+                   "--sample-format needs u8, i8, i16, i24, i32, f32, f64, or a datatype of SigMF "
+                   "such as ci16_be, not '%s'",
+                   name);
+  return DSP_BAD_USAGE;
+}
+
 static DspStatus take_iterations(DspJob *job, const char *text) {
   char *end = NULL;
   job->iterations = strtoll(text, &end, 10);
@@ -104,7 +129,12 @@ typedef struct {
 } Option;
 
 static const Option options[] = {
-    {"-o", take_output}, {"--rate", take_rate}, {"--iterations", take_iterations}};
+    {"-o", take_output},
+    {"--rate", take_rate},
+    {"--format", take_format},
+    {"--sample-format", take_sample_format},
+    {"--iterations", take_iterations},
+};
 
 DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next) {
   const char *argument = argv[*next];

@@ -16,8 +16,8 @@ typedef struct DspJob DspJob;
 DspJob *dsp_job_create(const char *tool);
 void dsp_job_destroy(DspJob *job);
 
-// Takes the argument at argv[*next] if it is a job's (NAME=VALUE, -o FILE, --rate HZ, --iterations
-// N), and moves `next` past it; otherwise leaves `next` alone. The strings outlive the job.
+// Takes the argument at argv[*next] if it is a job's (NAME=VALUE, -o FILE, or an option such as
+// --rate HZ), and moves `next` past it; otherwise leaves `next` alone. The strings outlive the job.
 DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next);
 
 // The files named by -o.

@@ -1,13 +1,14 @@
 // The inside of a job, shared by the files that implement job.h: job.c takes the arguments,
-// parameters.c gives the parameters their values, inputs.c decides when files are read, run.c calls
-// a function, stream.c and graph_job.c drive a stream and a graph, and outputs.c delivers the
-// results.
+// parameters.c gives the parameters their values, formats.c decides what files hold, inputs.c
+// decides when files are read, run.c calls a function, stream.c and graph_job.c drive a stream and
+// a graph, and outputs.c delivers the results.
 #ifndef DSP_RUNTIME_JOB_STATE_H
 #define DSP_RUNTIME_JOB_STATE_H
 
 #include "lib/files/reader.h"
 #include "lib/files/writer.h"
 #include "lib/runtime/job.h"
+#include "lib/runtime/meter.h"
 
 #include <signal.h>
 
@@ -21,9 +22,11 @@ struct DspJob {
   DspSubject subject;        // for messages that concern no one file or parameter
   DspJobStrings assignments; // each NAME=VALUE
   DspJobStrings outputs;
-  double output_rate;  // from --rate, or 0
-  int64_t iterations;  // from --iterations, or 0
-  DspBackEnd back_end; // or zeros
+  DspJobStrings formats;     // each NAME=FORMAT of --format
+  const char *sample_format; // from --sample-format, or NULL
+  double output_rate;        // from --rate, or 0
+  int64_t iterations;        // from --iterations, or 0
+  DspBackEnd back_end;       // or zeros
 
   // The rest is set by binding.
   const DspSignature *signature;
@@ -31,7 +34,17 @@ struct DspJob {
   DspReader **readers;   // one for each parameter; NULL unless its file is yet to be read
   int32_t channel_count; // how many times the program runs
   double input_rate;     // of the files that have one, or 0
+  DspMeter *meter;       // while it runs; may be NULL
 };
+
+DspFormat dsp_job_input_format(const DspJob *job, const DspPort *port, const char *path);
+// An output whose format nothing names, such as /dev/null, takes the elements as they are.
+DspFormat dsp_job_output_format(const DspJob *job, int index, DspElement element);
+bool dsp_job_names_output_format(const DspJob *job, int index);
+
+// Check that each --format, and any --sample-format, applies to some file.
+bool dsp_job_check_format_names(const DspJob *job);
+bool dsp_job_check_sample_format(const DspJob *job, const DspSignature *signature);
 
 // The VALUE that the command line gives to a name, or NULL.
 const char *dsp_job_assigned_text(const DspJob *job, const char *name);
@@ -49,6 +62,9 @@ void dsp_job_release_values(DspJob *job);
 
 // Reads the rest of a parameter's file, if it has one open.
 bool dsp_job_read_whole(DspJob *job, int32_t parameter);
+
+// Starts the meter, on the files that are yet to be read.
+void dsp_job_start_meter(DspJob *job);
 
 // Reads the files that are not worth streaming.
 bool dsp_job_read_short_files(DspJob *job);

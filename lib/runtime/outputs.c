@@ -15,12 +15,6 @@ DspSubject dsp_job_output_subject(const DspJob *job, int index) {
                       .path = index < job->outputs.count ? job->outputs.items[index] : NULL};
 }
 
-// A device such as /dev/null has no ending, and takes the elements as they are.
-static DspFormat output_format(const char *path, DspElement element) {
-  const DspFormat *format = dsp_format_of(path);
-  return format ? *format : dsp_bare_format(element);
-}
-
 static bool check_output_name(const DspJob *job, int index) {
   DspSubject subject = dsp_job_output_subject(job, index);
   for (int i = 0; dsp_path_is_standard(subject.path) && i < index; i++) {
@@ -29,9 +23,10 @@ static bool check_output_name(const DspJob *job, int index) {
   }
   if (dsp_path_is_device(subject.path))
     return true;
-  if (!dsp_format_of(subject.path))
-    return DSP_FAILURE(&subject, "unknown output format; the ending must be one of %s",
-                       dsp_format_endings().text);
+  if (!dsp_job_names_output_format(job, index))
+    return DSP_FAILURE(
+        &subject, "unknown output format; the ending must be one of %s, or give --format %s=FORMAT",
+        dsp_format_endings().text, subject.path);
   for (int i = 0; i < index; i++) {
     if (strcmp(job->outputs.items[i], subject.path) == 0)
       return DSP_FAILURE(&subject, "is named for two results");
@@ -51,11 +46,11 @@ DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature
       return DSP_BAD_USAGE;
     DspSubject subject = dsp_job_output_subject(job, i);
     const DspArray *type = &signature->results[i].value;
-    DspFormat format = output_format(subject.path, type->element);
+    DspFormat format = dsp_job_output_format(job, i, type->element);
     if (!format.codec->accepts(&format, type, &subject))
       return DSP_BAD_INPUT;
   }
-  return DSP_OK;
+  return dsp_job_check_sample_format(job, signature) ? DSP_OK : DSP_BAD_USAGE;
 }
 
 double dsp_job_rate_ratio(const DspJob *job, const DspSignature *signature, int32_t index,
@@ -80,7 +75,7 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
   for (int i = 0; job->output_rate == 0 && i < job->outputs.count; i++) {
     DspSubject subject = dsp_job_output_subject(job, i);
     const DspPort *port = &signature->results[i];
-    if (output_format(subject.path, port->value.element).codec->is_audio &&
+    if (dsp_job_output_format(job, i, port->value.element).codec->is_audio &&
         (!has_base || port->rate_scale == 0)) {
       DSP_REPORT_ERROR(&subject, "the result's sample rate is not known; give it with --rate HZ");
       return DSP_BAD_USAGE;
@@ -133,7 +128,9 @@ bool dsp_job_open_output(const DspJob *job, DspOutputs *outputs, int index,
                          const DspSignal *model) {
   DspSubject subject = dsp_job_output_subject(job, index);
   outputs->writers[index] =
-      dsp_writer_open(model, output_format(subject.path, model->channel.element), &subject);
+      dsp_writer_open(model, dsp_job_output_format(job, index, model->channel.element), &subject);
+  if (outputs->writers[index])
+    dsp_writer_count_into(outputs->writers[index], dsp_meter_output(job->meter));
   return outputs->writers[index];
 }
 

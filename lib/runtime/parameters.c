@@ -88,7 +88,7 @@ static bool check_names(const DspJob *job, const DspSignature *signature) {
       ok = false;
     }
   }
-  return ok;
+  return ok && dsp_job_check_format_names(job);
 }
 
 static bool is_absent(const char *path) {
@@ -125,7 +125,8 @@ static bool read_value(DspJob *job, int32_t parameter) {
     DSP_REPORT_ERROR(&subject, "'%s' is not a number, and there is no such file", text);
   } else {
     subject.path = path;
-    job->readers[parameter] = dsp_reader_open(value, &port->value, selector, &subject);
+    job->readers[parameter] = dsp_reader_open(
+        value, &port->value, dsp_job_input_format(job, port, path), selector, &subject);
   }
   free(path);
   bool has_time = port->value.rank > 0 && port->value.shape[0] == DSP_DYNAMIC;

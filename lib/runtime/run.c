@@ -41,6 +41,7 @@ bool dsp_report_check(const DspSubject *subject, const DspProgram *program, int3
   if (code > 0 || code < -program->check_count)
     return DSP_FAILURE(subject, "the program failed with code %d", code);
   const DspCheck *check = &program->checks[-(code + 1)];
+  dsp_erase_progress();
   fprintf(stderr, "%s: error: ", check->position);
   print_message(check->message, call->details);
   fputs(check->excerpt, stderr);
@@ -156,6 +157,18 @@ static bool complete_value(DspJob *job, const DspPort *port) {
   return port->is_streamed || dsp_job_read_whole(job, parameter);
 }
 
+static DspStatus read_and_run(DspJob *job, const DspProgram *program) {
+  const DspSignature *signature = &program->signature;
+  for (int32_t i = 0; i < signature->parameter_count; i++) {
+    if (!complete_value(job, &signature->parameters[i]))
+      return DSP_BAD_INPUT;
+  }
+  if (signature->kind == DSP_FUNCTION)
+    return run_function(job, program);
+  return (program->graph ? dsp_job_run_graph : dsp_job_run_stream)(job, program) ? DSP_OK
+                                                                                 : DSP_BAD_INPUT;
+}
+
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   const DspSignature *signature = &program->signature;
   if (job->iterations > 0 && (!program->graph || program->graph->input_count > 0)) {
@@ -165,12 +178,9 @@ DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   DspStatus status = dsp_job_check_rates(job, signature);
   if (status != DSP_OK)
     return status;
-  for (int32_t i = 0; i < signature->parameter_count; i++) {
-    if (!complete_value(job, &signature->parameters[i]))
-      return DSP_BAD_INPUT;
-  }
-  if (signature->kind == DSP_FUNCTION)
-    return run_function(job, program);
-  return (program->graph ? dsp_job_run_graph : dsp_job_run_stream)(job, program) ? DSP_OK
-                                                                                 : DSP_BAD_INPUT;
+  dsp_job_start_meter(job);
+  status = read_and_run(job, program);
+  dsp_meter_stop(job->meter, status == DSP_OK);
+  job->meter = NULL;
+  return status;
 }

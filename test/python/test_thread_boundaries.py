@@ -147,7 +147,8 @@ def test_generated_code_is_clean_under_thread_sanitizer(dsp):
     dsp.write("main.c", SANITIZED_MAIN)
     sanitized = [ROOT / f"lib/runtime/{name}.c" for name in ("heap", "pipeline", "threads")]
     dsp.execute("clang-22", "-fsanitize=thread", "-D_GNU_SOURCE", f"-I{ROOT}", "main.c", "steps.ll",
-                *sanitized, RUNTIME, "-lsndfile", "-lfftw3", "-lfftw3f", "-lm", "-o", "sanitized")
+                *sanitized, RUNTIME, "-lsndfile", "-ljansson", "-lfftw3", "-lfftw3f", "-lm",
+                "-o", "sanitized")
     outcome = dsp.run_built("sanitized", {"in": X}, results=1)
     assert outcome.stderr == ""
     assert_matches(outcome.results[0], np.cumsum(3 * evens(np.cumsum(X))))
