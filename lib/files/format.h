@@ -5,6 +5,7 @@
 #define DSP_FILES_FORMAT_H
 
 #include "lib/files/encoding.h"
+#include "lib/files/options.h"
 #include "lib/files/staging.h"
 #include "lib/runtime/program.h"
 
@@ -18,6 +19,10 @@ typedef struct {
   const DspFormat *format;
   const DspSubject *subject;
   int descriptor;
+  const DspArray *type;    // in reading, the parameter's
+  const char *selector;    // while reading starts, what follows the file's name, or NULL
+  int32_t channel_count;   // in writing, how many runs of the program share the last axis
+  double rate_uncertainty; // as a fraction, where the rate comes from rounded times
   // The element is the program's. The first length may be DSP_DYNAMIC.
   DspArray layout;
   DspEncoding encoding;    // of the samples that the codec gives or takes
@@ -37,6 +42,9 @@ typedef struct {
   bool (*start_reading)(DspFile *file);
   // Returns how many samples it read, which is less than `count` only at the end, or -1.
   int64_t (*read)(DspFile *file, void *samples, int64_t count);
+  // Waits until some samples can be read, and returns how many, or -1. Needed only if their bytes
+  // do not tell.
+  int64_t (*await)(DspFile *file);
   // Makes this sample the next to be read. Needed only for column-major files.
   bool (*seek)(DspFile *file, int64_t sample);
   // Whether a result of this type can be written. Its lengths may be DSP_DYNAMIC.
@@ -50,16 +58,20 @@ typedef struct {
   bool has_channels; // moves whole frames, and has an axis of channels even when there is only one
   bool is_shapeless; // records no shape for one channel, so it takes the parameter's
   bool has_sample_formats; // can store a result in several encodings
+  bool takes_selector;     // picks the column itself
 } DspCodec;
 
 struct DspFormat {
   const char *ending;
   const DspCodec *codec;
-  DspEncoding encoding;   // of a raw format, or one that has been asked for
-  bool has_sample_format; // --sample-format has set the encoding
-  bool is_assumed;        // nothing says that the file is raw
-  int container;          // of an audio format: libsndfile's major format
-  int64_t most_bytes;     // of an audio format: what its header can count; 0 for no limit
+  DspEncoding encoding;          // of a raw format, or one that has been asked for
+  bool has_sample_format;        // --sample-format has set the encoding
+  bool is_assumed;               // nothing says that the file is raw
+  int container;                 // of an audio format: libsndfile's major format
+  int64_t most_bytes;            // of an audio format: what its header can count; 0 for no limit
+  char delimiter;                // of a text format, in writing
+  const char *terminal;          // of a picture format: gnuplot's name for it
+  const DspFileOptions *options; // the job's; text and pictures need them
 };
 
 // Gives a file a zeroed state, and returns it; NULL after a failure.
@@ -70,8 +82,10 @@ void dsp_file_set_channels(DspFile *file, int64_t channels);
 
 extern const DspCodec dsp_audio_codec;
 extern const DspCodec dsp_npy_codec;
+extern const DspCodec dsp_picture_codec;
 extern const DspCodec dsp_raw_codec;
 extern const DspCodec dsp_sigmf_codec;
+extern const DspCodec dsp_text_codec;
 
 // The format that a path's ending names, in any letter case, or NULL.
 const DspFormat *dsp_format_of(const char *path);

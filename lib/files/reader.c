@@ -45,6 +45,7 @@ static bool create_channels(DspReader *reader, const char *selector) {
   DspSignal *signal = reader->signal;
   signal->channel = reader->file.layout;
   signal->rate = reader->file.rate;
+  signal->rate_uncertainty = reader->file.rate_uncertainty;
   bool runs_per_channel = reader->type->rank == 1 && signal->channel.rank == 2;
   if ((selector || runs_per_channel) && !split_channels(reader))
     return false;
@@ -67,7 +68,10 @@ static bool start(DspReader *reader, const char *selector) {
   DspFile *file = &reader->file;
   file->takes_iq =
       dsp_encoding_of(file->layout.element).is_complex && reader->type->rank < 2 && !selector;
-  if (!file->format->codec->start_reading(file) || !create_channels(reader, selector))
+  file->type = reader->type;
+  file->selector = selector;
+  if (!file->format->codec->start_reading(file) ||
+      !create_channels(reader, file->format->codec->takes_selector ? NULL : selector))
     return false;
   reader->conversion = (DspConversion){.from = file->encoding,
                                        .to = dsp_encoding_of(file->layout.element),
@@ -251,8 +255,11 @@ static bool read_arrived_rows(DspReader *reader, int64_t most) {
   if (row == 0)
     return DSP_FAILURE(&reader->subject, "cannot be read as items that hold nothing");
   int64_t row_samples = row * reader->file_channels;
-  int64_t rows = dsp_least(most, dsp_file_await_samples(&reader->file) / row_samples);
-  if (!read_row_major(reader, (rows > 0 ? rows : 1) * row_samples))
+  const DspCodec *codec = reader->format.codec;
+  int64_t arrived =
+      codec->await ? codec->await(&reader->file) : dsp_file_await_samples(&reader->file);
+  int64_t rows = dsp_least(most, arrived / row_samples);
+  if (arrived < 0 || !read_row_major(reader, (rows > 0 ? rows : 1) * row_samples))
     return false;
   reader->signal->channel.shape[0] = reader->length / row;
   return reader->length % row == 0 ||

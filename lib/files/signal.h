@@ -6,10 +6,11 @@
 #include "lib/runtime/program.h"
 
 typedef struct {
-  DspArray channel;      // the first channel; the others have the same type and shape
-  void **channel_data;   // NULL while the signal has no value
-  int32_t channel_count; // above 1, the signal as a whole has a last axis of this length
-  double rate;           // in Hz; 0 if unknown
+  DspArray channel;        // the first channel; the others have the same type and shape
+  void **channel_data;     // NULL while the signal has no value
+  int32_t channel_count;   // above 1, the signal as a whole has a last axis of this length
+  double rate;             // in Hz; 0 if unknown
+  double rate_uncertainty; // as a fraction of it
 } DspSignal;
 
 // Gives a signal its channels, each with NULL for data.

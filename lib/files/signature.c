@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <math.h>
+#include <sndfile.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,6 +41,19 @@ const DspFormat *dsp_peek_format(int descriptor) {
   off_t position = lseek(descriptor, 0, SEEK_CUR);
   return format_starting(bytes, position < 0 ? peek_pipe(descriptor, bytes, sizeof bytes)
                                              : pread(descriptor, bytes, sizeof bytes, position));
+}
+
+bool dsp_path_holds_audio(const char *path) {
+  int descriptor = dsp_path_is_device(path) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return false;
+  // The byte order mark of UTF-16 would pass for the start of an MP3 frame.
+  char start[2];
+  bool may_be = pread(descriptor, start, sizeof start, 0) == sizeof start &&
+                memcmp(start, "\xff\xfe", 2) != 0;
+  close(descriptor);
+  SNDFILE *sound = may_be ? sf_open(path, SFM_READ, &(SF_INFO){0}) : NULL;
+  return sound && sf_close(sound) == 0;
 }
 
 // Integers read as floats have exponents all over the range, and most of them near its ends.

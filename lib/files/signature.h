@@ -8,6 +8,9 @@
 // bytes of a pipe, and takes none.
 const DspFormat *dsp_peek_format(int descriptor);
 
+// Whether libsndfile knows the content of a regular file.
+bool dsp_path_holds_audio(const char *path);
+
 // Checks the first bytes of a file that is only assumed to hold raw elements. A signature is an
 // error, and floats that no signal has get a warning.
 bool dsp_check_assumed_raw(const DspFile *file, const void *bytes, size_t size);

@@ -87,6 +87,7 @@ DspWriter *dsp_writer_open(const DspSignal *model, DspFormat format, const DspSu
   *writer = (DspWriter){.file = {.format = &writer->format,
                                  .subject = &writer->subject,
                                  .layout = layout,
+                                 .channel_count = model->channel_count,
                                  .rate = model->rate},
                         .format = format,
                         .subject = *subject,

@@ -10,6 +10,7 @@ add_library(dsp_runtime STATIC
   engine.c
   executable.c
   fft.c
+  file_options.c
   firing.c
   formats.c
   graph_job.c
@@ -23,6 +24,7 @@ add_library(dsp_runtime STATIC
   outputs.c
   parameters.c
   pipeline.c
+  plots.c
   print.c
   progress.c
   queue.c
@@ -53,8 +55,36 @@ add_library(dsp_runtime STATIC
   ../files/signature.c
   ../files/spool.c
   ../files/staging.c
+  ../files/tape.c
   ../files/tar.c
   ../files/writer.c
+  ../pictures/codec.c
+  ../pictures/constellation.c
+  ../pictures/curves.c
+  ../pictures/fourier.c
+  ../pictures/gnuplot.c
+  ../pictures/grid.c
+  ../pictures/heat_map.c
+  ../pictures/impulse.c
+  ../pictures/page.c
+  ../pictures/picture.c
+  ../pictures/response.c
+  ../pictures/spectra.c
+  ../pictures/waveform.c
+  ../text/cells.c
+  ../text/codec.c
+  ../text/dialect.c
+  ../text/heading.c
+  ../text/labels.c
+  ../text/lines.c
+  ../text/notation.c
+  ../text/numbers.c
+  ../text/roles.c
+  ../text/rows.c
+  ../text/stamps.c
+  ../text/time_column.c
+  ../text/timing.c
+  ../text/writing.c
 )
 set_target_properties(dsp_runtime PROPERTIES
   POSITION_INDEPENDENT_CODE ON

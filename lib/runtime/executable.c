@@ -21,13 +21,17 @@ static void print_parameter(const DspPort *port) {
 
 static void print_help(const char *tool, const DspSignature *signature) {
   printf("usage: %s [NAME=VALUE ...] [-o FILE ...] [--rate HZ]\n\n"
-         "  NAME=VALUE  a number, a list such as [1,2], a file, or FILE:CHANNEL\n"
+         "  NAME=VALUE  a number, a list such as [1,2], a file, FILE:CHANNEL or FILE:COLUMN\n"
          "  -o FILE     once per result; without it, results are printed\n"
          "  --rate HZ   the sample rate of audio and SigMF outputs\n"
          "  --format NAME=FORMAT\n"
          "              the format of a parameter's file, or of -o NAME, whatever its ending\n"
          "  --sample-format TYPE\n"
-         "              how audio, SigMF and -o - store samples: u8, i16, i24, i32, f32, f64\n\n"
+         "              how audio, SigMF and -o - store samples: u8, i16, i24, i32, f32, f64\n"
+         "  --plot VIEW what a .png or .svg shows: waveform, heatmap, spectrum, spectrogram,\n"
+         "              response or constellation\n"
+         "  --decimal point|comma, --time s|ms|us|ns|none, --skip-lines N\n"
+         "              settle what a text file leaves open\n\n"
          "The FILE - is standard input or output, raw or with an ending as in -.wav\n"
          "Formats: %s\n",
          tool, dsp_format_endings().text);

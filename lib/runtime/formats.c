@@ -36,9 +36,13 @@ static bool find_by_ending(const char *path, DspFormat *format) {
   return found;
 }
 
-DspFormat dsp_job_input_format(const DspJob *job, const DspPort *port, const char *path) {
+static DspFormat input_format(const DspJob *job, const DspPort *port, const char *path) {
   DspFormat format;
-  if (find_chosen(job, port->name, &format) || find_by_ending(path, &format))
+  if (find_chosen(job, port->name, &format))
+    return format;
+  // ".dat" says little, and may well be audio.
+  if (find_by_ending(path, &format) &&
+      !(format.codec == &dsp_text_codec && dsp_path_holds_audio(path)))
     return format;
   // libsndfile knows many more formats than have an ending here, and tells them by their content.
   if (!dsp_path_is_standard(path))
@@ -52,6 +56,12 @@ DspFormat dsp_job_input_format(const DspJob *job, const DspPort *port, const cha
                   lseek(STDIN_FILENO, 0, SEEK_CUR) >= 0;
   const DspFormat *found = format.is_assumed && may_wait ? dsp_peek_format(STDIN_FILENO) : NULL;
   return found ? *found : format;
+}
+
+DspFormat dsp_job_input_format(const DspJob *job, const DspPort *port, const char *path) {
+  DspFormat format = input_format(job, port, path);
+  format.options = &job->options;
+  return format;
 }
 
 static bool find_output_format(const DspJob *job, int index, DspFormat *format) {
@@ -71,6 +81,7 @@ DspFormat dsp_job_output_format(const DspJob *job, int index, DspElement element
   bool is_bare = !find_output_format(job, index, &format);
   if (is_bare)
     format = dsp_bare_format(element);
+  format.options = &job->options;
   DspDatatype datatype;
   if (!job->sample_format || !(is_bare || format.codec->has_sample_formats) ||
       !dsp_datatype_parse(job->sample_format, &datatype))

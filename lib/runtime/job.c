@@ -133,6 +133,10 @@ static const Option options[] = {
     {"--rate", take_rate},
     {"--format", take_format},
     {"--sample-format", take_sample_format},
+    {"--decimal", dsp_job_take_decimal},
+    {"--time", dsp_job_take_time},
+    {"--skip-lines", dsp_job_take_skipped_lines},
+    {"--plot", dsp_job_take_view},
     {"--iterations", take_iterations},
 };
 

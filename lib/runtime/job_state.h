@@ -26,7 +26,8 @@ struct DspJob {
   const char *sample_format; // from --sample-format, or NULL
   double output_rate;        // from --rate, or 0
   int64_t iterations;        // from --iterations, or 0
-  DspBackEnd back_end;       // or zeros
+  DspFileOptions options;
+  DspBackEnd back_end; // or zeros
 
   // The rest is set by binding.
   const DspSignature *signature;
@@ -45,6 +46,19 @@ bool dsp_job_names_output_format(const DspJob *job, int index);
 // Check that each --format, and any --sample-format, applies to some file.
 bool dsp_job_check_format_names(const DspJob *job);
 bool dsp_job_check_sample_format(const DspJob *job, const DspSignature *signature);
+
+// --decimal, --time, --skip-lines and --plot.
+DspStatus dsp_job_take_decimal(DspJob *job, const char *text);
+DspStatus dsp_job_take_time(DspJob *job, const char *text);
+DspStatus dsp_job_take_skipped_lines(DspJob *job, const char *text);
+DspStatus dsp_job_take_view(DspJob *job, const char *text);
+
+// Checks that the outputs suit --plot.
+bool dsp_job_check_view(const DspJob *job, const DspSignature *signature);
+// The parameter that --plot=response gives a test signal to, or -1.
+int32_t dsp_job_probed_parameter(const DspJob *job, const DspSignature *signature);
+// Sets the title, and that signal, once the assignments have been read.
+bool dsp_job_prepare_pictures(DspJob *job);
 
 // The VALUE that the command line gives to a name, or NULL.
 const char *dsp_job_assigned_text(const DspJob *job, const char *name);

@@ -50,7 +50,9 @@ DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature
     if (!format.codec->accepts(&format, type, &subject))
       return DSP_BAD_INPUT;
   }
-  return dsp_job_check_sample_format(job, signature) ? DSP_OK : DSP_BAD_USAGE;
+  return dsp_job_check_sample_format(job, signature) && dsp_job_check_view(job, signature)
+             ? DSP_OK
+             : DSP_BAD_USAGE;
 }
 
 double dsp_job_rate_ratio(const DspJob *job, const DspSignature *signature, int32_t index,

@@ -97,13 +97,16 @@ static bool is_absent(const char *path) {
 
 // Cuts ":CHANNEL" off a path and returns the channel, unless the colon is part of the file's name.
 static const char *split_selector(char *path) {
-  char *colon = strrchr(path, ':');
-  if (!colon || strchr(colon, '/') || !is_absent(path))
-    return NULL;
-  *colon = '\0';
   if (!is_absent(path))
-    return colon + 1;
-  *colon = ':';
+    return NULL;
+  // The name of a column may hold colons and slashes too.
+  for (char *colon = strrchr(path, ':'); colon;
+       colon = memrchr(path, ':', (size_t)(colon - path))) {
+    *colon = '\0';
+    if (!is_absent(path))
+      return colon + 1;
+    *colon = ':';
+  }
   return NULL;
 }
 
@@ -141,7 +144,8 @@ static bool check_agreement(const DspJob *job, int later, const DspSignal *value
     const DspSignal *other = dsp_job_find_value(job, first);
     if (!other)
       continue;
-    if (other->rate > 0 && value->rate > 0 && other->rate != value->rate)
+    double leeway = value->rate * (value->rate_uncertainty + other->rate_uncertainty);
+    if (other->rate > 0 && value->rate > 0 && fabs(other->rate - value->rate) > leeway)
       return DSP_FAILURE(&job->subject,
                          "the inputs' sample rates differ: %s has %.10g Hz and %s has %.10g Hz",
                          first, other->rate, second, value->rate);
@@ -160,7 +164,7 @@ static bool read_assignment(DspJob *job, int index) {
   const DspSignal *value = &job->values[parameter];
   if (!read_value(job, parameter) || !check_agreement(job, index, value))
     return false;
-  if (value->rate > 0)
+  if (value->rate > 0 && (job->input_rate == 0 || value->rate_uncertainty == 0))
     job->input_rate = value->rate;
   if (value->channel_count > 1)
     job->channel_count = value->channel_count;
@@ -200,7 +204,7 @@ static bool check_all_given(const DspJob *job, const DspSignature *signature, bo
   for (int32_t i = 0; i < signature->parameter_count; i++) {
     const DspPort *port = &signature->parameters[i];
     if (port->value.data || dsp_job_assigned_text(job, port->name) ||
-        (may_have_rate && takes_input_rate(port)))
+        i == dsp_job_probed_parameter(job, signature) || (may_have_rate && takes_input_rate(port)))
       continue;
     ok = DSP_FAILURE(&job->subject, "missing a value for parameter '%s' (%s); give it as %s=VALUE",
                      port->name, dsp_array_type(&port->value).text, port->name);
@@ -234,6 +238,8 @@ DspStatus dsp_job_prepare(DspJob *job, const DspSignature *signature) {
     return status;
   if (!check_all_given(job, signature, job->input_rate > 0))
     return DSP_BAD_USAGE;
+  if (!dsp_job_prepare_pictures(job))
+    return DSP_BAD_INPUT;
   for (int32_t i = 0; i < signature->parameter_count; i++) {
     if (!job->values[i].channel_data &&
         !apply_fallback(job, &signature->parameters[i], &job->values[i]))

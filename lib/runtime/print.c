@@ -1,5 +1,7 @@
 // Prints arrays as text that reads back exactly. Users' objects link a private copy of this file,
 // so it uses nothing else of the runtime, and no heap.
+#include "lib/runtime/print.h"
+
 #include "lib/runtime/support.h"
 
 #include <float.h>
@@ -17,9 +19,9 @@ static bool reads_back(const char *text, double value, bool is_single) {
 }
 
 // `sign` is written before a number that has none of its own.
-static void print_real(double value, bool is_single, const char *sign) {
+static void print_real(FILE *stream, double value, bool is_single, const char *sign) {
   if (isnan(value)) {
-    printf("%snan", sign);
+    fprintf(stream, "%snan", sign);
     return;
   }
   // %g drops trailing zeros, so nothing is gained by trying fewer digits than always survive.
@@ -33,33 +35,33 @@ static void print_real(double value, bool is_single, const char *sign) {
   char *comma = strchr(text, ',');
   if (comma)
     *comma = '.';
-  printf("%s%s", signbit(value) ? "" : sign, text);
+  fprintf(stream, "%s%s", signbit(value) ? "" : sign, text);
 }
 
-static void print_complex(double real, double imaginary, bool is_single) {
-  print_real(real, is_single, "");
-  print_real(imaginary, is_single, "+");
-  putchar('j');
+static void print_complex(FILE *stream, double real, double imaginary, bool is_single) {
+  print_real(stream, real, is_single, "");
+  print_real(stream, imaginary, is_single, "+");
+  fputc('j', stream);
 }
 
-static void print_element(DspElement element, const void *data) {
+void dsp_print_element(FILE *stream, DspElement element, const void *data) {
   const float *singles = data;
   const double *doubles = data;
   switch (element) {
   case DSP_BOOL:
-  case DSP_BIT: printf("%d", *(const uint8_t *)data & 1); break;
-  case DSP_I8: printf("%" PRId8, *(const int8_t *)data); break;
-  case DSP_I16: printf("%" PRId16, *(const int16_t *)data); break;
-  case DSP_I32: printf("%" PRId32, *(const int32_t *)data); break;
-  case DSP_I64: printf("%" PRId64, *(const int64_t *)data); break;
-  case DSP_U8: printf("%" PRIu8, *(const uint8_t *)data); break;
-  case DSP_U16: printf("%" PRIu16, *(const uint16_t *)data); break;
-  case DSP_U32: printf("%" PRIu32, *(const uint32_t *)data); break;
-  case DSP_U64: printf("%" PRIu64, *(const uint64_t *)data); break;
-  case DSP_F32: print_real(singles[0], true, ""); break;
-  case DSP_F64: print_real(doubles[0], false, ""); break;
-  case DSP_CF32: print_complex(singles[0], singles[1], true); break;
-  case DSP_CF64: print_complex(doubles[0], doubles[1], false); break;
+  case DSP_BIT: fprintf(stream, "%d", *(const uint8_t *)data & 1); break;
+  case DSP_I8: fprintf(stream, "%" PRId8, *(const int8_t *)data); break;
+  case DSP_I16: fprintf(stream, "%" PRId16, *(const int16_t *)data); break;
+  case DSP_I32: fprintf(stream, "%" PRId32, *(const int32_t *)data); break;
+  case DSP_I64: fprintf(stream, "%" PRId64, *(const int64_t *)data); break;
+  case DSP_U8: fprintf(stream, "%" PRIu8, *(const uint8_t *)data); break;
+  case DSP_U16: fprintf(stream, "%" PRIu16, *(const uint16_t *)data); break;
+  case DSP_U32: fprintf(stream, "%" PRIu32, *(const uint32_t *)data); break;
+  case DSP_U64: fprintf(stream, "%" PRIu64, *(const uint64_t *)data); break;
+  case DSP_F32: print_real(stream, singles[0], true, ""); break;
+  case DSP_F64: print_real(stream, doubles[0], false, ""); break;
+  case DSP_CF32: print_complex(stream, singles[0], singles[1], true); break;
+  case DSP_CF64: print_complex(stream, doubles[0], doubles[1], false); break;
   }
 }
 
@@ -67,8 +69,8 @@ void dsp_print_elements(int32_t element, int64_t count, const void *data) {
   for (size_t i = 0; i < (size_t)count; i++) {
     if (i > 0)
       putchar(' ');
-    print_element((DspElement)element,
-                  (const char *)data + (i * dsp_element_size((DspElement)element)));
+    dsp_print_element(stdout, (DspElement)element,
+                      (const char *)data + (i * dsp_element_size((DspElement)element)));
   }
 }
 
