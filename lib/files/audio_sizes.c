@@ -56,7 +56,8 @@ static bool ends_cleanly(const DspFile *file, int64_t size) {
   if (rest <= CHUNK_HEADER_SIZE)
     return rest >= 0 && (size > 0 || rest == 0);
   unsigned char next[CHUNK_HEADER_SIZE + 1] = {0};
-  pread(file->descriptor, next, sizeof next, lseek(file->descriptor, 0, SEEK_CUR) + size);
+  if (pread(file->descriptor, next, sizeof next, lseek(file->descriptor, 0, SEEK_CUR) + size) < 0)
+    return false;
   // Not every writer pads an odd size.
   const unsigned char *header = next + (size % 2 == 1 && !isalpha(next[0]));
   bool is_chunk = field_value(header, (Field){NAME_SIZE, 4, is_rifx(file->state)}) < (uint64_t)rest;

@@ -139,6 +139,21 @@ void dsp_staged_discard(DspStagedFile *file) {
   *file = (DspStagedFile){0};
 }
 
+int64_t dsp_reserve_ahead(int descriptor, int64_t reserved) {
+  enum { SHORT_FILE = 1 << 20, STEP = 1 << 24 };
+  int64_t end = lseek(descriptor, 0, SEEK_CUR);
+  if (end < SHORT_FILE || end < reserved)
+    return reserved;
+  fallocate(descriptor, FALLOC_FL_KEEP_SIZE, end, STEP); // if it fails, writing is only slower
+  return end + STEP;
+}
+
+void dsp_release_reserve(int descriptor, int64_t reserved) {
+  struct stat status;
+  if (reserved > 0 && fstat(descriptor, &status) == 0)
+    (void)!ftruncate(descriptor, status.st_size);
+}
+
 int dsp_scratch_open(const DspSubject *subject) {
   int descriptor =
       subject->path && !dsp_path_is_device(subject->path) ? open_nameless(subject->path) : -1;

@@ -6,6 +6,7 @@
 #include "lib/files/report.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 // All zeros is a valid state, with nothing to commit or discard.
 typedef struct {
@@ -27,6 +28,12 @@ bool dsp_staged_commit(DspStagedFile *file, const DspSubject *subject);
 
 // Removes whatever has not been committed, and frees the paths.
 void dsp_staged_discard(DspStagedFile *file);
+
+// Asks the disk for room ahead of a long file's end, which is much cheaper than finding it for each
+// write. Takes and returns the offset up to which that has been done, at first 0.
+int64_t dsp_reserve_ahead(int descriptor, int64_t reserved);
+// Gives back what has not been used.
+void dsp_release_reserve(int descriptor, int64_t reserved);
 
 // Opens a file that has no name and ends with its descriptor, beside `subject->path` if it can.
 // Returns -1 after a failure.

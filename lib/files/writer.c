@@ -1,12 +1,16 @@
 // Interleaves and converts a signal block by block, and hands the blocks to a codec.
 #include "lib/files/writer.h"
 
+#include "lib/files/backlog.h"
 #include "lib/files/staging.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// After so many samples, a file is long enough to be worth a backlog.
+enum { SHORT_FILE = 1 << 20 };
 
 struct DspWriter {
   DspFile file; // its descriptor is -1 once it is finished
@@ -17,17 +21,34 @@ struct DspWriter {
   int64_t channel_count;
   int64_t frame_size; // the codec takes multiples of this many samples
   int64_t pending;    // converted samples at the start of the block that make no whole frame yet
+  int64_t reserved;   // see dsp_reserve_ahead
+  int64_t block_samples;
   char *block;
+  int64_t sent;           // samples so far, which may be in the backlog
+  DspBacklog *backlog;    // while there is one, the file belongs to its thread
   _Atomic int64_t *count; // may be NULL
 };
 
-static bool write_samples(DspWriter *writer, const void *samples, int64_t count) {
+static bool store_samples(void *context, const void *samples, int64_t count) {
+  DspWriter *writer = context;
+  if (writer->staged.target)
+    writer->reserved = dsp_reserve_ahead(writer->file.descriptor, writer->reserved);
   if (!writer->format.codec->write(&writer->file, samples, count))
     return false;
   writer->file.sample_count += count;
   if (writer->count)
     *writer->count += count;
   return true;
+}
+
+// A pipe gets no backlog, since its reader may be waiting for each sample.
+static bool write_samples(DspWriter *writer, const void *samples, int64_t count) {
+  if (writer->staged.target && writer->sent < SHORT_FILE && writer->sent + count >= SHORT_FILE)
+    writer->backlog = dsp_backlog_create(dsp_encoding_size(writer->conversion.to),
+                                         writer->block_samples, store_samples, writer);
+  writer->sent += count;
+  return writer->backlog ? dsp_backlog_append(writer->backlog, samples, count)
+                         : store_samples(writer, samples, count);
 }
 
 static bool write_frames(void *context, const void *samples, int64_t frames) {
@@ -69,9 +90,9 @@ static bool start(DspWriter *writer) {
                                        .always_scales = file->format->codec->is_audio};
   bool has_frames = file->format->codec->has_channels && file->layout.rank == 2;
   writer->frame_size = has_frames ? file->layout.shape[1] : 1;
-  int64_t room =
+  writer->block_samples =
       (dsp_block_frames(writer->channel_count) * writer->channel_count) + writer->frame_size;
-  writer->block = calloc((size_t)room, dsp_encoding_size(file->encoding));
+  writer->block = calloc((size_t)writer->block_samples, dsp_encoding_size(file->encoding));
   return writer->block || DSP_NO_MEMORY(file->subject);
 }
 
@@ -111,9 +132,11 @@ bool dsp_writer_is_abandoned(const DspWriter *writer) {
   return writer->file.is_abandoned;
 }
 
-static bool close_file(DspFile *file) {
+static bool close_file(DspWriter *writer) {
+  DspFile *file = &writer->file;
   const DspCodec *codec = file->format->codec;
   bool ok = !codec->finish || codec->finish(file);
+  dsp_release_reserve(file->descriptor, writer->reserved);
   if (close(file->descriptor) != 0 && ok)
     ok = DSP_FAILURE(file->subject, "cannot write: %s", strerror(errno));
   file->descriptor = -1;
@@ -121,10 +144,14 @@ static bool close_file(DspFile *file) {
 }
 
 bool dsp_writer_finish(DspWriter *writer) {
+  bool is_written = dsp_backlog_close(writer->backlog);
+  writer->backlog = NULL;
+  if (!is_written)
+    return false;
   if (writer->conversion.clipped > 0)
     DSP_REPORT_WARNING(&writer->subject, "clipped %jd of the samples to [-1, 1]",
                        (intmax_t)writer->conversion.clipped);
-  return close_file(&writer->file);
+  return close_file(writer);
 }
 
 bool dsp_writer_commit(DspWriter *writer) {
@@ -135,9 +162,10 @@ bool dsp_writer_commit(DspWriter *writer) {
 void dsp_writer_close(DspWriter *writer) {
   if (!writer)
     return;
+  dsp_backlog_close(writer->backlog);
   writer->file.is_abandoned = true; // completing it could only repeat a failure
   if (writer->file.descriptor >= 0)
-    close_file(&writer->file);
+    close_file(writer);
   dsp_staged_discard(&writer->file.companion);
   dsp_staged_discard(&writer->staged);
   free(writer->block);

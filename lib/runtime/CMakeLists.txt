@@ -37,6 +37,7 @@ add_library(dsp_runtime STATIC
   ../files/audio_sizes.c
   ../files/audio_types.c
   ../files/audio_writing.c
+  ../files/backlog.c
   ../files/bytes.c
   ../files/columns.c
   ../files/datatype.c

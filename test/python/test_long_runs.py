@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 import pytest
+from scipy.io import wavfile
 
 from harness import TIMEOUT_SECONDS, noise
 
@@ -53,14 +54,25 @@ def test_ctrl_c_leaves_the_earlier_file(dsp):
     assert sorted(os.listdir(dsp.directory)) == names
 
 
-@pytest.mark.parametrize("ending", ["wav", "flac", "npy", "i16", "sigmf-data", "sigmf"])
-def test_full_disk_leaves_the_earlier_file(dsp, copier, ending):
-    np.save(dsp / "x.npy", noise(50000, "f32") / 8)
+def test_long_file_replaces_its_own_input(dsp, copier):
+    x = noise((1000001, 3), "i16")
+    wavfile.write(dsp / "x.wav", 8000, x)
+    size = (dsp / "x.wav").stat().st_size
+    assert copier.copy("f32[]", "x.wav", "-o", "x.wav", "--sample-format=i16").stderr == ""
+    assert np.array_equal(wavfile.read(dsp / "x.wav")[1], x)
+    assert (dsp / "x.wav").stat().st_blocks * 512 < 1.5 * size
+
+
+@pytest.mark.parametrize("ending, room", [
+    *[(ending, 20000) for ending in ("wav", "flac", "npy", "i16", "sigmf-data", "sigmf")],
+    ("wav", 5000000), ("f32", 11999999)])
+def test_full_disk_leaves_the_earlier_file(dsp, copier, ending, room):
+    np.save(dsp / "x.npy", noise(3000000 if room > 20000 else 50000, "f32") / 8)
     output = dsp.write(f"y.{ending}", "old")
     done = subprocess.run(
         [copier.executable("f32[]"), "x=x.npy", "--rate=8000", "-o", output], cwd=dsp.directory,
         capture_output=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE,
-                                                                   (20000, 20000)))
+                                                                   (room, room)))
     assert done.returncode == 1 and done.stderr.count(b"error") == 1
     assert output.read_text() == "old"
     assert sorted(os.listdir(dsp.directory)) == ["x.npy", output.name]

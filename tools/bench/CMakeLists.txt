@@ -61,6 +61,7 @@ add_executable(
   sections/applications.c
   sections/command.c
   sections/fft.c
+  sections/files.c
   sections/fir.c
   sections/graphs.c
   sections/iir.c
