@@ -66,12 +66,12 @@ static bool measure(Scope *scope, const Row *row, int samples, int runs, Cost *c
   *cost = (Cost){.ours = INFINITY, .cp = INFINITY};
   // Writing the input back to the disk would otherwise fall into the timed runs.
   bool ok = make_input(scope, row, samples, input) &&
-            run_command(scope, WORDS("sync", input), &(Invocation){0});
+            run_command(scope, WORDS("/bin/sync", input), &(Invocation){0});
   for (int i = 0; ok && i < runs; i++) {
     Invocation cp = {0};
     Invocation ours = {0};
     remove(output);
-    ok = run_command(scope, WORDS("cp", "--reflink=never", input, output), &cp);
+    ok = run_command(scope, WORDS("/bin/cp", "--reflink=never", input, output), &cp);
     remove(output);
     ok = ok && run_command(scope, command, &ours);
     *cost = (Cost){fmin(cost->ours, ours.seconds), fmin(cost->cp, cp.seconds), ours.peak_bytes};
