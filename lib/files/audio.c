@@ -2,6 +2,7 @@
 #include "lib/files/audio.h"
 
 #include "lib/files/bytes.h"
+#include "lib/files/signature.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,8 +30,10 @@ static void choose_plain_encoding(DspFile *file) {
     file->encoding.part = DSP_PART_I8;
 }
 
-static bool open_sound(const DspFile *file) {
+static bool open_sound(DspFile *file) {
   DspAudio *audio = file->state;
+  if (dsp_peek_needs_seeking(file->descriptor) && !dsp_file_make_seekable(file))
+    return false;
   // libsndfile closes the descriptor of a file that it rejects, so it gets one of its own.
   audio->sound = sf_open_fd(dup(file->descriptor), SFM_READ, &audio->info, SF_TRUE);
   if (audio->sound)

@@ -4,7 +4,6 @@
 #include "lib/files/bytes.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -136,12 +135,30 @@ bool dsp_audio_find_size(const DspFile *file) {
   return true;
 }
 
+// An Ogg page is a header, a table of the sizes of its segments, and those.
+enum { PAGE_FLAGS = 5, PAGE_SEGMENTS = 26, PAGE_HEADER_SIZE = 27, LARGEST_PAGE = 65307 };
+
+static bool is_whole_last_page(const unsigned char *page, ssize_t available) {
+  enum { ENDS_STREAM = 4 };
+  if (memcmp(page, "OggS", NAME_SIZE) != 0 || !(page[PAGE_FLAGS] & ENDS_STREAM))
+    return false;
+  ssize_t size = PAGE_HEADER_SIZE + page[PAGE_SEGMENTS];
+  for (int i = 0; size <= available && i < page[PAGE_SEGMENTS]; i++)
+    size += page[PAGE_HEADER_SIZE + i];
+  return size <= available;
+}
+
 bool dsp_audio_lacks_last_page(const DspFile *file) {
   const DspAudio *audio = file->state;
   if ((audio->info.format & SF_FORMAT_TYPEMASK) != SF_FORMAT_OGG || !audio->info.seekable)
     return false;
-  // Ogg declares no length, and libsndfile tells of this only in its log.
-  char log[BUFSIZ] = "";
-  sf_command(audio->sound, SFC_GET_LOG_INFO, log, sizeof log);
-  return audio->info.frames == SF_COUNT_MAX || strcasestr(log, "end-of-stream");
+  unsigned char tail[LARGEST_PAGE];
+  int64_t end = lseek(file->descriptor, 0, SEEK_CUR) + dsp_file_bytes_left(file);
+  ssize_t size =
+      pread(file->descriptor, tail, sizeof tail, end > LARGEST_PAGE ? end - LARGEST_PAGE : 0);
+  for (ssize_t start = size - PAGE_HEADER_SIZE; start >= 0; start--) {
+    if (is_whole_last_page(tail + start, size - start))
+      return false;
+  }
+  return true;
 }

@@ -59,6 +59,24 @@ int64_t dsp_file_await_samples(const DspFile *file) {
   return bytes / (int64_t)file->stored_size;
 }
 
+bool dsp_file_make_seekable(DspFile *file) {
+  if (dsp_file_bytes_left(file) != DSP_DYNAMIC)
+    return true;
+  DspFile copy = {.subject = file->subject, .descriptor = dsp_scratch_open(file->subject)};
+  if (copy.descriptor < 0)
+    return false;
+  char bytes[1 << 16];
+  bool ok = true;
+  for (int64_t size = sizeof bytes; ok && size == sizeof bytes;) {
+    size = dsp_file_read_bytes(file, bytes, sizeof bytes);
+    ok = size >= 0 && dsp_file_write_bytes(&copy, bytes, (size_t)size);
+  }
+  close(file->descriptor);
+  file->descriptor = copy.descriptor;
+  lseek(file->descriptor, 0, SEEK_SET);
+  return ok;
+}
+
 bool dsp_file_can_rewind(const DspFile *file) {
   return lseek(file->descriptor, 0, SEEK_CUR) == 0 &&
          !(fcntl(file->descriptor, F_GETFL) & O_APPEND);

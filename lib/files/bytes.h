@@ -19,6 +19,10 @@ int64_t dsp_file_bytes_left(const DspFile *file);
 // INT64_MAX unless the file is a pipe or the like.
 int64_t dsp_file_await_samples(const DspFile *file);
 
+// For a format that must be read out of order: if the file is a pipe, puts a temporary file with
+// all the rest of it in its place.
+bool dsp_file_make_seekable(DspFile *file);
+
 // Whether a header that is written now can be written again later.
 bool dsp_file_can_rewind(const DspFile *file);
 

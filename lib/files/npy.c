@@ -137,7 +137,7 @@ static bool parse_order(DspFile *file, const char *text) {
          fail_malformed(file, "fortran_order");
 }
 
-static bool check_size(const DspFile *file) {
+static bool check_size(DspFile *file) {
   // Lengths of 0 are left out, so that no product of some of the lengths overflows later.
   int64_t size = (int64_t)dsp_encoding_size(file->encoding);
   int64_t bound = size;
@@ -146,11 +146,11 @@ static bool check_size(const DspFile *file) {
     if (length > 0 && __builtin_mul_overflow(bound, length, &bound))
       return fail_malformed(file, "shape");
   }
+  if (file->is_column_major && !dsp_file_make_seekable(file))
+    return false;
   int64_t available = dsp_file_bytes_left(file);
-  if (available == DSP_DYNAMIC)
-    return !file->is_column_major ||
-           DSP_FAILURE(file->subject, "Fortran order can be read only from a regular file");
-  return dsp_array_count(&file->layout) * size <= available || fail_truncated(file);
+  return available == DSP_DYNAMIC || dsp_array_count(&file->layout) * size <= available ||
+         fail_truncated(file);
 }
 
 static bool start_reading(DspFile *file) {

@@ -100,9 +100,8 @@ static bool read_count(const DspFile *file, const json_t *object, const char *ke
 static bool open_archive(DspFile *file) {
   DspTarMember meta;
   DspTarMember data;
-  if (dsp_file_bytes_left(file) == DSP_DYNAMIC)
-    return DSP_FAILURE(file->subject, "a SigMF archive can be read only from a regular file");
-  if (!dsp_tar_find(file, DSP_SIGMF_META, &meta) || !dsp_tar_find(file, DSP_SIGMF_DATA, &data))
+  if (!dsp_file_make_seekable(file) || !dsp_tar_find(file, DSP_SIGMF_META, &meta) ||
+      !dsp_tar_find(file, DSP_SIGMF_DATA, &data))
     return false;
   ((DspSigmf *)file->state)->extent.size = data.size;
   lseek(file->descriptor, data.offset, SEEK_SET);

@@ -56,6 +56,12 @@ bool dsp_path_holds_audio(const char *path) {
   return sound && sf_close(sound) == 0;
 }
 
+bool dsp_peek_needs_seeking(int descriptor) {
+  char bytes[SIGNATURE_SIZE + 1] = "";
+  peek_pipe(descriptor, bytes, SIGNATURE_SIZE);
+  return strcmp(bytes, "fLaC") == 0 || strcmp(bytes, "RF64") == 0;
+}
+
 // Integers read as floats have exponents all over the range, and most of them near its ends.
 static bool has_wild_floats(DspPart part, const void *bytes, size_t size) {
   enum { FEWEST = 16, MOST = 1024, WILD_SHARE = 16 };

@@ -11,6 +11,9 @@ const DspFormat *dsp_peek_format(int descriptor);
 // Whether libsndfile knows the content of a regular file.
 bool dsp_path_holds_audio(const char *path);
 
+// The same look, for whether it is audio that libsndfile cannot read from a pipe.
+bool dsp_peek_needs_seeking(int descriptor);
+
 // Checks the first bytes of a file that is only assumed to hold raw elements. A signature is an
 // error, and floats that no signal has get a warning.
 bool dsp_check_assumed_raw(const DspFile *file, const void *bytes, size_t size);

@@ -96,9 +96,15 @@ void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSign
 }
 
 bool dsp_job_flush(const DspJob *job) {
-  if (fflush(stdout) != 0)
-    return DSP_FAILURE(&job->subject, "cannot write to standard output: %s", strerror(errno));
-  return !ferror(stdout) || DSP_FAILURE(&job->subject, "cannot write to standard output");
+  bool is_flushed = fflush(stdout) == 0;
+  if (is_flushed && !ferror(stdout))
+    return true;
+  // As quiet as the signal would have been, had the caller not turned it off.
+  if (errno == EPIPE && job->outputs.count == 0)
+    return false;
+  if (is_flushed)
+    return DSP_FAILURE(&job->subject, "cannot write to standard output");
+  return DSP_FAILURE(&job->subject, "cannot write to standard output: %s", strerror(errno));
 }
 
 static bool print_frames(void *context, const void *samples, int64_t frames) {

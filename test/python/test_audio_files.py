@@ -79,7 +79,7 @@ def test_empty_wav_with_a_chunk_after_it(dsp, copier):
 def test_rf64(dsp, copier):
     dsp.write("a.wav", rf64())
     assert_matches(copier.read("f32[]", "a.wav"), VALUES, ulps=0)
-    assert b"regular file" in copier.pipe("f32[]", rf64(), "x=-").stderr
+    assert copier.pipe("f32[]", rf64(), "x=-", "-o", "-").stdout == VALUES.tobytes()
 
 
 def test_mu_law(dsp, copier):
@@ -107,10 +107,16 @@ def test_cut_off_file_gives_what_it_has(dsp, copier, ending):
     copier.copy("f32[]", noise(100000, "f32") / 8, "-o", name, "--rate", "44100")
     whole = copier.read("f32[]", name)
     content = (dsp / name).read_bytes()
+    assert copier.pipe("f32[]", content, "x=-", "-o", "-").stdout == whole.tobytes()
     dsp.write(name, content[:len(content) * 2 // 3])
     part = copier.read("f32[]", name, warning="cut off")
     assert 50000 < len(part) < 70000
     assert_matches(part, whole[:len(part)], ulps=0)
+
+
+def test_whole_ogg_files_get_no_warning(copier):
+    for path in sorted(Path("/usr/share/sounds/freedesktop/stereo").glob("d*.oga")):
+        copier.read("f32[]", path)
 
 
 def test_samples_narrower_than_their_bytes_are_refused(dsp, copier):

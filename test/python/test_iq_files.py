@@ -167,3 +167,5 @@ def test_npy_of_every_type_order_and_version(dsp, copier, code):
             stored = arrange(values.astype(values.dtype.newbyteorder(order)))
             np.lib.format.write_array(file, stored, (version, 0))
         assert_matches(copier.read("cf64[,,]", "a.npy"), np.complex128(values), ulps=0)
+        piped = copier.pipe("cf64[,,]", (dsp / "a.npy").read_bytes(), "x=-", "-o", "-")
+        assert piped.stdout == np.complex128(values).tobytes()
