@@ -69,8 +69,10 @@ static void print_curve(const DspPicture *picture, const DspCurve *curve, DspAxi
 void dsp_curves_draw(const DspPicture *picture, const DspCurve *curves, int64_t count, DspAxis x,
                      const char *label, DspRange range) {
   int64_t length = curves[0].length;
-  dsp_page_set_axis(picture, "x", x.label,
-                    (DspRange){x.start, x.start + ((double)(length - 1) * x.step)});
+  // The frame would hide a peak in the first sample or the last.
+  double extent = (double)(length - 1) * x.step;
+  double margin = length > 1 ? extent / 200 : x.step;
+  dsp_page_set_axis(picture, "x", x.label, (DspRange){x.start - margin, x.start + extent + margin});
   dsp_page_set_axis(picture, "y", label, range);
   for (int64_t i = 0; i < count; i++)
     fprintf(picture->script, "%s '-' with %s title '%s'", i > 0 ? "," : "plot",

@@ -23,7 +23,7 @@ static const char style[] =
     "set tics out nomirror scale 0.6\n"
     "set format '%.9g'\n"
     "set grid linetype 1 linecolor rgb '#e4e4e4'\n"
-    "set key top right horizontal opaque samplen 2\n"
+    "set key tmargin right horizontal samplen 2\n"
     "set linetype 1 linecolor rgb '#0072b2'\n"
     "set linetype 2 linecolor rgb '#d55e00'\n"
     "set linetype 3 linecolor rgb '#009e73'\n"

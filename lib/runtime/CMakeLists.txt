@@ -80,6 +80,7 @@ add_library(dsp_runtime STATIC
   ../text/lines.c
   ../text/notation.c
   ../text/numbers.c
+  ../text/plain_rows.c
   ../text/roles.c
   ../text/rows.c
   ../text/stamps.c

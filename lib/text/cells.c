@@ -133,6 +133,9 @@ bool dsp_line_is_comment(DspSpan line) {
 
 bool dsp_line_is_blank(DspSpan line) {
   const char *c = line.begin;
+  // This is how a table of one column shows an empty cell.
+  if (dsp_span_size(line) == 2 && c[0] == '"' && c[1] == '"')
+    return false;
   while (c < line.end && (is_blank(*c) || *c == ',' || *c == ';' || *c == '|' || *c == '"'))
     c++;
   return c == line.end;

@@ -13,6 +13,7 @@ enum {
   LEAST_HEAD_ROWS = 2,     // that a pipe is waited for without limit
   AMPLE_HEAD_ROWS = 16,    // that it is waited for at all
   PATIENCE = 500,          // in milliseconds, between the two
+  BATCH_BYTES = 1 << 14,   // of plain rows, parsed at a time
   ARRIVAL_BYTES = 1 << 18, // parsed ahead from a pipe
 };
 
@@ -21,7 +22,8 @@ typedef struct {
   DspLines *lines;
   int64_t next_in_head;
   bool has_ended;
-  DspTablePart *row;
+  DspTablePart *batch;
+  int64_t batch_rows;
   size_t row_bytes;
   DspSubject tape_subject; // has no path, since an input's folder is not ours to write in
   DspTape tape;
@@ -75,8 +77,14 @@ static bool read_head(Text *text) {
   return true;
 }
 
-static bool parse_line(Text *text) {
+// Takes a batch of plain rows, or else one line of any kind.
+static bool parse_some(Text *text) {
   DspTable *table = &text->table;
+  int64_t rows = text->next_in_head < table->head_count
+                     ? 0
+                     : dsp_table_read_plain_rows(table, text->lines, text->batch, text->batch_rows);
+  if (rows > 0)
+    return dsp_tape_append(&text->tape, text->batch, (size_t)rows * text->row_bytes);
   DspLine line;
   DspLineStatus status = DSP_LINE_READ;
   if (text->next_in_head < table->head_count)
@@ -87,15 +95,15 @@ static bool parse_line(Text *text) {
   if (text->has_ended)
     return status == DSP_LINES_ENDED;
   return dsp_line_is_comment(line.text) ||
-         (dsp_table_read_row(table, &line, text->row) &&
-          dsp_tape_append(&text->tape, text->row, text->row_bytes));
+         (dsp_table_read_row(table, &line, text->batch) &&
+          dsp_tape_append(&text->tape, text->batch, text->row_bytes));
 }
 
 // Parses until so many bytes wait on the tape, or the text ends.
 static bool parse_ahead(Text *text, int64_t bytes) {
   bool ok = true;
   while (ok && !text->has_ended && text->tape.size - text->served < bytes)
-    ok = parse_line(text);
+    ok = parse_some(text);
   return ok;
 }
 
@@ -142,8 +150,9 @@ static bool start_reading(DspFile *file) {
   file->layout.shape[0] = DSP_DYNAMIC;
   file->layout.shape[1] = columns;
   text->row_bytes = (size_t)columns * file->stored_size;
-  text->row = malloc(text->row_bytes);
-  if (!text->row)
+  text->batch_rows = 1 + (int64_t)(BATCH_BYTES / text->row_bytes);
+  text->batch = calloc((size_t)text->batch_rows, text->row_bytes);
+  if (!text->batch)
     return DSP_NO_MEMORY(file->subject);
   bool is_live = dsp_file_bytes_left(file) == DSP_DYNAMIC && table->time_column < 0 &&
                  table->head_count > table->first_row + 1;
@@ -155,7 +164,7 @@ static int64_t await_samples(DspFile *file) {
   bool ok = parse_ahead(text, 1);
   while (ok && !text->has_ended && text->tape.size - text->served < ARRIVAL_BYTES &&
          (text->next_in_head < text->table.head_count || dsp_lines_are_ready(text->lines, 0)))
-    ok = parse_line(text);
+    ok = parse_some(text);
   return ok ? (text->tape.size - text->served) / (int64_t)file->stored_size : -1;
 }
 
@@ -184,7 +193,7 @@ static bool finish(DspFile *file) {
   free(text->table.columns);
   dsp_lines_close(text->lines);
   dsp_tape_erase(&text->tape);
-  free(text->row);
+  free(text->batch);
   free(text);
   return true;
 }

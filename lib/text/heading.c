@@ -12,6 +12,21 @@ typedef struct {
   DspSpan first;  // the cell of the first such column
 } Likeness;
 
+// As "n/a", "1.5x" and "about 1.5" are, unlike "10 kHz" and "Channel 1".
+static bool is_spoilt_number(DspSpan cell) {
+  DspSpan wide = cell;
+  if (dsp_span_take(&wide, "\xef\xbc")) // full-width forms, whose digits are U+FF10 to U+FF19
+    return !dsp_span_is_empty(wide) && (unsigned char)*wide.begin < 0x9a;
+  if (!dsp_span_holds(cell, ' '))
+    return dsp_label_is_placeholder(cell) || dsp_starts_numerically(cell);
+  for (int word = 0; word < 2 && dsp_cell_count(cell, DSP_ANY_BLANKS) == 2; word++) {
+    DspNumber number;
+    if (dsp_number_read(dsp_cell_at(cell, DSP_ANY_BLANKS, word), &number) && number.mark)
+      return true;
+  }
+  return false;
+}
+
 static Likeness compare(const DspTable *table, DspSpan line) {
   Likeness likeness = {0};
   DspCells typical = {.rest = table->typical, .delimiter = table->delimiter};
@@ -27,8 +42,7 @@ static Likeness compare(const DspTable *table, DspSpan line) {
     if (dsp_cell_kind(cell) == kind)
       likeness.numbers++;
     else if (is_first && dsp_cell_kind(cell) == DSP_CELL_WORDS)
-      likeness.faults += dsp_label_is_placeholder(cell) ||
-                         (dsp_starts_numerically(cell) && !dsp_span_holds(cell, ' '));
+      likeness.faults += is_spoilt_number(cell);
   }
   return likeness;
 }
@@ -71,6 +85,8 @@ static bool could_be_names(const DspTable *table, int64_t index) {
 static bool is_faulty_row(const DspTable *table, int64_t index) {
   const DspLine *line = &table->head[index];
   Likeness likeness = compare(table, line->text);
+  if (dsp_cell_count(line->text, table->delimiter) == 0)
+    return true;
   if (likeness.faults > 0)
     return spans_table(table, line->text);
   if (likeness.numbers == 0 || has_numbers_for_names(table, index))

@@ -23,6 +23,7 @@ static const struct {
     {"ps picosecond picoseconds ", 1e-12L},
     {"min mins minute minutes ", 60},
     {"h hr hour hours ", 3600},
+    {"day days ", 86400},
 };
 
 // Needs a locale of UTF-8. What is not valid there is Latin-1, whose bytes are their code points.

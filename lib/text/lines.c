@@ -146,12 +146,16 @@ static void search_end(const char *line, Search *search) {
   }
 }
 
+static void finish_line_end(DspLines *lines) {
+  if (lines->follows_cr && lines->next < lines->size) {
+    lines->next += lines->text[lines->next] == '\n';
+    lines->follows_cr = false;
+  }
+}
+
 static bool buffer_line(DspLines *lines, Search *search) {
   for (;;) {
-    if (lines->follows_cr && lines->next < lines->size) {
-      lines->next += lines->text[lines->next] == '\n';
-      lines->follows_cr = false;
-    }
+    finish_line_end(lines);
     search_end(lines->text + lines->next, search);
     if (lines->next + search->length < lines->size || lines->has_ended)
       return true;
@@ -183,6 +187,16 @@ DspLineStatus dsp_lines_next(DspLines *lines, DspLine *line) {
   lines->follows_cr = *line->text.end == '\r';
   lines->next += search.length + (*line->text.end != '\0');
   return DSP_LINE_READ;
+}
+
+DspLine dsp_lines_pending(DspLines *lines) {
+  finish_line_end(lines);
+  return (DspLine){{lines->text + lines->next, lines->text + lines->size}, lines->number + 1};
+}
+
+void dsp_lines_resume_at(DspLines *lines, const DspLine *rest) {
+  lines->next = (size_t)(rest->text.begin - lines->text);
+  lines->number = rest->number - 1;
 }
 
 bool dsp_lines_are_ready(const DspLines *lines, int patience) {

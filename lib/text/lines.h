@@ -22,6 +22,11 @@ typedef enum { DSP_LINE_READ, DSP_LINES_ENDED, DSP_LINES_FAILED } DspLineStatus;
 // The line lasts until the next call.
 DspLineStatus dsp_lines_next(DspLines *lines, DspLine *line);
 
+// All that is buffered, from the start of the next line to a NUL, for a caller that finds the ends
+// of lines itself. It hands back what it has left, with the number of the line that begins there.
+DspLine dsp_lines_pending(DspLines *lines);
+void dsp_lines_resume_at(DspLines *lines, const DspLine *rest);
+
 // Whether more text is there, or comes within so many milliseconds.
 bool dsp_lines_are_ready(const DspLines *lines, int patience);
 

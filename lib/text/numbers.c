@@ -44,13 +44,15 @@ static double convert_slowly(DspSpan digits, const DspNumber *number) {
         count <= MOST_DIGITS)
       text[count++] = *c;
   }
+  int32_t exponent = number->exponent - count;
+  for (uint64_t rest = number->significand; rest > 0; rest /= 10)
+    exponent++;
   if (count > 0)
-    snprintf(text + count, sizeof text - (size_t)count, "e%d",
-             number->exponent + number->digits - count);
+    snprintf(text + count, sizeof text - (size_t)count, "e%d", exponent);
   return strtod(text, NULL);
 }
 
-static double magnitude(DspSpan digits, const DspNumber *number) {
+static inline double magnitude(DspSpan digits, const DspNumber *number) {
   if (!has_exact_factors(number))
     return convert_slowly(digits, number);
   if (number->significand >> DBL_MANT_DIG == 0 && abs(number->exponent) <= MOST_DOUBLE_POWER) {
@@ -73,21 +75,18 @@ static bool take_sign(DspSpan *text) {
 
 static const char *take_digits(const char *c, const char *end, DspNumber *number) {
   uint64_t significand = number->significand;
-  int32_t digits = number->digits;
   for (; c < end && dsp_is_digit(*c); c++) {
     uint64_t digit = (uint64_t)(*c - '0');
     bool fits = significand < UINT64_MAX / 10 ||
                 (significand == UINT64_MAX / 10 && digit <= UINT64_MAX % 10 && number->is_exact);
     if (fits) {
       significand = (10 * significand) + digit;
-      digits += significand > 0;
     } else {
       number->exponent++;
       number->is_exact &= digit == 0;
     }
   }
   number->significand = significand;
-  number->digits = digits;
   return c;
 }
 
@@ -137,6 +136,43 @@ bool dsp_number_read(DspSpan text, DspNumber *number) {
   bool ok = read_unsigned(text, number);
   number->value = is_negative ? -number->value : number->value;
   return ok;
+}
+
+static const char *scan_digits(const char *c, uint64_t *value) {
+  for (; dsp_is_digit(*c); c++)
+    *value = (10 * *value) + (uint64_t)(*c - '0');
+  return c;
+}
+
+const char *dsp_number_scan(const char *text, char mark, DspNumber *number) {
+  enum { SAFE_DIGITS = 19, SAFE_EXPONENT = 280 };
+  // Signs come at random, so they are not branched on.
+  double sign = 1 - (2 * (*text == '-'));
+  text += (*text == '-') | (*text == '+');
+  uint64_t significand = 0;
+  const char *end = scan_digits(text, &significand);
+  int64_t count = end - text;
+  int64_t decimals = 0;
+  if (mark && *end == mark && dsp_is_digit(end[1])) {
+    end = scan_digits(end + 1, &significand);
+    decimals = end - text - count - 1;
+  }
+  DspSpan digits = {text, end};
+  int64_t exponent = 0;
+  if (*end == 'e' || *end == 'E') {
+    const char *start = end + 1 + ((end[1] == '-') | (end[1] == '+'));
+    uint64_t size = 0;
+    end = scan_digits(start, &size);
+    if (end == start || end > start + 3 || size > SAFE_EXPONENT)
+      return NULL;
+    exponent = start[-1] == '-' ? -(int64_t)size : (int64_t)size;
+  }
+  if (count == 0 || count + decimals > SAFE_DIGITS)
+    return NULL;
+  *number = (DspNumber){
+      .significand = significand, .exponent = (int32_t)(exponent - decimals), .is_exact = true};
+  number->value = sign * magnitude(digits, number);
+  return end;
 }
 
 // Copies up to three digits, and returns how many.

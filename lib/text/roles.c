@@ -81,7 +81,7 @@ static void take_all_from(DspTable *table, int64_t first) {
       continue;
     if (column->kind == DSP_CELL_EMPTY && dsp_span_is_empty(column->name))
       column->role = DSP_COLUMN_BLANK;
-    else if (i >= first)
+    else if (i >= first && i != table->time_column)
       column->role = DSP_COLUMN_SIGNAL;
     table->signal_count += column->role == DSP_COLUMN_SIGNAL;
   }

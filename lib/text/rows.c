@@ -15,20 +15,25 @@ DspEncoding dsp_table_encoding(const DspTable *table) {
   return dsp_encoding_of(element->category == DSP_COMPLEX ? DSP_CF64 : DSP_F64);
 }
 
-static bool store_integer(const DspElementInfo *element, const DspNumber *number,
-                          DspTablePart *part) {
-  long double value = dsp_number_extended(number);
-  long double limit = ldexpl(1, element->bits - element->is_signed);
-  if (!number->is_exact || value != truncl(value) || value >= limit ||
-      value < (element->is_signed ? -limit : 0))
-    return false;
-  part->integer = value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value;
-  return true;
+bool dsp_table_store_integer(const DspElementInfo *element, const DspNumber *number,
+                             DspTablePart *part) {
+  uint64_t magnitude = number->significand;
+  if (number->exponent != 0) {
+    long double value = fabsl(dsp_number_extended(number));
+    if (value != truncl(value) || value > UINT64_MAX)
+      return false;
+    magnitude = (uint64_t)value;
+  }
+  uint64_t highest = UINT64_MAX >> (64 - element->bits + element->is_signed);
+  bool is_negative = number->value < 0;
+  part->integer = is_negative ? -magnitude : magnitude;
+  return number->is_exact && magnitude - is_negative <= highest &&
+         (element->is_signed || !is_negative);
 }
 
 static bool store(const DspElementInfo *element, const DspNumber *number, DspTablePart *part) {
   if (element->category <= DSP_INTEGER)
-    return store_integer(element, number, part);
+    return dsp_table_store_integer(element, number, part);
   part->real = number->value;
   return element->bits == 64 || isinf(number->value) || !isinf((float)number->value);
 }

@@ -67,6 +67,15 @@ DspEncoding dsp_table_encoding(const DspTable *table);
 // Adds a row's time to the timing, and stores its samples.
 bool dsp_table_read_row(DspTable *table, const DspLine *line, DspTablePart *parts);
 
+// The same for up to `most` of the lines that are buffered, as long as they are plain. Returns how
+// many it read.
+int64_t dsp_table_read_plain_rows(DspTable *table, DspLines *lines, DspTablePart *parts,
+                                  int64_t most);
+
+// Fails, without a report, unless the element can hold the number.
+bool dsp_table_store_integer(const DspElementInfo *element, const DspNumber *number,
+                             DspTablePart *part);
+
 // The codec's other half.
 bool dsp_text_accepts(const DspFormat *format, const DspArray *type, const DspSubject *subject);
 bool dsp_text_start_writing(DspFile *file);

@@ -92,6 +92,13 @@ static void choose_stamps(DspTable *table, int64_t index) {
         (intmax_t)index);
 }
 
+// Loggers count whole milliseconds, and spreadsheets the days since 1900.
+static bool suggests_other_unit(const DspTiming *timing) {
+  enum { YEAR_1990 = 32874, YEAR_2100 = 73051 };
+  return (timing->finest_exponent >= 0 && timing->shortest.length > 1) ||
+         (timing->first > YEAR_1990 && timing->first < YEAR_2100);
+}
+
 // Returns whether the column is time, even if its unit is unknown.
 static bool choose_by_name(DspTable *table, int64_t index) {
   const DspColumn *column = &table->columns[index];
@@ -112,7 +119,7 @@ static bool choose_by_name(DspTable *table, int64_t index) {
                        DSP_QUOTED(unit));
     return true;
   }
-  if (seconds == 0 && trend.timing.finest_exponent >= 0 && trend.timing.shortest.length > 1)
+  if (seconds == 0 && suggests_other_unit(&trend.timing))
     DSP_REPORT_WARNING(table->file->subject,
                        "'%.*s' has no unit, and is taken as seconds; --time s (or ms, us, ns) "
                        "settles that",
@@ -149,6 +156,19 @@ static bool choose_by_values(DspTable *table, int64_t index) {
                        "ambiguous column: it has no name, and rises as time does; %s", remedy);
 }
 
+// Time that does not lead must be called so, and must advance.
+static void choose_later_column(DspTable *table, int64_t first) {
+  for (int64_t i = first; table->time_column < 0 && i < table->width; i++) {
+    if (!dsp_label_names_time(table->columns[i].name))
+      continue;
+    DspTiming timing = trend_of(table, i).timing;
+    if (table->columns[i].kind == DSP_CELL_STAMP)
+      choose_stamps(table, i);
+    else if (dsp_timing_advances(&timing))
+      choose_by_name(table, i);
+  }
+}
+
 // A parameter with a place for each column takes them all.
 static bool takes_every_column(const DspTable *table) {
   const DspArray *type = table->file->type;
@@ -178,6 +198,7 @@ bool dsp_table_find_time(DspTable *table, int64_t *first_signal) {
   else if (!choose_by_name(table, index)) {
     bool ok = choose_by_values(table, index);
     *first_signal = index + table->is_time_guessed;
+    choose_later_column(table, index + 1);
     return ok;
   }
   return true;

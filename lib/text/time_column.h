@@ -1,4 +1,4 @@
-// Recognises the columns on the left that place a row in time, and are no signal.
+// Recognises the columns that place a row in time, and are no signal.
 #ifndef DSP_TEXT_TIME_COLUMN_H
 #define DSP_TEXT_TIME_COLUMN_H
 

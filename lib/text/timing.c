@@ -36,8 +36,8 @@ static void add_time(DspTiming *timing, long double time, int32_t exponent, int6
 
 void dsp_timing_add_number(DspTiming *timing, const DspNumber *time, int64_t line) {
   add_time(timing, dsp_number_extended(time), time->exponent, line);
-  if (time->digits > timing->most_digits)
-    timing->most_digits = time->digits;
+  if (time->significand > timing->most_significand)
+    timing->most_significand = time->significand;
 }
 
 void dsp_timing_add_stamp(DspTiming *timing, const DspStamp *time, int64_t line) {
@@ -45,14 +45,15 @@ void dsp_timing_add_stamp(DspTiming *timing, const DspStamp *time, int64_t line)
       timing->last - (time->seconds + timing->days) > DSP_SECONDS_PER_DAY / 2.0)
     timing->days += DSP_SECONDS_PER_DAY;
   add_time(timing, time->seconds + timing->days, time->exponent, line);
-  timing->most_digits = DBL_DECIMAL_DIG;
+  timing->most_significand = UINT64_MAX;
 }
 
 // Times have a fixed number of decimals, or one of significant digits, and then the largest is the
 // coarsest. Neither need show its trailing zeros.
 static double quantum(const DspTiming *timing) {
   double largest = (double)fmaxl(fabsl(timing->first), fabsl(timing->last));
-  double exponent = fmax(timing->finest_exponent, floor(log10(largest)) + 1 - timing->most_digits);
+  double exponent = fmax(timing->finest_exponent,
+                         floor(log10(largest)) - floor(log10((double)timing->most_significand)));
   return pow(10, exponent) + (2 * DBL_EPSILON * largest);
 }
 

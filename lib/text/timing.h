@@ -19,7 +19,8 @@ typedef struct {
   long double first, last;
   long double days; // in seconds: how often a clock without a date has passed midnight
   DspTimeStep shortest, longest;
-  int32_t finest_exponent, most_digits; // of the stamps as they are written
+  int32_t finest_exponent; // of the times as they are written
+  uint64_t most_significand;
 } DspTiming;
 
 void dsp_timing_add_number(DspTiming *timing, const DspNumber *time, int64_t line);

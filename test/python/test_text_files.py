@@ -1,5 +1,6 @@
 """Text files as instruments, loggers and spreadsheets save them, against their known values."""
 
+import re
 import select
 import subprocess
 
@@ -64,6 +65,7 @@ MICROSECONDS = "Zeit (µs);Spannung Ü\n0;1,5\n1000;2,5\n"
     "x-axis,1\nsecond,Volt\n-1.0E-03,+1.5E+00\n+0.0E+00,+2.5E+00\n",
     "X,CH1,Start,Increment,\nSequence,Volt,-6e-03,1e-03\n0,1.5e+00,\n1,2.5e+00,\n",
     ",time,v\n0,0.0,1.5\n1,0.001,2.5\n",
+    "v,Time (ms)\n1.5,0\n2.5,1\n",
     "Time (ms)  Channel A\n0 1.5\n1 2.5\n",
     "timestamp,v\n1700000000.000,1.5\n1700000000.001,2.5\n",
     "when,v\n2024-02-29T23:59:59.999Z,1.5\n2024-03-01T01:00:00.000+01:00,2.5\n",
@@ -117,6 +119,8 @@ def test_bad_column(refuse):
     ("a,b\noops,1\n1,2\n2,3\n", 2, 1, "not a number"),
     ("n/a,1.5\n1,2.5\n0,3.5\n", 1, 1, "not a number"),
     ("1.5x\n2\n3\n", 1, 1, "not a number"),
+    ("v\nabout 1.5\n2\n3\n", 2, 1, "not a number"),
+    ('v\n""\n2\n3\n', 2, 2, "empty"),
     ("1\n#N/A\n3\n", 2, 1, "not a number"),
     ("1\n2\nend\n", 3, 1, "not a number"),
     ("t,v\r\n\r\n0,1\r\n1,\r\n2,3\r\n", 4, 3, "empty"),
@@ -199,6 +203,19 @@ def test_other_types(read, refuse):
 def test_long_file(read):
     samples = np.arange(600_000) % 997
     assert read("\n".join(map(str, samples.tolist())).encode("utf-16"))[0] == samples.tolist()
+
+
+@pytest.mark.parametrize("form", [
+    "{t:.3f},{v:.6f},ok\r\n", "{t:.3f}; {v:+.18e} ;\n", "{t:.3f}\t{v!r}\n", "  {t:8.3f} {v:12.4E}\n",
+    '{t:.3f},"{v:.2f}"\n',
+])
+def test_rows_beyond_the_head(read, refuse, form):
+    rows = [form.format(t=n / 1000, v=v) for n, v in enumerate(noise(9000).tolist())]
+    expected = [float(re.split(r'[\s,;"]+', row.strip())[1]) for row in rows]
+    content = "".join(rows[:5000]) + "\n# pause\n" + "".join(rows[5000:])
+    content = content.replace(".", ",") if ";" in form else content
+    assert read(content, ":1") == (expected, 1000, "")
+    assert refuse(content + "9\n", ":1").diagnostics()[0].line == 9003
 
 
 def test_audio_called_dat(dsp, echo):

@@ -69,6 +69,7 @@ add_executable(
   sections/resample.c
   sections/scaling.c
   sections/streams.c
+  sections/text.c
   sections/theorems.c
   sections/threads.c
   sections/welch.c

@@ -32,6 +32,7 @@ static const struct {
     {"graphs", "Placing graphs, and two cores against one", bench_graphs},
     {"scaling", "Signals that outgrow the caches", bench_scaling},
     {"theorems", "The gain from each theorem", bench_theorems},
+    {"text", "Reading CSV, against numpy.loadtxt", bench_text},
 };
 
 typedef struct {

@@ -17,6 +17,7 @@ Section bench_resample;
 Section bench_welch;
 Section bench_applications;
 Section bench_streams;
+Section bench_text;
 Section bench_wifi;
 Section bench_threads;
 Section bench_graphs;
