@@ -36,6 +36,7 @@ static DspPort *describe_ports(Arena *arena, MlirOperation function, PortSide si
       Rate rate = rate_of_result(arena, function, i);
       described[i].rate_scale = rate.scale;
       described[i].rate_powers = rate.powers;
+      described[i].is_spectrum = rate.is_spectrum;
     }
   }
   arrfree(ports);

@@ -88,11 +88,15 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
 
 void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
   double fs = dsp_job_scalar(job, "fs");
-  for (int i = 0; i < job->outputs.count; i++)
-    results[i].rate = job->output_rate > 0
+  for (int i = 0; i < job->outputs.count; i++) {
+    bool has_no_time =
+        signature->results[i].is_spectrum &&
+        dsp_job_output_format(job, i, results[i].channel.element).codec == &dsp_picture_codec;
+    results[i].rate = job->output_rate > 0 || has_no_time
                           ? job->output_rate
                           : (isnan(fs) ? job->input_rate : fs) *
                                 dsp_job_rate_ratio(job, signature, i, &results[i].channel);
+  }
 }
 
 bool dsp_job_flush(const DspJob *job) {

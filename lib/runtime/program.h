@@ -31,6 +31,7 @@ typedef struct {
   double rate_scale;
   const int32_t *rate_powers;
   bool is_streamed; // a parameter whose rows are a component of the items that a stream takes
+  bool is_spectrum; // a result that runs over frequency, so that a picture must not show seconds
 } DspPort;
 
 typedef enum {

@@ -41,13 +41,9 @@ static int sample_rows(const DspTable *table, char delimiter, DspSpan *rows, Cen
 }
 
 // The right delimiter leaves the most digits in cells that are numbers.
-static int64_t score(const DspTable *table, char delimiter) {
+static int64_t score(const DspTable *table, char delimiter, int64_t first) {
   int64_t digits = 0;
-  int64_t first = table->head_count > SAMPLE_ROWS ? table->head_count - SAMPLE_ROWS : 0;
-  for (int64_t i = first; i < table->head_count || (digits == 0 && first > 0); i++) {
-    // A long footer hides the rows.
-    if (i == table->head_count)
-      i = first = 0;
+  for (int64_t i = first; i < table->head_count; i++) {
     DspSpan line = table->head[i].text;
     Census census = take_census(line, delimiter);
     bool divides = census.cells > 1 || delimiter == DSP_NO_DELIMITER;
@@ -60,18 +56,19 @@ static int64_t score(const DspTable *table, char delimiter) {
   return digits;
 }
 
-static char best_delimiter(const DspTable *table) {
+static char best_delimiter(const DspTable *table, int64_t first) {
   static const char delimiters[] = {';', '\t', ',', '|', DSP_ANY_BLANKS, DSP_NO_DELIMITER};
   char best = DSP_NO_DELIMITER;
   int64_t most = 0;
   for (size_t i = 0; i < sizeof delimiters; i++) {
-    int64_t digits = score(table, delimiters[i]);
+    int64_t digits = score(table, delimiters[i], first);
     if (digits > most) {
       most = digits;
       best = delimiters[i];
     }
   }
-  return best;
+  // A long footer hides the rows.
+  return most == 0 && first > 0 ? best_delimiter(table, 0) : best;
 }
 
 // Rows such as "1,5" are one number or two.
@@ -160,8 +157,14 @@ static bool fail_numberless(const DspTable *table) {
 }
 
 bool dsp_table_find_dialect(DspTable *table) {
-  table->delimiter = best_delimiter(table);
+  table->delimiter =
+      best_delimiter(table, table->head_count > SAMPLE_ROWS ? table->head_count - SAMPLE_ROWS : 0);
   if ((table->delimiter == ',' || table->delimiter == DSP_NO_DELIMITER) && !settle_commas(table))
     return false;
-  return find_typical_row(table) || fail_numberless(table);
+  if (!find_typical_row(table))
+    return fail_numberless(table);
+  // Only a title had blanks.
+  if (table->delimiter == DSP_ANY_BLANKS && dsp_cell_count(table->typical, DSP_ANY_BLANKS) == 1)
+    table->delimiter = DSP_NO_DELIMITER;
+  return true;
 }

@@ -1,6 +1,7 @@
 // A table in a text file. Its form is worked out from its first lines, the head: dialect.c finds
-// the delimiter and a typical row, heading.c the names and the first row, and roles.c the columns
-// of time and of the signal. Then rows.c holds every row to that form.
+// the delimiter and a typical row, heading.c the names and the first row, notation.c the decimal
+// mark, and time_column.c and roles.c what each column is. Then rows.c holds every row to that
+// form.
 #ifndef DSP_TEXT_TABLE_H
 #define DSP_TEXT_TABLE_H
 

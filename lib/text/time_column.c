@@ -121,7 +121,7 @@ static bool choose_by_name(DspTable *table, int64_t index) {
   }
   if (seconds == 0 && suggests_other_unit(&trend.timing))
     DSP_REPORT_WARNING(table->file->subject,
-                       "'%.*s' has no unit, and is taken as seconds; --time s (or ms, us, ns) "
+                       "'%.*s' has no unit, and is taken as seconds; --time s (or ms, us, days) "
                        "settles that",
                        DSP_QUOTED(column->name));
   choose(table, index, seconds > 0 ? seconds : 1);

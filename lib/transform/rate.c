@@ -94,6 +94,11 @@ static Rate derive(Tracer *tracer, MlirValue array) {
     return by_ratio(tracer, rate_of(tracer, operand(op, 3)), operand(op, 1), operand(op, 2));
   if (kind == OP_UPFIRDN)
     return by_ratio(tracer, rate_of_sources(tracer, op), upfirdn_of(op).up, upfirdn_of(op).down);
+  if (kind == OP_DFT) {
+    Rate rate = rate_of_sources(tracer, op);
+    rate.is_spectrum = !is_inverse(dft_of(op).kind);
+    return rate;
+  }
   MlirValue first = NO_VALUE;
   if (kind == OP_IF)
     first = yielded(body_of(op, 0), index);

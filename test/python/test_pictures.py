@@ -65,6 +65,14 @@ def test_channels_are_waveforms(dsp, echoes, plotted):
     np.testing.assert_allclose([curve[:, 1] for curve in plotted()], x.T)
 
 
+@pytest.mark.parametrize("expression, label", [("abs(rfft(x))", "Sample"),
+                                               ("irfft(rfft(x))", "Time (s)")])
+def test_transform_has_no_seconds(dsp, plotted, expression, label):
+    program = f"def main(x: f64[], fs: f64 = 8000) {{ return {expression}; }}"
+    dsp.run(program, {"x": noise(16)}, "-O0", "-o", "out.png")
+    assert axis(dsp, "x")[0] == label
+
+
 def test_heat_map_keeps_its_peak(dsp, echoes, plotted):
     x = np.zeros((700, 1440))
     x[100, 1001] = 5
