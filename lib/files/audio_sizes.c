@@ -131,6 +131,9 @@ bool dsp_audio_find_size(const DspFile *file) {
     audio->extent.size = wav_data_size(file);
   if (audio->is_plain)
     return check_frame_size(file);
+  if (audio->extent.size == DSP_DYNAMIC && audio->info.frames == 0 && dsp_file_bytes_left(file) > 0)
+    return DSP_FAILURE(file->subject, "was never closed: its header declares no samples, and "
+                                      "compressed ones cannot be read without their size");
   audio->declared_frames = declared_frames(file);
   return true;
 }

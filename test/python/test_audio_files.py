@@ -87,6 +87,8 @@ def test_mu_law(dsp, copier):
     assert_matches(copier.read("i16[]", "a.wav"), np.int16([[0, 32124], [-32124, 120]]))
     dsp.write("a.wav", wav(b"\xff\x80", size=4, tag=7, bits=8, width=1))
     assert copier.read("i16[]", "a.wav", warning="1 of its 2").shape == (1, 2)
+    dsp.write("a.wav", wav(bytes(100), size=0, tag=7, bits=8, width=1))
+    copier.copy("i16[]", "a.wav", status=1).assert_error("never closed")
 
 
 @pytest.mark.parametrize("content, frames, warning", [

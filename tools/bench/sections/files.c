@@ -101,7 +101,7 @@ static bool print_row(const Row *row, Options options) {
 
 bool bench_files(Options options) {
   printf("Seconds to start and compile, and seconds more for a tenth and for all of %g samples;\n"
-         "what they add to memory, and the ratio to cp (target %gx).\n"
+         "what they add to memory, and the ratio to cp (target %gx). A second thread writes.\n"
          "%-14s %7s %7s %7s %7s %7s %7s\n",
          (double)LONG_SAMPLES / (options.is_quick ? GROWTH : 1), TARGET_RATIO, "", "start", "tenth",
          "all", "cp", "MB", "ratio");
