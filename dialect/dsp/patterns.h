@@ -51,7 +51,7 @@ Share share_of_piece(Dealing dealing, int64_t piece);
 // Each array has a fixed shape.
 MlirOperation dsp_deal(Builder *b, MlirValue x, Dealing dealing);
 MlirValue dsp_collect(Builder *b, Values pieces, Dealing dealing);
-Dealing dealing_of(MlirOperation deal_or_collect);
+Dealing dealing_of(MlirOperation op); // of either
 
 // The fault of one of these operations, or NULL.
 const char *verify_pattern(MlirOperation op);

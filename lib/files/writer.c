@@ -1,12 +1,16 @@
 // Interleaves and converts a signal block by block, and hands the blocks to a codec.
 #include "lib/files/writer.h"
 
+#include "lib/files/backlog.h"
 #include "lib/files/staging.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// After so many samples, a file is long enough to be worth a backlog.
+enum { SHORT_FILE = 1 << 20 };
 
 struct DspWriter {
   DspFile file; // its descriptor is -1 once it is finished
@@ -17,22 +21,51 @@ struct DspWriter {
   int64_t channel_count;
   int64_t frame_size; // the codec takes multiples of this many samples
   int64_t pending;    // converted samples at the start of the block that make no whole frame yet
+  int64_t reserved;   // see dsp_reserve_ahead
+  int64_t block_samples;
   char *block;
+  int64_t sent;           // samples so far, which may be in the backlog
+  DspBacklog *backlog;    // while there is one, the file belongs to its thread
+  _Atomic int64_t *count; // may be NULL
 };
+
+static bool store_samples(void *context, const void *samples, int64_t count) {
+  DspWriter *writer = context;
+  if (writer->staged.target)
+    writer->reserved = dsp_reserve_ahead(writer->file.descriptor, writer->reserved);
+  if (!writer->format.codec->write(&writer->file, samples, count))
+    return false;
+  writer->file.sample_count += count;
+  if (writer->count)
+    *writer->count += count;
+  return true;
+}
+
+// A pipe gets no backlog, since its reader may be waiting for each sample.
+static bool write_samples(DspWriter *writer, const void *samples, int64_t count) {
+  if (writer->staged.target && writer->sent < SHORT_FILE && writer->sent + count >= SHORT_FILE)
+    writer->backlog = dsp_backlog_create(dsp_encoding_size(writer->conversion.to),
+                                         writer->block_samples, store_samples, writer);
+  writer->sent += count;
+  return writer->backlog ? dsp_backlog_append(writer->backlog, samples, count)
+                         : store_samples(writer, samples, count);
+}
 
 static bool write_frames(void *context, const void *samples, int64_t frames) {
   DspWriter *writer = context;
   size_t size = dsp_encoding_size(writer->conversion.to);
   int64_t count = frames * writer->channel_count;
+  if (dsp_conversion_is_copy(&writer->conversion) && writer->pending == 0 &&
+      count % writer->frame_size == 0)
+    return write_samples(writer, samples, count);
   if (!dsp_conversion_apply(&writer->conversion, samples,
                             writer->block + ((size_t)writer->pending * size), (size_t)count))
     return false;
   count += writer->pending;
   writer->pending = count % writer->frame_size;
   count -= writer->pending;
-  if (!writer->format.codec->write(&writer->file, writer->block, count))
+  if (!write_samples(writer, writer->block, count))
     return false;
-  writer->file.sample_count += count;
   memmove(writer->block, writer->block + ((size_t)count * size), (size_t)writer->pending * size);
   return true;
 }
@@ -55,11 +88,11 @@ static bool start(DspWriter *writer) {
                                        .to = file->encoding,
                                        .subject = file->subject,
                                        .always_scales = file->format->codec->is_audio};
-  bool has_frames = file->format->codec->is_audio && file->layout.rank == 2;
+  bool has_frames = file->format->codec->has_channels && file->layout.rank == 2;
   writer->frame_size = has_frames ? file->layout.shape[1] : 1;
-  int64_t room =
+  writer->block_samples =
       (dsp_block_frames(writer->channel_count) * writer->channel_count) + writer->frame_size;
-  writer->block = calloc((size_t)room, dsp_encoding_size(file->encoding));
+  writer->block = calloc((size_t)writer->block_samples, dsp_encoding_size(file->encoding));
   return writer->block || DSP_NO_MEMORY(file->subject);
 }
 
@@ -75,6 +108,7 @@ DspWriter *dsp_writer_open(const DspSignal *model, DspFormat format, const DspSu
   *writer = (DspWriter){.file = {.format = &writer->format,
                                  .subject = &writer->subject,
                                  .layout = layout,
+                                 .channel_count = model->channel_count,
                                  .rate = model->rate},
                         .format = format,
                         .subject = *subject,
@@ -86,6 +120,10 @@ DspWriter *dsp_writer_open(const DspSignal *model, DspFormat format, const DspSu
   return NULL;
 }
 
+void dsp_writer_count_into(DspWriter *writer, _Atomic int64_t *count) {
+  writer->count = count;
+}
+
 bool dsp_writer_append(DspWriter *writer, const DspSignal *signal) {
   return dsp_signal_interleave(signal, write_frames, writer, &writer->subject);
 }
@@ -94,9 +132,11 @@ bool dsp_writer_is_abandoned(const DspWriter *writer) {
   return writer->file.is_abandoned;
 }
 
-static bool close_file(DspFile *file) {
+static bool close_file(DspWriter *writer) {
+  DspFile *file = &writer->file;
   const DspCodec *codec = file->format->codec;
   bool ok = !codec->finish || codec->finish(file);
+  dsp_release_reserve(file->descriptor, writer->reserved);
   if (close(file->descriptor) != 0 && ok)
     ok = DSP_FAILURE(file->subject, "cannot write: %s", strerror(errno));
   file->descriptor = -1;
@@ -104,21 +144,29 @@ static bool close_file(DspFile *file) {
 }
 
 bool dsp_writer_finish(DspWriter *writer) {
+  bool is_written = dsp_backlog_close(writer->backlog);
+  writer->backlog = NULL;
+  if (!is_written)
+    return false;
   if (writer->conversion.clipped > 0)
     DSP_REPORT_WARNING(&writer->subject, "clipped %jd of the samples to [-1, 1]",
                        (intmax_t)writer->conversion.clipped);
-  return close_file(&writer->file);
+  return close_file(writer);
 }
 
 bool dsp_writer_commit(DspWriter *writer) {
-  return dsp_staged_commit(&writer->staged, &writer->subject);
+  return dsp_staged_commit(&writer->file.companion, &writer->subject) &&
+         dsp_staged_commit(&writer->staged, &writer->subject);
 }
 
 void dsp_writer_close(DspWriter *writer) {
   if (!writer)
     return;
+  dsp_backlog_close(writer->backlog);
+  writer->file.is_abandoned = true; // completing it could only repeat a failure
   if (writer->file.descriptor >= 0)
-    close_file(&writer->file);
+    close_file(writer);
+  dsp_staged_discard(&writer->file.companion);
   dsp_staged_discard(&writer->staged);
   free(writer->block);
   free(writer);

@@ -15,12 +15,6 @@ DspSubject dsp_job_output_subject(const DspJob *job, int index) {
                       .path = index < job->outputs.count ? job->outputs.items[index] : NULL};
 }
 
-// A device such as /dev/null has no ending, and takes the elements as they are.
-static DspFormat output_format(const char *path, DspElement element) {
-  const DspFormat *format = dsp_format_of(path);
-  return format ? *format : dsp_bare_format(element);
-}
-
 static bool check_output_name(const DspJob *job, int index) {
   DspSubject subject = dsp_job_output_subject(job, index);
   for (int i = 0; dsp_path_is_standard(subject.path) && i < index; i++) {
@@ -29,9 +23,10 @@ static bool check_output_name(const DspJob *job, int index) {
   }
   if (dsp_path_is_device(subject.path))
     return true;
-  if (!dsp_format_of(subject.path))
-    return DSP_FAILURE(&subject, "unknown output format; the ending must be one of %s",
-                       dsp_format_endings().text);
+  if (!dsp_job_names_output_format(job, index))
+    return DSP_FAILURE(
+        &subject, "unknown output format; the ending must be one of %s, or give --format %s=FORMAT",
+        dsp_format_endings().text, subject.path);
   for (int i = 0; i < index; i++) {
     if (strcmp(job->outputs.items[i], subject.path) == 0)
       return DSP_FAILURE(&subject, "is named for two results");
@@ -51,11 +46,13 @@ DspStatus dsp_job_check_outputs(const DspJob *job, const DspSignature *signature
       return DSP_BAD_USAGE;
     DspSubject subject = dsp_job_output_subject(job, i);
     const DspArray *type = &signature->results[i].value;
-    DspFormat format = output_format(subject.path, type->element);
+    DspFormat format = dsp_job_output_format(job, i, type->element);
     if (!format.codec->accepts(&format, type, &subject))
       return DSP_BAD_INPUT;
   }
-  return DSP_OK;
+  return dsp_job_check_sample_format(job, signature) && dsp_job_check_view(job, signature)
+             ? DSP_OK
+             : DSP_BAD_USAGE;
 }
 
 double dsp_job_rate_ratio(const DspJob *job, const DspSignature *signature, int32_t index,
@@ -80,7 +77,7 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
   for (int i = 0; job->output_rate == 0 && i < job->outputs.count; i++) {
     DspSubject subject = dsp_job_output_subject(job, i);
     const DspPort *port = &signature->results[i];
-    if (output_format(subject.path, port->value.element).codec->is_audio &&
+    if (dsp_job_output_format(job, i, port->value.element).codec->is_audio &&
         (!has_base || port->rate_scale == 0)) {
       DSP_REPORT_ERROR(&subject, "the result's sample rate is not known; give it with --rate HZ");
       return DSP_BAD_USAGE;
@@ -91,17 +88,27 @@ DspStatus dsp_job_check_rates(const DspJob *job, const DspSignature *signature) 
 
 void dsp_job_set_rates(const DspJob *job, const DspSignature *signature, DspSignal *results) {
   double fs = dsp_job_scalar(job, "fs");
-  for (int i = 0; i < job->outputs.count; i++)
-    results[i].rate = job->output_rate > 0
+  for (int i = 0; i < job->outputs.count; i++) {
+    bool has_no_time =
+        signature->results[i].is_spectrum &&
+        dsp_job_output_format(job, i, results[i].channel.element).codec == &dsp_picture_codec;
+    results[i].rate = job->output_rate > 0 || has_no_time
                           ? job->output_rate
                           : (isnan(fs) ? job->input_rate : fs) *
                                 dsp_job_rate_ratio(job, signature, i, &results[i].channel);
+  }
 }
 
 bool dsp_job_flush(const DspJob *job) {
-  if (fflush(stdout) != 0)
-    return DSP_FAILURE(&job->subject, "cannot write to standard output: %s", strerror(errno));
-  return !ferror(stdout) || DSP_FAILURE(&job->subject, "cannot write to standard output");
+  bool is_flushed = fflush(stdout) == 0;
+  if (is_flushed && !ferror(stdout))
+    return true;
+  // As quiet as the signal would have been, had the caller not turned it off.
+  if (errno == EPIPE && job->outputs.count == 0)
+    return false;
+  if (is_flushed)
+    return DSP_FAILURE(&job->subject, "cannot write to standard output");
+  return DSP_FAILURE(&job->subject, "cannot write to standard output: %s", strerror(errno));
 }
 
 static bool print_frames(void *context, const void *samples, int64_t frames) {
@@ -133,7 +140,9 @@ bool dsp_job_open_output(const DspJob *job, DspOutputs *outputs, int index,
                          const DspSignal *model) {
   DspSubject subject = dsp_job_output_subject(job, index);
   outputs->writers[index] =
-      dsp_writer_open(model, output_format(subject.path, model->channel.element), &subject);
+      dsp_writer_open(model, dsp_job_output_format(job, index, model->channel.element), &subject);
+  if (outputs->writers[index])
+    dsp_writer_count_into(outputs->writers[index], dsp_meter_output(job->meter));
   return outputs->writers[index];
 }
 

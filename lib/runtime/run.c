@@ -43,6 +43,7 @@ bool dsp_report_check(const DspSubject *subject, const DspProgram *program, int3
   if (code > 0 || code < -program->check_count)
     return DSP_FAILURE(subject, "the program failed with code %d", code);
   const DspCheck *check = &program->checks[-(code + 1)];
+  dsp_erase_progress();
   fprintf(stderr, "%s: error: ", check->position);
   print_message(check->message, call->details);
   fputs(check->excerpt, stderr);
@@ -162,15 +163,8 @@ static bool complete_value(DspJob *job, const DspPort *port) {
   return port->is_streamed || dsp_job_read_whole(job, parameter);
 }
 
-DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
+static DspStatus read_and_run(DspJob *job, const DspProgram *program) {
   const DspSignature *signature = &program->signature;
-  if (job->iterations > 0 && (signature->kind != DSP_GRAPH || program->graph->input_count > 0)) {
-    DSP_REPORT_ERROR(&job->subject, "--iterations is for a graph without inputs");
-    return DSP_BAD_USAGE;
-  }
-  DspStatus status = dsp_job_check_rates(job, signature);
-  if (status != DSP_OK)
-    return status;
   for (int32_t i = 0; i < signature->parameter_count; i++) {
     if (!complete_value(job, &signature->parameters[i]))
       return DSP_BAD_INPUT;
@@ -179,4 +173,20 @@ DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
     return run_function(job, program);
   return (program->graph ? dsp_job_run_graph : dsp_job_run_stream)(job, program) ? DSP_OK
                                                                                  : DSP_BAD_INPUT;
+}
+
+DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
+  const DspSignature *signature = &program->signature;
+  if (job->iterations > 0 && (program->signature.kind != DSP_GRAPH || program->graph->input_count > 0)) {
+    DSP_REPORT_ERROR(&job->subject, "--iterations is for a graph without inputs");
+    return DSP_BAD_USAGE;
+  }
+  DspStatus status = dsp_job_check_rates(job, signature);
+  if (status != DSP_OK)
+    return status;
+  dsp_job_start_meter(job);
+  status = read_and_run(job, program);
+  dsp_meter_stop(job->meter, status == DSP_OK);
+  job->meter = NULL;
+  return status;
 }

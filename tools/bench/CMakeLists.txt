@@ -42,7 +42,8 @@ set_source_files_properties(peers/pattern_loops.c PROPERTIES COMPILE_OPTIONS -ff
 target_compile_definitions(
   dsp-bench-peers
   PUBLIC BENCH_SCRATCH="${CMAKE_CURRENT_BINARY_DIR}" BENCH_SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
-  PRIVATE BENCH_FAUST="${FAUST_PROGRAM}" BENCH_PYTHON="${BENCH_PYTHON}"
+         BENCH_PYTHON="${BENCH_PYTHON}"
+  PRIVATE BENCH_FAUST="${FAUST_PROGRAM}"
           BENCH_PEER_COMPILER="${CMAKE_C_COMPILER}" BENCH_PEER_FLAGS="${PEER_FLAGS_TEXT}")
 target_link_libraries(dsp-bench-peers PUBLIC PkgConfig::BENCH_LIBRARIES ${LIQUID_LIBRARY} m)
 
@@ -63,6 +64,7 @@ add_executable(
   sections/applications.c
   sections/command.c
   sections/fft.c
+  sections/files.c
   sections/fir.c
   sections/graphs.c
   sections/iir.c
@@ -72,6 +74,7 @@ add_executable(
   sections/scaling.c
   sections/soc.c
   sections/streams.c
+  sections/text.c
   sections/theorems.c
   sections/threads.c
   sections/welch.c

@@ -8,6 +8,7 @@
 typedef bool Section(Options options);
 
 Section bench_command;
+Section bench_files;
 Section bench_fft;
 Section bench_fir;
 Section bench_iir;
@@ -16,6 +17,7 @@ Section bench_resample;
 Section bench_welch;
 Section bench_applications;
 Section bench_streams;
+Section bench_text;
 Section bench_wifi;
 Section bench_threads;
 Section bench_graphs;
