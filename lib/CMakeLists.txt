@@ -2,7 +2,8 @@ add_subdirectory(runtime)
 
 # The passes, which the plugin shares with the compiler.
 file(GLOB sources CONFIGURE_DEPENDS eval/*.c transform/*.c lower/*.c kernels/*.c fft/*.c
-     ranges/*.c tuning/*.c interface/*.c stream/*.c causal/*.c tables/*.c flow/*.c patterns/*.c
+     ranges/*.c tuning/*.c interface/*.c stream/*.c causal/*.c tables/*.c flow/*.c
+     synthesis/*.c patterns/*.c
      placement/*.c)
 add_library(dsp_passes STATIC passes.c backend/target.c ${sources})
 find_package(PkgConfig REQUIRED)

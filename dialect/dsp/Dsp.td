@@ -114,8 +114,9 @@ def Dsp_ScatterOp : Dsp_PureOp<"scatter", [AllTypesMatch<["target", "result"]>]>
 
 def Dsp_YieldOp
     : Op<Dsp_Dialect, "yield",
-         [Pure, Terminator, ParentOneOf<["MapOp", "ReduceOp", "ScatterOp", "EachOp", "FoldOp"]>]> {
-  let summary = "Ends the body of a nest or of a pattern";
+         [Pure, Terminator,
+          ParentOneOf<["MapOp", "ReduceOp", "ScatterOp", "EachOp", "FoldOp", "KernelOp"]>]> {
+  let summary = "Ends the body of a nest, a pattern or a kernel";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
@@ -483,6 +484,28 @@ def Dsp_DftOp : Dsp_PureOp<"dft"> {
     $kind $x `points` $points `length` $length `norm` $norm attr-dict
     `:` type($x) `->` type($result)
   }];
+}
+
+def Dsp_KernelOp : Dsp_PureOp<"kernel", [IsolatedFromAbove]> {
+  let summary = "Computes arrays of fixed shapes by code that is lowered already";
+  let description = [{
+    The body receives each input and then each result: an array as a flat buffer, in which a complex
+    element takes two places, and a real scalar as it is. It writes every element of the results.
+
+    ```mlir
+    %y = dsp.kernel(%x) : (tensor<2x2xf32>) -> tensor<4xf32> {
+    ^bb0(%from: memref<?xf32>, %to: memref<?xf32>):
+      %c0 = arith.constant 0 : index
+      %all = vector.load %from[%c0] : memref<?xf32>, vector<4xf32>
+      vector.store %all, %to[%c0] : memref<?xf32>, vector<4xf32>
+      dsp.yield
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<AnyTypeOf<[F32, F64, Dsp_FloatArray]>>:$inputs);
+  let results = (outs Variadic<StaticShapeTensorOf<[Dsp_Float]>>:$results);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = "`(` $inputs `)` attr-dict `:` functional-type($inputs, results) $body";
 }
 
 //===----------------------------------------------------------------------===//

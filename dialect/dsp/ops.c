@@ -402,6 +402,17 @@ int dft_scaling(const Dft *dft) {
   return is_inverse(dft->kind) == (dft->norm == NORM_BACKWARD) ? 2 : 0;
 }
 
+MlirOperation dsp_kernel(Builder *b, Values inputs, const MlirType *results, intptr_t count,
+                         MlirBlock body) {
+  Builder inside = builder_at_end(body, b->location);
+  build_effect(&inside, OP_YIELD, NO_VALUES, NO_ATTRIBUTES);
+  return build_op(b, (OpSpec){.kind = OP_KERNEL,
+                              .operands = inputs,
+                              .results = results,
+                              .result_count = count,
+                              .bodies = {body}});
+}
+
 void dsp_check(Builder *b, MlirValue condition, const char *message, Values details) {
   if (is_integer_constant(condition, 1))
     return;

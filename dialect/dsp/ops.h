@@ -142,6 +142,10 @@ int dft_scaling(const Dft *dft);
 // points / 2 + 1, and 0 for no points.
 MlirValue half_spectrum_length(Builder *b, MlirValue points);
 
+// Ends `body`, which has an argument for each input and each result.
+MlirOperation dsp_kernel(Builder *b, Values inputs, const MlirType *results, intptr_t count,
+                         MlirBlock body);
+
 enum { MAX_CHECK_DETAILS = 4 };
 
 // Builds nothing if the condition is the constant true.

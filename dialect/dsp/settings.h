@@ -41,6 +41,7 @@
   X(PARTIAL_EVAL, "partial-eval", false)                                                           \
   X(WIDEN, "widen", false)                                                                         \
   X(LOOP_FUSION, "loop-fusion", false)                                                             \
+  X(SYNTHESIZE, "synthesize", true)                                                                \
   X(SMALL_ARRAYS, "small-arrays", false)                                                           \
   X(VECTORIZE, "vectorize", false)
 

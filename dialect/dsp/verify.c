@@ -270,6 +270,19 @@ static const char *verify_packing(MlirOperation op, intptr_t array) {
   return NULL;
 }
 
+static const char *verify_kernel(MlirOperation op) {
+  MlirBlock body = body_of(op, 0);
+  intptr_t inputs = operand_count(op);
+  bool matches = argument_count(body) == inputs + result_count(op);
+  for (intptr_t i = 0; matches && i < argument_count(body); i++) {
+    MlirValue port = i < inputs ? operand(op, i) : result(op, i - inputs);
+    MlirType real = element_type(mlirOperationGetContext(op), component_of(element_of(port)));
+    matches = mlirTypeEqual(type_of(argument(body, i)),
+                            is_array(port) ? buffer_type(real, DYNAMIC) : real);
+  }
+  return matches ? NULL : "body must take each input and each result, arrays as flat buffers";
+}
+
 static const char *find_fault(MlirOperation op) {
   switch (op_kind(op)) {
   case OP_MAP: return verify_map(op);
@@ -291,6 +304,7 @@ static const char *find_fault(MlirOperation op) {
   case OP_IIR: return verify_iir(op);
   case OP_LMS: return verify_lms(op);
   case OP_DFT: return verify_dft(op);
+  case OP_KERNEL: return verify_kernel(op);
   case OP_CHECK: return operand_count(op) - 1 > MAX_CHECK_DETAILS ? "has too many details" : NULL;
   case OP_EXTERN: return verify_extern(op);
   case OP_PRINT: return verify_print(op);

@@ -178,7 +178,8 @@ MlirValue build_inline(Builder *b, MlirBlock block, Values arguments) {
   FOR_EACH_OP (op, block)
     if (mlirOperationGetNextInBlock(op).ptr)
       build_clone(b, op, &map);
-  MlirValue value = value_map_get(&map, yielded(block, 0));
+  bool yields = operand_count(mlirBlockGetTerminator(block)) > 0;
+  MlirValue value = yields ? value_map_get(&map, yielded(block, 0)) : NO_VALUE;
   value_map_free(&map);
   return value;
 }

@@ -74,7 +74,7 @@ MlirOperation add_results(MlirOperation op, Values examples);
 // Copies `op` with its operands mapped, and adds its results to the map.
 MlirOperation build_clone(Builder *b, MlirOperation op, ValueMap *map);
 // Copies all of a block but its terminator, with `arguments` in place of the block's. Returns the
-// copy of the first value that it yields.
+// copy of the first value that it yields, if any.
 MlirValue build_inline(Builder *b, MlirBlock block, Values arguments);
 
 #endif

@@ -212,6 +212,13 @@ MlirValue ir_opaque(Builder *b, MlirValue index) {
                                 {"constraints", string_attribute(b->context, "=r,0")})));
 }
 
+MlirValue ir_fence(Builder *b, MlirValue x) {
+  return build_value(b, OP_LLVM_INTRINSIC, type_of(x), VALUES(x),
+                     ATTRIBUTES({"intrin", string_attribute(b->context, "llvm.arithmetic.fence")},
+                                {"op_bundle_sizes", mlirDenseI32ArrayGet(b->context, 0, NULL)},
+                                operand_segments(b, 2, (int32_t[]){1, 0})));
+}
+
 MlirType pointer_type(MlirContext context) {
   return mlirLLVMPointerTypeGet(context, 0);
 }

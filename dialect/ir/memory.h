@@ -48,6 +48,8 @@ MlirValue ir_word_to_lanes(Builder *b, MlirValue word, MlirType scalar, int lane
 
 // The same index, which LLVM cannot look into.
 MlirValue ir_opaque(Builder *b, MlirValue index);
+// The same floats, whose making LLVM does not merge with their use.
+MlirValue ir_fence(Builder *b, MlirValue x);
 
 MlirType pointer_type(MlirContext context);
 MlirValue ir_pointer_offset(Builder *b, MlirValue pointer, MlirValue bytes);

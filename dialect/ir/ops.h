@@ -95,6 +95,7 @@ enum {
   X(EXTERN, "dsp.extern", 0)                                                                       \
   X(FOLD, "dsp.fold", TRAIT_PATTERN)                                                               \
   X(IIR, "dsp.iir", TRAIT_PURE)                                                                    \
+  X(KERNEL, "dsp.kernel", TRAIT_PURE)                                                              \
   X(LMS, "dsp.lms", TRAIT_PURE)                                                                    \
   X(MAP, "dsp.map", TRAIT_PURE)                                                                    \
   X(OFFSETS, "dsp.offsets", TRAIT_PURE)                                                            \
@@ -122,6 +123,7 @@ enum {
   X(FUNC, "func.func", 0)                                                                          \
   X(RETURN, "func.return", 0)                                                                      \
   X(LLVM_BITCAST, "llvm.bitcast", TRAIT_PURE)                                                      \
+  X(LLVM_INTRINSIC, "llvm.call_intrinsic", TRAIT_PURE)                                             \
   X(LLVM_EXTRACT, "llvm.extractvalue", TRAIT_PURE)                                                 \
   X(LLVM_OFFSET, "llvm.getelementptr", TRAIT_PURE)                                                 \
   X(LLVM_ASSEMBLY, "llvm.inline_asm", TRAIT_PURE)                                                  \

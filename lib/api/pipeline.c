@@ -106,7 +106,7 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
   static const char *const pipelines[] = {
       "dsp-lower",
       "dsp-expand,dsp-fuse,dsp-lower,canonicalize,cse,func.func(affine-scalrep),canonicalize",
-      "dsp-expand,stream-tabulate,dsp-fuse,dsp-tile,dsp-lower,canonicalize,cse",
+      "dsp-expand,stream-tabulate,dsp-synthesize,dsp-fuse,dsp-tile,dsp-lower,canonicalize,cse",
   };
   return run_pipeline(compiler, module,
                       arena_format(&compiler->arena, "stream-unfold,%s%s%s",

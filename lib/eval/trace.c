@@ -217,7 +217,8 @@ static bool find_shape(Tracer *tracer, const Node *node, int rank, Shape *shape)
       return give_up(tracer, "the length of an array in it is not a constant");
     shape->lengths[axis] = length.scalar.integer;
   }
-  return shape_size(shape) <= MAX_TRACED_ELEMENTS || give_up(tracer, "an array in it is too long");
+  return shape_size(shape) <= tracer->machine.budget->elements ||
+         give_up(tracer, "an array in it is too long");
 }
 
 // What a nest has made once its point `n` has yielded.
@@ -382,6 +383,26 @@ Trace trace(const MlirOperation *ops, intptr_t count, Values results, Budget *bu
   decoder_free(&decoder);
   arrfree(tracer.origins);
   return tracer.trace;
+}
+
+MlirValue *values_left_by(const MlirOperation *ops, intptr_t count) {
+  IndexMap *members = NULL;
+  for (intptr_t i = 0; i < count; i++)
+    index_map_put(&members, ops[i].ptr, i);
+  MlirValue *values = NULL;
+  MlirBlock block = mlirOperationGetBlock(ops[0]);
+  for (intptr_t i = 0; i < count; i++) {
+    for (intptr_t k = 0; k < result_count(ops[i]); k++) {
+      bool escapes = false;
+      FOR_EACH_USE (use, result(ops[i], k))
+        escapes |=
+            index_map_get(members, ancestor_in(block, mlirOpOperandGetOwner(use)).ptr) == ABSENT;
+      if (escapes)
+        arrput(values, result(ops[i], k));
+    }
+  }
+  index_map_free(&members);
+  return values;
 }
 
 void trace_free(Trace *trace) {

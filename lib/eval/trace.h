@@ -29,8 +29,11 @@ typedef struct {
 } Trace;
 
 // Builds scalar operations, reads and checks at `b`, and after them the arrays among `results`.
+// The budget's elements are those of an array that is made or written whole.
 Trace trace(const MlirOperation *ops, intptr_t count, Values results, Budget *budget, Builder *b);
 void trace_free(Trace *trace);
+// The values that are used beyond these operations of one block. An stb_ds array.
+MlirValue *values_left_by(const MlirOperation *ops, intptr_t count);
 
 // Whether this kind of operation can be traced, if its lengths and counts allow.
 bool is_traceable(MlirOperation op);

@@ -5,9 +5,6 @@
 #include "lib/eval/machine.h"
 #include "lib/eval/trace.h"
 
-// Of an array that is made or written whole.
-enum { MAX_TRACED_ELEMENTS = 512 };
-
 typedef struct {
   Place place;
   Datum flat;           // the place as one index

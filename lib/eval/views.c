@@ -130,14 +130,14 @@ Datum write_element(Tracer *tracer, Datum array, Position at, Datum element) {
   return array_datum(tracer, written);
 }
 
-static bool is_small(const Shape *shape) {
-  return shape_size(shape) != DYNAMIC && shape_size(shape) <= MAX_TRACED_ELEMENTS;
+static bool is_small(const Tracer *tracer, const Shape *shape) {
+  return shape_size(shape) != DYNAMIC && shape_size(shape) <= tracer->machine.budget->elements;
 }
 
 // The result has been written once at each place, and is a view of nothing.
 Datum reshaped(Tracer *tracer, Datum array, const Shape *shape) {
   Datum copy = blank_array(tracer, array.symbol->scalar, shape);
-  if (!is_small(shape) || shape_size(shape) != shape_size(array.symbol->shape))
+  if (!is_small(tracer, shape) || shape_size(shape) != shape_size(array.symbol->shape))
     give_up(tracer, "the length of an array in it is not a small constant");
   for (int64_t n = 0; !tracer->trace.failure && n < shape_size(shape); n++) {
     Datum element = read_element(tracer, array, nth_position(tracer, array, n));
@@ -191,7 +191,7 @@ Datum merge_arrays(Tracer *tracer, Datum condition, Datum if_true, Datum if_fals
       if (write_to(chosen.symbol->latest, before.latest, at.place))
         continue;
       bool exists = surely_exists(&before, at.place) || write_to(sides[!side], NULL, at.place);
-      if (!exists && is_small(before.shape))
+      if (!exists && is_small(tracer, before.shape))
         return merge_arrays(tracer, condition, reshaped(tracer, if_true, before.shape), if_false);
       if (!exists || tracer->trace.failure) {
         give_up(tracer, "it writes an array only under a condition");
@@ -218,7 +218,10 @@ static Write *lasting_writes(const Symbol *array) {
   bool has_one_origin = true;
   for (const Write *write = array->latest; write; write = write->previous) {
     has_one_origin &= write->at.place.origin == array->latest->at.place.origin;
-    if (!write_to(array->latest, write, write->at.place))
+    ptrdiff_t later = 0;
+    while (later < arrlen(writes) && !is_same_place(writes[later].at.place, write->at.place))
+      later++;
+    if (later == arrlen(writes))
       arrins(writes, 0, *write);
   }
   if (writes && has_one_origin)
@@ -258,7 +261,7 @@ static MlirValue build_store(Tracer *tracer, const Symbol *array, MlirValue targ
 MlirValue build_array(Tracer *tracer, Datum datum) {
   const Symbol *array = datum.symbol;
   DspElement element = element_of_type(array->scalar);
-  bool is_register = element == DSP_BOOL && is_small(array->shape) && array->latest &&
+  bool is_register = element == DSP_BOOL && is_small(tracer, array->shape) && array->latest &&
                      shape_size(array->shape) <= WORD_BITS;
   for (const Write *write = array->latest; write; write = write->previous)
     is_register &= write->at.place.origin == CONSTANT_ORIGIN;

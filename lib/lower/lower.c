@@ -193,6 +193,22 @@ static void lower_extern(Lowering *l, MlirOperation op) {
   arrfree(inputs);
 }
 
+static void lower_kernel(Lowering *l, MlirOperation op) {
+  MlirValue *ports = NULL;
+  for (intptr_t i = 0; i < operand_count(op); i++) {
+    MlirValue old = operand(op, i);
+    arrput(ports, is_array(old) ? array_of(l, old)->buffer : scalar_of(l, old));
+  }
+  for (intptr_t i = 0; i < result_count(op); i++) {
+    Extents extents = extents_of_shape(&l->b, shape_of(result(op, i)), NO_VALUE);
+    Array array = array_alloc(&l->b, element_of(result(op, i)), &extents);
+    bind_array(l, result(op, i), array);
+    arrput(ports, array.buffer);
+  }
+  build_inline(&l->b, body_of(op, 0), values_of(ports));
+  arrfree(ports);
+}
+
 static bool has_supported_types(MlirOperation op) {
   for (intptr_t i = 0; i < result_count(op); i++)
     if (!is_supported_type(type_of(result(op, i))))
@@ -208,6 +224,7 @@ static Lowerer *lowerer_of(MlirOperation op) {
                                                  [OP_CONV] = lower_conv,
                                                  [OP_DFT] = lower_dft,
                                                  [OP_EXTERN] = lower_extern,
+                                                 [OP_KERNEL] = lower_kernel,
                                                  [OP_LMS] = lower_lms,
                                                  [OP_MAP] = lower_map,
                                                  [OP_PRINT] = lower_print,
@@ -268,6 +285,12 @@ void lower_block(Lowering *l, MlirBlock block) {
   l->b.location = outer;
 }
 
+static bool is_in_kernel(MlirOperation op) {
+  while (op.ptr && op_kind(op) != OP_KERNEL)
+    op = mlirOperationGetParentOperation(op);
+  return op.ptr;
+}
+
 // Hand-written IR may hold anything, so all of it is vetted before the walk starts.
 static bool can_lower(MlirOperation function) {
   MlirBlock body = body_of(function, 0);
@@ -278,7 +301,8 @@ static bool can_lower(MlirOperation function) {
     error_at(function, "a function must have one block, and take only the language's types");
   MlirOperation *ops = ops_within(function);
   for (ptrdiff_t i = 0; can && i < arrlen(ops) - 1; i++) {
-    can = !mlirOperationGetNextInBlock(ops[i]).ptr || is_constant_op(ops[i]) || lowerer_of(ops[i]);
+    can = !mlirOperationGetNextInBlock(ops[i]).ptr || is_constant_op(ops[i]) ||
+          lowerer_of(ops[i]) || is_in_kernel(ops[i]);
     if (!can)
       error_at(ops[i], "cannot lower '%s' with these types",
                mlirIdentifierStr(mlirOperationGetName(ops[i])).data);

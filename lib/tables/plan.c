@@ -175,27 +175,6 @@ static void plan_checks(Planner *planner) {
   arrfree(ops);
 }
 
-// The values that are used beyond these operations, constants aside. An stb_ds array.
-static MlirValue *values_left_by(const MlirOperation *ops, intptr_t count) {
-  IndexMap *members = NULL;
-  for (intptr_t i = 0; i < count; i++)
-    index_map_put(&members, ops[i].ptr, i);
-  MlirValue *values = NULL;
-  MlirBlock block = mlirOperationGetBlock(ops[0]);
-  for (intptr_t i = 0; i < count; i++) {
-    for (intptr_t k = 0; k < result_count(ops[i]); k++) {
-      bool escapes = false;
-      FOR_EACH_USE (use, result(ops[i], k))
-        escapes |=
-            index_map_get(members, ancestor_in(block, mlirOpOperandGetOwner(use)).ptr) == ABSENT;
-      if (escapes)
-        arrput(values, result(ops[i], k));
-    }
-  }
-  index_map_free(&members);
-  return values;
-}
-
 void plan_run(Plan *plan, const MlirOperation *ops, intptr_t count, Demand demand, Budget *budget) {
   Builder b = builder_before(ops[0]);
   *plan = (Plan){.block = block_like(&b, NO_VALUES), .replaced = values_left_by(ops, count)};

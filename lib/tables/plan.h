@@ -5,7 +5,7 @@
 
 #include "lib/tables/recipe.h"
 
-enum { USUAL_KEY_LIMIT = 16, MAX_TRACED_STEPS = 1 << 14 };
+enum { USUAL_KEY_LIMIT = 16, MAX_TRACED_STEPS = 1 << 14, MAX_TRACED_ELEMENTS = 512 };
 
 typedef struct {
   MlirBlock block; // the traced code, which is in no function

@@ -111,7 +111,7 @@ static Outcome try_run(Survey *survey, const MlirOperation *ops, ptrdiff_t count
   if (size.bit_steps == 0 && scope.demand != AT_ANY_COST)
     return (Outcome){0};
   Budget budget = {survey->steps_left > 0 || scope.demand == AT_ANY_COST ? 2 * MAX_TRACED_STEPS : 0,
-                   MAX_FOLDED_ELEMENTS};
+                   MAX_TRACED_ELEMENTS};
   survey->steps_left -= (int64_t)size.steps;
   Plan plan;
   plan_run(&plan, ops, count, scope.demand, &budget);

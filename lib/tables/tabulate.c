@@ -83,7 +83,7 @@ static void replace_run(Candidate *candidate, MlirBlock code, Values old, Values
 static void tabulate(Tabulator *tabulator, Candidate *candidate) {
   Plan plan;
   plan_run(&plan, candidate->ops, arrlen(candidate->ops), candidate->demand,
-           &(Budget){2 * MAX_TRACED_STEPS, MAX_FOLDED_ELEMENTS});
+           &(Budget){2 * MAX_TRACED_STEPS, MAX_TRACED_ELEMENTS});
   Builder b = builder_before(candidate->loop);
   builder_enter(&b, block_like(&b, NO_VALUES));
   Budget *filling = is_due(candidate) ? &(Budget){.steps = FILL_STEPS} : &tabulator->filling;

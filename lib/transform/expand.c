@@ -152,7 +152,7 @@ static MlirValue expand_dft(Builder *b, MlirOperation op) {
 
 // The one value that fills a constant or a map; null if there is none.
 static MlirValue filling_of(Builder *b, MlirValue array) {
-  MlirAttribute dense = constant_array(array);
+  MlirAttribute dense = is_array(array) ? constant_array(array) : NO_ATTRIBUTE;
   if (dense.ptr && mlirDenseElementsAttrIsSplat(dense) && mlirElementsAttrGetNumElements(dense) > 1)
     return ir_constant(b, scalar_type_of(type_of(array)), dense_element(dense, 0));
   MlirOperation map = defined_by(array, OP_MAP);

@@ -46,6 +46,13 @@ target_compile_definitions(
           BENCH_PEER_COMPILER="${CMAKE_C_COMPILER}" BENCH_PEER_FLAGS="${PEER_FLAGS_TEXT}")
 target_link_libraries(dsp-bench-peers PUBLIC PkgConfig::BENCH_LIBRARIES ${LIQUID_LIBRARY} m)
 
+# The peers of the small kernels may also assume that all numbers are finite. They are a shared
+# library as ours are, because a call that goes far takes longer.
+find_package(Eigen3 REQUIRED NO_MODULE)
+add_library(dsp-bench-kernels SHARED peers/kernel_eigen.cpp peers/kernel_loops.c)
+target_compile_options(dsp-bench-kernels PRIVATE -O3 -march=native -ffast-math -DNDEBUG)
+target_link_libraries(dsp-bench-kernels PRIVATE Eigen3::Eigen)
+
 add_executable(
   dsp-bench
   compiled.c
@@ -66,6 +73,7 @@ add_executable(
   sections/fir.c
   sections/graphs.c
   sections/iir.c
+  sections/kernels.c
   sections/lms.c
   sections/patterns.c
   sections/resample.c
@@ -77,6 +85,6 @@ add_executable(
   sections/welch.c
   sections/wifi.c)
 target_compile_definitions(dsp-bench PRIVATE BENCH_COMPILER="$<TARGET_FILE:dsp-opt>")
-target_link_libraries(dsp-bench PRIVATE dsp-bench-peers ${CMAKE_DL_LIBS})
+target_link_libraries(dsp-bench PRIVATE dsp-bench-peers dsp-bench-kernels ${CMAKE_DL_LIBS})
 set_target_properties(dsp-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(dsp-bench dsp-opt)

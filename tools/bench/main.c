@@ -24,6 +24,7 @@ static const struct {
     {"lms", "Adaptive filters", bench_lms},
     {"resample", "Changes of rate", bench_resample},
     {"welch", "Power spectra", bench_welch},
+    {"kernels", "Small kernels of fixed size", bench_kernels},
     {"applications", "Whole programs against C", bench_applications},
     {"streams", "Streams", bench_streams},
     {"wifi", "802.11a", bench_wifi},

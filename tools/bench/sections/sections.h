@@ -11,6 +11,7 @@ Section bench_command;
 Section bench_fft;
 Section bench_fir;
 Section bench_iir;
+Section bench_kernels;
 Section bench_lms;
 Section bench_resample;
 Section bench_welch;

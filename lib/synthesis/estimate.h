@@ -1,0 +1,24 @@
+// A cheap first look at an operation, which spares most programs any tracing.
+#ifndef DSP_SYNTHESIS_ESTIMATE_H
+#define DSP_SYNTHESIS_ESTIMATE_H
+
+#include "dialect/dsp/ops.h"
+#include "dialect/dsp/settings.h"
+
+// Of one run of some code.
+typedef struct {
+  double steps;         // of the evaluator
+  double products;      // of real numbers
+  int written_products; // the same, with each loop taken once
+  int depth;            // of the loops around a product
+  double cost;          // under the ordinary lowering, in the units of cost.c
+  bool has_array;
+} Estimate;
+
+Estimate estimate_of(MlirOperation op, const Target *target);
+void estimate_add(Estimate *total, Estimate part, double times);
+
+// Whether it is arithmetic on floats of small fixed shapes, which no integer from outside steers.
+bool is_fixed_arithmetic(MlirOperation op);
+
+#endif

@@ -1,0 +1,185 @@
+// dsp-synthesize: replaces small kernels of fixed size by vector code that is found by search, as
+// the optimisation `synthesize`. A run is a stretch of fixed arithmetic in a block. It is tried
+// whole, and failing that one loop at a time, and then within those loops.
+#include "dialect/dsp/remarks.h"
+#include "dialect/ir/control.h"
+#include "lib/backend/target.h"
+#include "lib/eval/trace.h"
+#include "lib/passes.h"
+#include "lib/synthesis/estimate.h"
+#include "lib/synthesis/packer.h"
+
+// Each budget is worth a second or two.
+enum { STEPS_PER_KERNEL = 1 << 21, STEPS_PER_MODULE = 1 << 23, WORK_PER_MODULE = 1 << 22 };
+enum { MIN_PRODUCTS = 8, MAX_PRODUCTS = 40000, MAX_PRODUCTS_OF_ONE_LOOP = 256 };
+enum { MAX_FAMILIES = 128, MAX_STAGED_TERMS = 4096 };
+// The ordinary lowering sums more by blocks, which is more accurate.
+enum { MAX_TERMS_OF_SUM = 128 };
+
+typedef struct {
+  Target target;
+  int64_t steps, work; // that are left
+} Synthesizer;
+
+// One loop with one product is a gain or a dot product, which any vectoriser does well.
+static bool is_promising(Estimate size) {
+  bool is_tangled =
+      size.depth > 1 || (size.written_products >= 4 && size.products <= MAX_PRODUCTS_OF_ONE_LOOP);
+  return is_tangled && size.has_array && size.products >= MIN_PRODUCTS &&
+         size.products <= MAX_PRODUCTS && size.steps <= STEPS_PER_KERNEL;
+}
+
+// NULL if a search is worth its time.
+static const char *objection(const Families *families) {
+  ptrdiff_t values = 0;
+  for (ptrdiff_t i = 0; i < arrlen(families->at); i++) {
+    if (families->at[i].most_terms > MAX_TERMS_OF_SUM)
+      return "its sums are long enough for ordinary loops";
+    values += arrlen(families->at[i].members);
+  }
+  if (families->product_count < MIN_PRODUCTS)
+    return "too little of it is left to compute";
+  if (arrlen(families->at) > MAX_FAMILIES || 2 * values < 3 * arrlen(families->at))
+    return "too many of its steps wait for one another";
+  return families->has_stages && families->term_count > MAX_STAGED_TERMS
+             ? "it is too large to solve in one piece"
+             : NULL;
+}
+
+static int count_of(const Code *code, StepKind kind, int least_lanes) {
+  int count = 0;
+  for (ptrdiff_t i = 0; i < arrlen(code->steps); i++)
+    count += code->steps[i].kind == kind && code->steps[i].lanes >= least_lanes;
+  return count;
+}
+
+static const char *solve(Synthesizer *synthesizer, const Families *families, double ordinary_cost,
+                         Code *code) {
+  const char *reason = objection(families);
+  if (reason)
+    return reason;
+  if (search_packings(families, code, &synthesizer->work) >= ordinary_cost ||
+      count_of(code, STEP_ACCUMULATE, 2) == 0)
+    return "no packing was found that is cheaper than the ordinary code";
+  return is_valid_code(code) ? NULL : "the code that was found could not be proved right";
+}
+
+// Its first loop, or else its end.
+static MlirOperation landmark(const MlirOperation *ops, ptrdiff_t count) {
+  ptrdiff_t i = 0;
+  while (i + 1 < count && op_kind(ops[i]) != OP_FOR && !holds_op(ops[i], OP_REDUCE))
+    i++;
+  return ops[i];
+}
+
+static void replace_run(const MlirOperation *ops, ptrdiff_t count, Values old,
+                        const Families *families, const Code *code) {
+  remark(landmark(ops, count), SYNTHESIZE,
+         "%d products became %d arithmetic operations, %d loads and %d shuffles%s",
+         families->product_count, count_of(code, STEP_ACCUMULATE, 1), count_of(code, STEP_LOAD, 1),
+         count_of(code, STEP_SHUFFLE, 1), code->repeats ? ", in a loop over tiles" : "");
+  Builder b = builder_before(ops[count - 1]);
+  MlirValue *results = NULL;
+  emit_code(code, &b, &results);
+  for (intptr_t i = 0; i < old.count; i++)
+    mlirValueReplaceAllUsesOfWith(old.at[i], results[i]);
+  for (ptrdiff_t i = count - 1; i >= 0; i--)
+    mlirOperationDestroy(ops[i]);
+  arrfree(results);
+}
+
+static bool try_run(Synthesizer *synthesizer, const MlirOperation *ops, ptrdiff_t count) {
+  Estimate size = {0};
+  for (ptrdiff_t i = 0; i < count; i++)
+    estimate_add(&size, estimate_of(ops[i], &synthesizer->target), 1);
+  MlirValue *old = is_promising(size) ? values_left_by(ops, count) : NULL;
+  if (!old)
+    return false;
+  Kernel kernel = {0};
+  Budget budget = {STEPS_PER_KERNEL, MAX_KERNEL_ELEMENTS};
+  const char *reason = synthesizer->steps > 0 && synthesizer->work > 0
+                           ? lift_kernel(&kernel, ops, count, values_of(old), &budget)
+                           : "earlier kernels have used up the budget for searching";
+  synthesizer->steps -= STEPS_PER_KERNEL - budget.steps;
+  Families families = reason ? (Families){0} : find_families(&kernel);
+  Code code = {.target = synthesizer->target};
+  reason = reason ? reason : solve(synthesizer, &families, size.cost, &code);
+  if (!reason)
+    replace_run(ops, count, values_of(old), &families, &code);
+  else if (size.depth > 1)
+    remark_missed(landmark(ops, count), SYNTHESIZE, "this kernel stays as it is: %s", reason);
+  code_free(&code);
+  families_free(&families);
+  kernel_free(&kernel);
+  arrfree(old);
+  return !reason;
+}
+
+static void synthesize_within(Synthesizer *synthesizer, MlirOperation op);
+
+static void finish_run(Synthesizer *synthesizer, MlirOperation **run) {
+  MlirOperation *ops = *run;
+  if (ops && !try_run(synthesizer, ops, arrlen(ops)))
+    for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+      if (mlirOperationGetNumRegions(ops[i]) &&
+          (arrlen(ops) == 1 || !try_run(synthesizer, ops + i, 1)))
+        synthesize_within(synthesizer, ops[i]);
+  arrfree(*run);
+}
+
+// A run is computed where it ends, so it can reach past what is harmless and needs none of it.
+static bool interrupts(MlirOperation op, IndexMap *members) {
+  if (mlirOperationGetNumRegions(op) && !is_nest(op))
+    return true;
+  bool does = !op_is_pure(op) && op_kind(op) != OP_CHECK;
+  MlirOperation *all = ops_within(op);
+  for (ptrdiff_t i = 0; !does && i < arrlen(all); i++)
+    for (intptr_t k = 0; k < operand_count(all[i]); k++)
+      does |= index_map_get(members, defining_op(operand(all[i], k)).ptr) != ABSENT;
+  arrfree(all);
+  return does;
+}
+
+static void synthesize_block(Synthesizer *synthesizer, MlirBlock block) {
+  MlirOperation *ops = ops_of(block);
+  MlirOperation *run = NULL;
+  IndexMap *members = NULL;
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    OpKind kind = op_kind(ops[i]);
+    if (kind == OP_CONSTANT || kind == OP_COMPLEX_CONSTANT || kind == OP_POISON)
+      continue;
+    if (is_fixed_arithmetic(ops[i])) {
+      arrput(run, ops[i]);
+      index_map_put(&members, ops[i].ptr, 0);
+      continue;
+    }
+    if (run && interrupts(ops[i], members)) {
+      finish_run(synthesizer, &run);
+      index_map_free(&members);
+    }
+    synthesize_within(synthesizer, ops[i]);
+  }
+  finish_run(synthesizer, &run);
+  index_map_free(&members);
+  arrfree(ops);
+}
+
+// The body of a nest is vectorised across its points instead.
+static void synthesize_within(Synthesizer *synthesizer, MlirOperation op) {
+  for (intptr_t i = 0;
+       !is_nest(op) && op_kind(op) != OP_KERNEL && i < mlirOperationGetNumRegions(op); i++)
+    if (body_of(op, i).ptr)
+      synthesize_block(synthesizer, body_of(op, i));
+}
+
+bool pass_synthesize(MlirOperation module) {
+  Settings settings = settings_of(module);
+  if (!is_enabled(&settings, SYNTHESIZE) || !is_enabled(&settings, VECTORIZE))
+    return true;
+  Synthesizer synthesizer = {target_or_host(settings.target), STEPS_PER_MODULE, WORK_PER_MODULE};
+  MlirOperation *functions = functions_of(module);
+  for (ptrdiff_t i = 0; i < arrlen(functions); i++)
+    synthesize_within(&synthesizer, functions[i]);
+  arrfree(functions);
+  return true;
+}
