@@ -16,5 +16,6 @@ dsp_unit_test(linear dspopt)
 dsp_unit_test(ops dspopt)
 dsp_unit_test(promotion dspopt)
 dsp_unit_test(scalar dspopt)
+dsp_unit_test(synthesis dspopt)
 
 add_subdirectory(runtime)
