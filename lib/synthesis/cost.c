@@ -23,10 +23,14 @@ static const ShufflePrices AVX512 = {0.625, 0, 1.5, 1, 1.5, 2, 2};
 
 static const double LOAD = 0.875;
 static const double STORE = 1.75;
+static const double SPILL = 3;      // an allocator makes more of them than are needed
+static const double PATTERN = 0.75; // of a shuffle, if it has to be loaded
 static const double FLIP = 1.25;
 static const double DIVISION = 6;
-// The next call or the code around can hide most of a chain, and a loop most of its size.
-static const double PER_CYCLE_OF_LATENCY = 0.25;
+// A processor looks about so many steps ahead. The shorter a kernel is than that, the more of its
+// longest chain is hidden by the code around it.
+enum { STEPS_IN_FLIGHT = 160 };
+static const double PER_CYCLE_OF_LATENCY = 1.5;
 static const double PER_WRITTEN_STEP = 0.0625;
 
 static const ShufflePrices *prices_of(const Code *code) {
@@ -56,6 +60,14 @@ static bool moves_whole_blocks(int block, int lanes, const int *picks) {
   return true;
 }
 
+static bool has_one_pattern(int block, int lanes, const int *picks) {
+  for (int lane = block; lane < lanes; lane++)
+    if (picks[lane] != NONE && picks[lane - block] != NONE &&
+        (picks[lane] - picks[lane - block]) % block)
+      return false;
+  return true;
+}
+
 static bool is_in_memory(const Code *code, const Step *step) {
   return step->kind == STEP_LOAD && code->kernel->ports[step->port].shape.rank > 0;
 }
@@ -79,10 +91,11 @@ double permutation_price(const Code *code, const Step *source, int lanes, const 
   }
   if (stays)
     return 0;
+  double within = prices->within_blocks + (has_one_pattern(block, lanes, picks) ? 0 : PATTERN);
   if (is_in_memory(code, source) && source->lanes <= block)
-    return prices->loaded_repeat + (repeats ? 0 : prices->within_blocks);
+    return prices->loaded_repeat + (repeats ? 0 : within);
   if (is_within)
-    return is_splat ? fmin(prices->splat, prices->within_blocks) : prices->within_blocks;
+    return is_splat ? fmin(prices->splat, within) : within;
   if (moves_whole_blocks(block, lanes, picks))
     return prices->whole_blocks;
   return is_splat ? prices->splat : prices->across_blocks;
@@ -102,7 +115,7 @@ static bool is_one_instruction(int block, int lanes, const int *picks) {
     fitting &=
         1U << (side ^ (lane % block >= block / 2)) | (is_unpacked ? 4U << (side ^ lane % 2) : 0);
   }
-  return fitting;
+  return fitting && has_one_pattern(block, lanes, picks);
 }
 
 static double shuffle_price(const Code *code, const Step *step) {
@@ -176,7 +189,7 @@ static void hold(Registers *registers, int value) {
   for (ptrdiff_t i = 1; i < arrlen(registers->held); i++)
     last = lives[registers->held[i]].next_use > lives[registers->held[last]].next_use ? i : last;
   Life *evicted = &lives[registers->held[last]];
-  registers->cost += evicted->next_use == NEVER || evicted->is_spilled ? 0 : STORE;
+  registers->cost += evicted->next_use == NEVER || evicted->is_spilled ? 0 : SPILL;
   evicted->is_held = false;
   evicted->is_spilled = true;
   arrdelswap(registers->held, last);
@@ -200,7 +213,7 @@ static Life *find_uses(const Code *code) {
 
 double code_cost(const Code *code) {
   Life *lives = find_uses(code);
-  Registers registers = {.lives = lives, .room = code->target.vector_registers - 1};
+  Registers registers = {.lives = lives, .room = code->target.vector_registers - 2};
   double longest = 0;
   for (int s = 0; s < arrlen(lives); s++) {
     const Step *step = &code->steps[s];
@@ -221,6 +234,7 @@ double code_cost(const Code *code) {
   }
   arrfree(lives);
   arrfree(registers.held);
-  return code->price + registers.cost + PER_CYCLE_OF_LATENCY * longest +
+  return code->price + registers.cost +
+         PER_CYCLE_OF_LATENCY * longest * fmin(1, (double)arrlen(code->steps) / STEPS_IN_FLIGHT) +
          PER_WRITTEN_STEP * written_steps(code);
 }

@@ -5,6 +5,7 @@
 typedef struct {
   int lanes;
   int at[MOST_LANES];
+  int place; // among the members, if it is part of one row
 } Pack;
 
 static int lanes_for(int count) {
@@ -44,6 +45,7 @@ static Pack *cut_long_rows(const Family *family, const Packing *packing) {
       Pack pack = {.lanes = is_wide ? packing->lanes : lanes_for(left)};
       int first =
           left < pack.lanes && packing->tail != PADDED_TAIL ? packing->row - pack.lanes : column;
+      pack.place = row + first;
       for (int lane = 0; lane < pack.lanes; lane++)
         pack.at[lane] =
             first + lane < packing->row ? member_at(family, packing, row + first + lane) : NONE;
@@ -74,7 +76,7 @@ static void compute_opaque(Packer *packer, const Pack *pack) {
   settle(packer, pack, code_add(packer->code, step));
 }
 
-static void compute_tile(Packer *packer, const Pack *packs, int count, Alignment alignment) {
+static void compute_tile(Packer *packer, const Pack *packs, int count, const Packing *packing) {
   Sums *tile = NULL;
   for (int i = 0; i < count; i++) {
     Sums sums = {.lanes = packs[i].lanes};
@@ -83,7 +85,7 @@ static void compute_tile(Packer *packer, const Pack *packs, int count, Alignment
         sums.terms[lane] = packer->families->terms[packs[i].at[lane]];
     arrput(tile, sums);
   }
-  compute_sums(packer, tile, count, alignment);
+  compute_sums(packer, tile, count, packing);
   for (int i = 0; i < count; i++)
     settle(packer, &packs[i], tile[i].step);
   arrfree(tile);
@@ -100,9 +102,7 @@ static int fold_pair(Code *code, int x, int y, int distance) {
       picks[lane] = (lane ^ half * distance) + (y != NONE && lane & distance ? lanes : 0);
     halves[half] = add_shuffle(code, x, y, lanes, picks);
   }
-  Step step = step_of(STEP_ACCUMULATE, lanes, halves[0], NONE);
-  step.operands[2] = halves[1];
-  return code_add(code, step);
+  return add_vectors(code, halves[0], halves[1]);
 }
 
 // Each number gets a vector, over which its terms are dealt out. Those of a complex one come in
@@ -122,7 +122,7 @@ static void compute_spread(Packer *packer, const Pack *pack, const Packing *pack
     for (int lane = 0; lane < packing->lanes; lane++)
       tile[count].terms[lane] = dealt[count][lane];
   }
-  compute_sums(packer, tile, count, packing->alignment);
+  compute_sums(packer, tile, count, packing);
   for (int i = 0; i < count; i++)
     for (int lane = 0; lane < packing->lanes; lane++)
       arrfree(dealt[i][lane]);
@@ -133,7 +133,28 @@ static void compute_spread(Packer *packer, const Pack *pack, const Packing *pack
   settle(packer, pack, tile[0].step);
 }
 
-static void pack_family(Packer *packer, const Family *family, const Packing *packing) {
+// The family is a whole result, and each vector is full, so it can be stored at once.
+static void pack_by_strips(Packer *packer, const Family *family, const Packing *packing) {
+  Pack *packs = cut_long_rows(family, packing);
+  ptrdiff_t strips = (packing->row + packing->lanes - 1) / packing->lanes;
+  ptrdiff_t rows = arrlen(packs) / strips;
+  for (ptrdiff_t strip = 0; strip < strips; strip++) {
+    for (ptrdiff_t top = 0; top < rows; top += packing->tile) {
+      Pack *tile = NULL;
+      for (ptrdiff_t row = top; row < rows && row < top + packing->tile; row++)
+        arrput(tile, packs[row * strips + strip]);
+      compute_tile(packer, tile, (int)arrlen(tile), packing);
+      for (ptrdiff_t i = 0; i < arrlen(tile); i++)
+        add_store(packer->code, family->port, tile[i].place, packer->homes[tile[i].at[0]].step);
+      packer->code->piece += packing->is_isolated;
+      arrfree(tile);
+    }
+  }
+  packer->stored[family->port] = (int)arrlen(family->members);
+  arrfree(packs);
+}
+
+static void pack_in_order(Packer *packer, const Family *family, const Packing *packing) {
   Pack *packs = packing->row < packing->lanes ? cut_short_rows(family, packing)
                                               : cut_long_rows(family, packing);
   int tile = family->kind == OP_ADDF && !packing->is_spread ? packing->tile : 1;
@@ -144,7 +165,7 @@ static void pack_family(Packer *packer, const Family *family, const Packing *pac
     else if (packing->is_spread)
       compute_spread(packer, &packs[first], packing);
     else
-      compute_tile(packer, &packs[first], left < tile ? left : tile, packing->alignment);
+      compute_tile(packer, &packs[first], left < tile ? left : tile, packing);
     if (packing->is_isolated || (family->port != NONE && !packer->families->has_stages))
       store_ready(packer);
     packer->code->piece += packing->is_isolated;
@@ -161,7 +182,8 @@ void pack_kernel(const Families *families, const Packing *packings, Code *code) 
   for (ptrdiff_t i = 0; i < arrlen(families->kernel->ports); i++)
     arrput(packer.stored, 0);
   for (ptrdiff_t i = 0; i < arrlen(families->at); i++)
-    pack_family(&packer, &families->at[i], &packings[i]);
+    (packings[i].is_by_strips ? pack_by_strips : pack_in_order)(&packer, &families->at[i],
+                                                                &packings[i]);
   store_ready(&packer);
   roll_pieces(code);
   arrfree(packer.homes);

@@ -12,13 +12,19 @@ typedef enum { IN_ORDER, BY_FIRST_FACTOR, BY_SECOND_FACTOR, ALIGNMENT_COUNT } Al
 // and computes some members again.
 typedef enum { PADDED_TAIL, OVERLAPPING_TAIL, WIDE_TAIL, TAIL_COUNT } Tail;
 
+// What is negated where the lanes of a round differ in sign.
+typedef enum { FLIP_TOTAL, FLIP_FIRST_FACTOR, FLIP_SECOND_FACTOR, FLIP_COUNT } Flip;
+
 typedef struct {
   int lanes;
   int row;            // no vector spans the end of a row, unless it holds whole rows
   bool is_transposed; // the rows are taken across the members
   bool is_spread;     // the lanes hold the terms of one sum, and are added up afterwards
+  bool is_by_strips;  // tiles go down a result, one vector wide; only with tails that overlap
+  bool is_halved;     // each sum is two, which do not wait for each other
   Tail tail;
   Alignment alignment;
+  Flip flip;
   int tile;         // how many vectors advance together, and so share their operands in registers
   bool is_isolated; // each tile is a piece
 } Packing;
@@ -46,9 +52,15 @@ typedef struct {
 int gather_lanes(Packer *packer, const int *wanted, int lanes);
 
 // sums.c
-void compute_sums(Packer *packer, Sums *tile, int count, Alignment alignment);
 
-// stores.c: stores as much of each result as has been computed without a gap.
+// `y` may be NONE.
+int add_vectors(Code *code, int x, int y);
+void compute_sums(Packer *packer, Sums *tile, int count, const Packing *packing);
+
+// stores.c
+
+void add_store(Code *code, int port, int place, int value);
+// Stores as much of each result as has been computed without a gap.
 void store_ready(Packer *packer);
 
 // packer.c: replaces the steps of `code`.

@@ -7,7 +7,7 @@
 enum { MAX_SWEEPS = 2, MAX_TRANSPOSED = 64, LONGEST_SHORT_ROW = 32, MAX_TILE = 24 };
 // LLVM takes about a second for so many steps. Fewer terms than this are never cut into pieces.
 enum { MAX_WRITTEN_STEPS = 3000, MIN_ISOLATED_TERMS = 256 };
-enum { WORK_PER_KERNEL = 1 << 20, WORK_PER_TERM = 1000 };
+enum { WORK_PER_KERNEL = 1 << 20, WORK_PER_TERM = 2000 };
 
 typedef struct {
   const Families *families;
@@ -40,10 +40,15 @@ static bool may_isolate(const Search *search) {
   return !search->families->has_stages && search->families->term_count >= MIN_ISOLATED_TERMS;
 }
 
+// Of those in a tile.
+static int vectors_per_row(Packing packing) {
+  return packing.is_by_strips ? 1 : (packing.row + packing.lanes - 1) / packing.lanes;
+}
+
 // Whole rows, in about half of the registers.
 static Packing with_usual_tile(const Search *search, Packing packing) {
-  int per_row = (packing.row + packing.lanes - 1) / packing.lanes;
-  int room = search->code->target.vector_registers / 2 + 1;
+  int per_row = vectors_per_row(packing);
+  int room = search->code->target.vector_registers / 2 + (packing.is_by_strips ? -2 : 1);
   packing.is_isolated = may_isolate(search);
   packing.tile = !packing.is_isolated ? 2 : per_row > room ? room - 1 : room - room % per_row;
   return packing;
@@ -61,16 +66,28 @@ static void try_alignments(Search *search, int index, Packing packing) {
   bool has_choice = packing.lanes > 1 && search->families->at[index].most_terms > 1;
   for (int alignment = 0; alignment < (has_choice ? ALIGNMENT_COUNT : 1); alignment++) {
     packing.alignment = (Alignment)alignment;
+    packing.flip = search->best[index].flip;
+    packing.is_halved = search->best[index].is_halved;
     try_packing(search, index, with_usual_tile(search, packing));
   }
 }
 
 static void try_rows(Search *search, int index, int lanes, int row) {
-  int count = (int)arrlen(search->families->at[index].members);
+  const Family *family = &search->families->at[index];
+  int count = (int)arrlen(family->members);
   int left = row > lanes ? row % lanes : 0;
-  for (int tail = 0; tail < (left ? TAIL_COUNT : 1); tail++)
-    if (tail != OVERLAPPING_TAIL || left & (left - 1))
-      try_alignments(search, index, (Packing){.lanes = lanes, .row = row, .tail = (Tail)tail});
+  bool has_strips = may_isolate(search) && family->kind == OP_ADDF && row >= lanes &&
+                    natural_row(search, family) < count && row < count;
+  for (int tail = 0; tail < (left ? TAIL_COUNT : 1); tail++) {
+    Packing packing = {.lanes = lanes, .row = row, .tail = (Tail)tail};
+    bool is_exact = (left & (left - 1)) == 0;
+    if (tail == OVERLAPPING_TAIL && is_exact)
+      continue;
+    try_alignments(search, index, packing);
+    packing.is_by_strips = true;
+    if (has_strips && (tail != PADDED_TAIL || is_exact))
+      try_alignments(search, index, packing);
+  }
   if (row < count && count <= MAX_TRANSPOSED)
     try_alignments(search, index, (Packing){.lanes = lanes, .row = row, .is_transposed = true});
 }
@@ -100,12 +117,26 @@ static void try_layouts(Search *search, int index, int lanes) {
 static void try_tiles(Search *search, int index) {
   Packing packing = search->best[index];
   int count = (int)arrlen(search->families->at[index].members);
-  int per_row = packing.row < count ? (packing.row + packing.lanes - 1) / packing.lanes : 1;
+  int per_row = packing.row < count ? vectors_per_row(packing) : 1;
   int vectors = packing.row < count ? count / packing.row * per_row : count / packing.lanes + 1;
   for (packing.tile = 1; packing.tile <= MAX_TILE && packing.tile <= vectors; packing.tile++) {
     bool is_whole = packing.tile % per_row == 0 || per_row % packing.tile == 0;
     for (int isolates = may_isolate(search); is_whole && isolates >= 0; isolates--) {
       packing.is_isolated = isolates;
+      try_packing(search, index, packing);
+    }
+  }
+}
+
+static void refine(Search *search, int index) {
+  if (search->families->at[index].most_terms < 2)
+    return;
+  try_tiles(search, index);
+  for (int flip = 0; flip < FLIP_COUNT; flip++) {
+    for (int halves = 0; halves < 2; halves++) {
+      Packing packing = search->best[index];
+      packing.flip = (Flip)flip;
+      packing.is_halved = halves;
       try_packing(search, index, packing);
     }
   }
@@ -126,7 +157,7 @@ static void descend_from(Search *search, int lanes) {
     for (int i = 0; i < arrlen(families->at); i++) {
       for (int width = search->widest; width >= narrowest; width /= 2)
         try_layouts(search, i, width);
-      try_tiles(search, i);
+      refine(search, i);
     }
     if (search->cost == before)
       break;

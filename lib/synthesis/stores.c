@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static void add_store(Code *code, int port, int place, int value) {
+void add_store(Code *code, int port, int place, int value) {
   Step step = step_of(STEP_STORE, code->steps[value].lanes, value, NONE);
   step.port = port;
   step.place = place;

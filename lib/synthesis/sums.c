@@ -13,6 +13,8 @@ typedef struct {
   int shared;     // the factor that all its terms have, or NONE
   unsigned mixed; // the lanes whose sign is not that of the first
   int column, number;
+  int place; // where lane 0 of the other factor lies, or would
+  int turn;  // of all the rounds that are next in a tile, the one with the least goes first
 } Round;
 
 // The sum so far is `total`, but for the signs of the lanes in `flipped`.
@@ -20,6 +22,7 @@ typedef struct {
   Round *rounds; // stb_ds array
   int lanes;
   unsigned used, flipped;
+  int done; // rounds
   int total;
   int before; // the total before the rounds that use the current lanes
 } Chain;
@@ -58,6 +61,9 @@ static void rank_round(const Kernel *kernel, Round *round) {
   const Expr *shared = round->shared == NONE ? NULL : &kernel->exprs[round->shared];
   if (shared && shared->kind == OP_EXTRACT)
     round->column = shared->place % kernel->ports[shared->port].row;
+  int lane = __builtin_ctz(round->used);
+  int other = shared && round->x[lane] == round->shared ? round->y[lane] : round->x[lane];
+  round->place = kernel->exprs[other].place - lane;
 }
 
 static Chain align(const Kernel *kernel, const Sums *sums, Alignment alignment) {
@@ -81,6 +87,30 @@ static Chain align(const Kernel *kernel, const Sums *sums, Alignment alignment) 
   if (chain.rounds)
     qsort(chain.rounds, arrlenu(chain.rounds), sizeof(Round), compare_rounds);
   return chain;
+}
+
+// The vectors of a strip take a column of the filter together, and in it each load goes to all that
+// need it before the next is made. Any others just alternate.
+static void set_turns(Chain *chain, bool is_by_strips) {
+  int stage = 0;
+  for (int i = 0; i < arrlen(chain->rounds); i++) {
+    Round *round = &chain->rounds[i];
+    stage += i > 0 && (round->used != round[-1].used || round->column != round[-1].column);
+    round->turn = is_by_strips ? stage * 4 * MAX_KERNEL_ELEMENTS - round->place : i;
+  }
+}
+
+// Moves the later half of the rounds to a chain of their own, if there is a gain in it.
+static Chain split_off(Chain *chain, bool is_wanted) {
+  Chain later = *chain;
+  later.rounds = NULL;
+  ptrdiff_t count = arrlen(chain->rounds);
+  if (!is_wanted || count < 3 || chain->rounds[0].used != chain->used)
+    return later;
+  for (ptrdiff_t i = count / 2; i < count; i++)
+    arrput(later.rounds, chain->rounds[i]);
+  arrsetlen(chain->rounds, (size_t)count / 2);
+  return later;
 }
 
 static int flip(Code *code, int vector, unsigned lanes) {
@@ -115,35 +145,63 @@ static void restore_idle_lanes(Code *code, Chain *chain, unsigned used) {
   chain->total = add_shuffle(code, chain->total, idle, chain->lanes, picks);
 }
 
-static void add_round(Packer *packer, Chain *chain, ptrdiff_t index) {
+static void add_round(Packer *packer, Chain *chain, Flip flipped) {
   Code *code = packer->code;
-  const Round *round = &chain->rounds[index];
+  Round *round = &chain->rounds[chain->done++];
   int x = gather_lanes(packer, round->x, chain->lanes);
   int y = round->multiplies ? gather_lanes(packer, round->y, chain->lanes) : NONE;
+  if (flipped != FLIP_TOTAL && (round->mixed || chain->total == NONE)) {
+    int *factor = flipped == FLIP_SECOND_FACTOR && y != NONE ? &y : &x;
+    *factor = flip(code, *factor, round->negative);
+    round->negative = 0;
+  }
   Step step = step_of(STEP_ACCUMULATE, chain->lanes, x, y);
   step.at[0] = match_signs(code, chain, round);
   step.operands[2] = chain->total;
   chain->total = y == NONE && chain->total == NONE ? x : code_add(code, step);
-  if (index + 1 == arrlen(chain->rounds) || round[1].used != round->used) {
+  if (chain->done == arrlen(chain->rounds) || round[1].used != round->used) {
     restore_idle_lanes(code, chain, round->used);
     chain->before = chain->total;
   }
 }
 
-void compute_sums(Packer *packer, Sums *tile, int count, Alignment alignment) {
+// NULL once all are done.
+static Chain *next_chain(Chain *chains) {
+  Chain *next = NULL;
+  for (Chain *chain = chains; chain < chains + arrlen(chains); chain++)
+    if (chain->done < arrlen(chain->rounds) &&
+        (!next || chain->rounds[chain->done].turn < next->rounds[next->done].turn))
+      next = chain;
+  return next;
+}
+
+// NONE for a chain without rounds.
+static int finish(Code *code, Chain *chain) {
+  arrfree(chain->rounds);
+  return flip(code, chain->total, chain->flipped);
+}
+
+int add_vectors(Code *code, int x, int y) {
+  Step step = step_of(STEP_ACCUMULATE, code->steps[x].lanes, x, NONE);
+  step.operands[2] = y;
+  return y == NONE ? x : code_add(code, step);
+}
+
+void compute_sums(Packer *packer, Sums *tile, int count, const Packing *packing) {
   Chain *chains = NULL;
-  ptrdiff_t longest = 0;
   for (int i = 0; i < count; i++) {
-    arrput(chains, align(packer->code->kernel, &tile[i], alignment));
-    longest = arrlen(chains[i].rounds) > longest ? arrlen(chains[i].rounds) : longest;
+    Chain first = align(packer->code->kernel, &tile[i], packing->alignment);
+    Chain second = split_off(&first, packing->is_halved);
+    arrput(chains, first);
+    arrput(chains, second);
   }
-  for (ptrdiff_t round = 0; round < longest; round++)
-    for (int i = 0; i < count; i++)
-      if (round < arrlen(chains[i].rounds))
-        add_round(packer, &chains[i], round);
-  for (int i = 0; i < count; i++) {
-    tile[i].step = flip(packer->code, chains[i].total, chains[i].flipped);
-    arrfree(chains[i].rounds);
+  for (ptrdiff_t i = 0; i < arrlen(chains); i++)
+    set_turns(&chains[i], packing->is_by_strips);
+  for (Chain *chain; (chain = next_chain(chains));)
+    add_round(packer, chain, packing->flip);
+  for (ptrdiff_t i = 0; i < count; i++) {
+    int first = finish(packer->code, &chains[2 * i]);
+    tile[i].step = add_vectors(packer->code, first, finish(packer->code, &chains[2 * i + 1]));
   }
   arrfree(chains);
 }

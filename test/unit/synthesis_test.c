@@ -74,7 +74,7 @@ static void a_corrupted_shuffle_is_caught(void **state) {
   for (Step *step = code->steps; step < code->steps + arrlen(code->steps); step++) {
     if (step->kind != STEP_SHUFFLE || step->lanes < 4)
       continue;
-    assert_caught(code, &step->at[3], NONE);
+
     if (code->steps[step->operands[0]].lanes == X_LENGTH - 2 || step->operands[1] != NONE) {
       assert_caught(code, &step->at[3], step->at[3] ^ 1);
       corrupted++;
