@@ -292,6 +292,33 @@ static bool trace_reshape(Tracer *tracer, const Node *node) {
          set_result(tracer, node, 0, reshaped(tracer, operand_at(tracer, node, 0), &shape));
 }
 
+static bool trace_conv(Tracer *tracer, const Node *node) {
+  enum { X, TAPS, OFFSET, LENGTH };
+  const Datum *x = operands_from(tracer, node, 0);
+  int64_t samples = x[X].symbol->shape->lengths[0];
+  int64_t taps = x[TAPS].symbol->shape->lengths[0];
+  Shape shape;
+  if (!is_traceable_conv(node->op) || samples == DYNAMIC || taps == DYNAMIC || x[OFFSET].symbol)
+    return give_up(tracer, "a convolution in it is not of a fixed size");
+  if (!find_shape(tracer, node, 1, &shape) || !spend(&tracer->machine, 4 * taps * shape.lengths[0]))
+    return false;
+  MlirType type = x[X].symbol->scalar;
+  Datum made = blank_array(tracer, type, &shape);
+  for (int64_t i = 0; i < shape.lengths[0]; i++) {
+    MlirValue sum = ir_number(tracer->b, type, 0);
+    for (int64_t k = 0, at = x[OFFSET].scalar.integer + i; k < taps; k++, at--) {
+      if (at < 0 || at >= samples)
+        continue;
+      Datum sample = read_element(tracer, x[X], nth_position(tracer, x[X], at));
+      Datum tap = read_element(tracer, x[TAPS], nth_position(tracer, x[TAPS], k));
+      MlirValue factor = value_of(tracer, sample, type);
+      sum = ir_add(tracer->b, sum, ir_mul(tracer->b, factor, value_of(tracer, tap, type)));
+    }
+    made = write_element(tracer, made, nth_position(tracer, made, i), datum_of(tracer, sum));
+  }
+  return set_result(tracer, node, 0, made);
+}
+
 static bool trace_dim(Tracer *tracer, const Node *node) {
   const Symbol *array = operand_at(tracer, node, 0).symbol;
   int axis = (int)operand_at(tracer, node, 1).scalar.integer;
@@ -315,6 +342,7 @@ static bool trace_by_kind(Tracer *tracer, const Node *node) {
   case OP_INSERT: return trace_access(tracer, node);
   case OP_FROM_ELEMENTS: return trace_from_elements(tracer, node);
   case OP_RESHAPE: return trace_reshape(tracer, node);
+  case OP_CONV: return trace_conv(tracer, node);
   case OP_DIM: return trace_dim(tracer, node);
   default: return node->is_scalar ? trace_scalar(tracer, node) : run_known(&tracer->machine, node);
   }
@@ -326,6 +354,11 @@ bool trace_node(Tracer *tracer, const Node *node) {
   bool done = trace_by_kind(tracer, node);
   tracer->b->location = outer;
   return done && !tracer->trace.failure;
+}
+
+bool is_traceable_conv(MlirOperation op) {
+  return op_kind(op) == OP_CONV && !conv_of(op).history.ptr &&
+         element_of(conv_of(op).x) == element_of(conv_of(op).taps);
 }
 
 bool is_traceable(MlirOperation op) {

@@ -37,6 +37,8 @@ MlirValue *values_left_by(const MlirOperation *ops, intptr_t count);
 
 // Whether this kind of operation can be traced, if its lengths and counts allow.
 bool is_traceable(MlirOperation op);
+// So can such a convolution, though it has a kernel that is better unless it is very short.
+bool is_traceable_conv(MlirOperation op);
 // About how many instructions an operation without regions takes. Addressing is free.
 double cost_of(MlirOperation op);
 

@@ -7,6 +7,9 @@
 #include "lib/synthesis/kernel.h"
 #include "lib/tables/size.h"
 
+#include <math.h>
+
+enum { MAX_CONV_PRODUCTS = 1024, CONV_OVERHEAD = 100, ACROSS_LANES_COST = 4 };
 enum { ASSUMED_TURNS = 3 }; // of a loop whose bounds follow another's counter
 
 static bool is_loop(MlirOperation op) {
@@ -19,12 +22,19 @@ void estimate_add(Estimate *total, Estimate part, double times) {
   total->written_products += part.written_products;
   total->depth = part.depth > total->depth ? part.depth : total->depth;
   total->cost += times * part.cost;
+  total->longest_sum = fmax(total->longest_sum, part.longest_sum);
+  total->precisions |= part.precisions;
   total->has_array |= part.has_array;
 }
 
-// Additions mostly fuse with products.
+static bool is_complex(MlirValue value) {
+  return category_of(element_of(value)) == DSP_COMPLEX;
+}
+
+// Additions mostly fuse with products, and complex numbers are taken apart as they are read.
 static double own_cost(MlirOperation op) {
   switch (op_kind(op)) {
+  case OP_EXTRACT: return is_complex(result(op, 0)) ? 4 : 1;
   case OP_COMPLEX_MUL: return 5;
   case OP_DIVF:
   case OP_SQRT: return 6;
@@ -34,7 +44,6 @@ static double own_cost(MlirOperation op) {
   case OP_MULF:
   case OP_COMPLEX_ADD:
   case OP_COMPLEX_SUB:
-  case OP_EXTRACT:
   case OP_INSERT:
   case OP_IF:
   case OP_YIELD: return 1;
@@ -62,14 +71,47 @@ static double lanes_used(MlirOperation loop, const Target *target) {
   return length > 0 ? (double)length / (double)pieces : 1;
 }
 
+// Whether all that it reads lies along its counter, so that its lanes are added up at the end.
+static bool sums_across_lanes(MlirOperation op) {
+  if (op_kind(op) != OP_REDUCE)
+    return false;
+  MlirValue counter = argument(body_of(op, 0), nest_rank(op) - 1);
+  FOR_EACH_OP (inner, body_of(op, 0))
+    if (op_kind(inner) == OP_EXTRACT &&
+        !mlirValueEqual(operand(inner, operand_count(inner) - 1), counter))
+      return false;
+  return true;
+}
+
+static double conv_products(MlirOperation op) {
+  return (double)known_extent(result(op, 0), 0) * (double)known_extent(conv_of(op).taps, 0) *
+         (is_complex(result(op, 0)) ? 4 : 1);
+}
+
+// The kernel of a filter is nearly as fast as can be, but for its start and its edges.
+static Estimate estimate_conv(MlirOperation op, const Target *target) {
+  double products = conv_products(op);
+  DspElement real = component_of(element_of(result(op, 0)));
+  return (Estimate){.steps = 4 * products,
+                    .products = products,
+                    .depth = 2,
+                    .cost = CONV_OVERHEAD +
+                            3 * products * (double)dsp_element_size(real) / target->vector_bytes,
+                    .precisions = 1U << real,
+                    .has_array = true};
+}
+
 // Only one loop of those that hold each other runs on vectors.
 static Estimate estimate_within(MlirOperation op, const Target *target, double outer_lanes) {
   OpKind kind = op_kind(op);
+  if (kind == OP_CONV)
+    return estimate_conv(op, target);
   int products = kind == OP_COMPLEX_MUL ? 4 : kind == OP_MULF;
   Estimate total = {.steps = 1,
                     .products = products,
                     .written_products = products,
-                    .cost = own_cost(op) / outer_lanes,
+                    .cost = own_cost(op) / outer_lanes +
+                            (sums_across_lanes(op) ? ACROSS_LANES_COST : 0),
                     .has_array = result_count(op) > 0 && is_array(result(op, 0))};
   double turns = 1;
   double lanes = outer_lanes;
@@ -82,6 +124,12 @@ static Estimate estimate_within(MlirOperation op, const Target *target, double o
       FOR_EACH_OP (inner, body_of(op, i))
         estimate_add(&total, estimate_within(inner, target, lanes), turns);
   total.depth += is_loop(op) && total.products > 0;
+  if (kind == OP_REDUCE)
+    total.longest_sum =
+        fmax(total.longest_sum, fmax(turns, total.products / (is_complex(result(op, 0)) ? 2 : 1)));
+  if (kind == OP_ADDF || kind == OP_SUBF || kind == OP_COMPLEX_ADD || kind == OP_COMPLEX_SUB ||
+      products)
+    total.precisions |= 1U << component_of(element_of(result(op, 0)));
   return total;
 }
 
@@ -115,7 +163,9 @@ static bool may_come_from_outside(MlirValue value) {
 
 static bool is_fixed_within(MlirOperation op, MlirOperation root) {
   OpKind kind = op_kind(op);
-  if (!is_traceable(op) || kind == OP_WHILE)
+  bool is_short_conv =
+      is_traceable_conv(op) && conv_products(op) > 0 && conv_products(op) <= MAX_CONV_PRODUCTS;
+  if ((!is_traceable(op) && !is_short_conv) || kind == OP_WHILE)
     return false;
   if (op_kind_has(kind, TRAIT_SCALAR) && is_floating(element_of(result(op, 0))) &&
       !is_liftable(kind) && kind != OP_SITOFP && kind != OP_UITOFP &&

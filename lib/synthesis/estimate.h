@@ -12,6 +12,8 @@ typedef struct {
   int written_products; // the same, with each loop taken once
   int depth;            // of the loops around a product
   double cost;          // under the ordinary lowering, in the units of cost.c
+  double longest_sum;   // in real terms
+  unsigned precisions;  // a bit for each real element in which something is multiplied or added
   bool has_array;
 } Estimate;
 

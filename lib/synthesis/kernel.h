@@ -4,7 +4,7 @@
 
 #include "lib/eval/evaluator.h"
 
-enum { NONE = -1, MAX_OPERANDS = 4, MAX_KERNEL_ELEMENTS = 2048 };
+enum { NONE = -1, MAX_OPERANDS = 4, MAX_KERNEL_ELEMENTS = 5000 };
 
 // OP_EXTRACT reads a place of a port. OP_ADDF, OP_NEGF and OP_MULF make polynomials, and the others
 // are opaque. OP_SELECT compares its first two operands, and gives the third or else the fourth.

@@ -5,8 +5,9 @@
 #include "lib/synthesis/code.h"
 #include "lib/synthesis/families.h"
 
-// Which terms of different lanes are computed together.
-typedef enum { IN_ORDER, BY_FIRST_FACTOR, BY_SECOND_FACTOR, ALIGNMENT_COUNT } Alignment;
+// Which terms of different lanes are computed together. CROSSED is in order, except that odd
+// lanes swap each pair, as in the other way to multiply complex numbers.
+typedef enum { IN_ORDER, BY_FIRST_FACTOR, BY_SECOND_FACTOR, CROSSED, ALIGNMENT_COUNT } Alignment;
 
 // What becomes of the end of a row that fills no vector. One that overlaps starts earlier instead,
 // and computes some members again.

@@ -64,7 +64,9 @@ static int natural_row(const Search *search, const Family *family) {
 
 static void try_alignments(Search *search, int index, Packing packing) {
   bool has_choice = packing.lanes > 1 && search->families->at[index].most_terms > 1;
-  for (int alignment = 0; alignment < (has_choice ? ALIGNMENT_COUNT : 1); alignment++) {
+  int count =
+      search->families->kernel->is_complex || !may_isolate(search) ? ALIGNMENT_COUNT : CROSSED;
+  for (int alignment = 0; alignment < (has_choice ? count : 1); alignment++) {
     packing.alignment = (Alignment)alignment;
     packing.flip = search->best[index].flip;
     packing.is_halved = search->best[index].is_halved;
@@ -152,7 +154,7 @@ static void descend_from(Search *search, int lanes) {
   search->cost = cost_with(search, search->best);
   // A kernel that fills many vectors gains nothing from much narrower ones.
   int narrowest = may_isolate(search) ? search->widest / 2 : 1;
-  for (int sweep = 0; sweep < (families->has_stages ? MAX_SWEEPS : 1); sweep++) {
+  for (int sweep = 0; sweep < (may_isolate(search) ? 1 : MAX_SWEEPS); sweep++) {
     double before = search->cost;
     for (int i = 0; i < arrlen(families->at); i++) {
       for (int width = search->widest; width >= narrowest; width /= 2)

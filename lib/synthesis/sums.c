@@ -70,11 +70,13 @@ static Chain align(const Kernel *kernel, const Sums *sums, Alignment alignment) 
   Chain chain = {.lanes = sums->lanes, .total = NONE, .before = NONE};
   for (int lane = 0; lane < sums->lanes; lane++) {
     for (ptrdiff_t i = 0; i < arrlen(sums->terms[lane]); i++) {
-      Term term = sums->terms[lane][i];
+      bool swaps = alignment == CROSSED && lane % 2 && (i ^ 1) < arrlen(sums->terms[lane]);
+      Term term = sums->terms[lane][swaps ? i ^ 1 : i];
+      bool is_by_factor = alignment == BY_FIRST_FACTOR || alignment == BY_SECOND_FACTOR;
       int factor = alignment == BY_FIRST_FACTOR ? term.x : term.y;
       bool multiplies = term.y != NONE;
       Round *round =
-          round_for(&chain, lane, multiplies, multiplies && alignment != IN_ORDER ? factor : NONE);
+          round_for(&chain, lane, multiplies, multiplies && is_by_factor ? factor : NONE);
       round->x[lane] = term.x;
       round->y[lane] = term.y;
       round->used |= 1U << lane;

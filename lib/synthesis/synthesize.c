@@ -12,17 +12,24 @@
 // Each budget is worth a second or two.
 enum { STEPS_PER_KERNEL = 1 << 21, STEPS_PER_MODULE = 1 << 23, WORK_PER_MODULE = 1 << 22 };
 enum { MIN_PRODUCTS = 8, MAX_PRODUCTS = 40000, MAX_PRODUCTS_OF_ONE_LOOP = 256 };
-enum { MAX_FAMILIES = 128, MAX_STAGED_TERMS = 4096 };
+enum { LARGE_MODULE_OPS = 2000, MAX_PRODUCTS_FOR_LITTLE_GAIN = 512 };
+// What one stage hands to the next stays in registers, which pays only while it fits them.
+enum { MAX_FAMILIES = 128, MAX_TERMS_OF_STAGES = 400, MAX_TERMS_OF_STAGED_LOOP = 4096 };
 // The ordinary lowering sums more by blocks, which is more accurate.
 enum { MAX_TERMS_OF_SUM = 128 };
 
 typedef struct {
   Target target;
   int64_t steps, work; // that are left
+  bool is_large;       // the module is, so that no one kernel is likely to be much of its time
 } Synthesizer;
 
 // One loop with one product is a gain or a dot product, which any vectoriser does well.
-static bool is_promising(Estimate size) {
+static bool is_promising(const Synthesizer *synthesizer, Estimate size) {
+  bool is_vectorised = size.cost < 2 * size.products;
+  if (size.longest_sum > MAX_TERMS_OF_SUM || __builtin_popcount(size.precisions) > 1 ||
+      (synthesizer->is_large && is_vectorised && size.products > MAX_PRODUCTS_FOR_LITTLE_GAIN))
+    return false;
   bool is_tangled =
       size.depth > 1 || (size.written_products >= 4 && size.products <= MAX_PRODUCTS_OF_ONE_LOOP);
   return is_tangled && size.has_array && size.products >= MIN_PRODUCTS &&
@@ -30,7 +37,7 @@ static bool is_promising(Estimate size) {
 }
 
 // NULL if a search is worth its time.
-static const char *objection(const Families *families) {
+static const char *objection(const Families *families, bool has_parts) {
   ptrdiff_t values = 0;
   for (ptrdiff_t i = 0; i < arrlen(families->at); i++) {
     if (families->at[i].most_terms > MAX_TERMS_OF_SUM)
@@ -41,7 +48,8 @@ static const char *objection(const Families *families) {
     return "too little of it is left to compute";
   if (arrlen(families->at) > MAX_FAMILIES || 2 * values < 3 * arrlen(families->at))
     return "too many of its steps wait for one another";
-  return families->has_stages && families->term_count > MAX_STAGED_TERMS
+  return families->has_stages &&
+                 families->term_count > (has_parts ? MAX_TERMS_OF_STAGES : MAX_TERMS_OF_STAGED_LOOP)
              ? "it is too large to solve in one piece"
              : NULL;
 }
@@ -55,9 +63,7 @@ static int count_of(const Code *code, StepKind kind, int least_lanes) {
 
 static const char *solve(Synthesizer *synthesizer, const Families *families, double ordinary_cost,
                          Code *code) {
-  const char *reason = objection(families);
-  if (reason)
-    return reason;
+
   if (search_packings(families, code, &synthesizer->work) >= ordinary_cost ||
       count_of(code, STEP_ACCUMULATE, 2) == 0)
     return "no packing was found that is cheaper than the ordinary code";
@@ -67,7 +73,8 @@ static const char *solve(Synthesizer *synthesizer, const Families *families, dou
 // Its first loop, or else its end.
 static MlirOperation landmark(const MlirOperation *ops, ptrdiff_t count) {
   ptrdiff_t i = 0;
-  while (i + 1 < count && op_kind(ops[i]) != OP_FOR && !holds_op(ops[i], OP_REDUCE))
+  while (i + 1 < count && op_kind(ops[i]) != OP_FOR && op_kind(ops[i]) != OP_CONV &&
+         !holds_op(ops[i], OP_REDUCE))
     i++;
   return ops[i];
 }
@@ -90,9 +97,13 @@ static void replace_run(const MlirOperation *ops, ptrdiff_t count, Values old,
 
 static bool try_run(Synthesizer *synthesizer, const MlirOperation *ops, ptrdiff_t count) {
   Estimate size = {0};
-  for (ptrdiff_t i = 0; i < count; i++)
-    estimate_add(&size, estimate_of(ops[i], &synthesizer->target), 1);
-  MlirValue *old = is_promising(size) ? values_left_by(ops, count) : NULL;
+  int parts = 0; // that could be kernels by themselves
+  for (ptrdiff_t i = 0; i < count; i++) {
+    Estimate part = estimate_of(ops[i], &synthesizer->target);
+    estimate_add(&size, part, 1);
+    parts += is_promising(synthesizer, part);
+  }
+  MlirValue *old = is_promising(synthesizer, size) ? values_left_by(ops, count) : NULL;
   if (!old)
     return false;
   Kernel kernel = {0};
@@ -103,6 +114,7 @@ static bool try_run(Synthesizer *synthesizer, const MlirOperation *ops, ptrdiff_
   synthesizer->steps -= STEPS_PER_KERNEL - budget.steps;
   Families families = reason ? (Families){0} : find_families(&kernel);
   Code code = {.target = synthesizer->target};
+  reason = reason ? reason : objection(&families, parts > 1);
   reason = reason ? reason : solve(synthesizer, &families, size.cost, &code);
   if (!reason)
     replace_run(ops, count, values_of(old), &families, &code);
@@ -121,8 +133,7 @@ static void finish_run(Synthesizer *synthesizer, MlirOperation **run) {
   MlirOperation *ops = *run;
   if (ops && !try_run(synthesizer, ops, arrlen(ops)))
     for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-      if (mlirOperationGetNumRegions(ops[i]) &&
-          (arrlen(ops) == 1 || !try_run(synthesizer, ops + i, 1)))
+      if (arrlen(ops) == 1 || !try_run(synthesizer, ops + i, 1))
         synthesize_within(synthesizer, ops[i]);
   arrfree(*run);
 }
@@ -176,7 +187,10 @@ bool pass_synthesize(MlirOperation module) {
   Settings settings = settings_of(module);
   if (!is_enabled(&settings, SYNTHESIZE) || !is_enabled(&settings, VECTORIZE))
     return true;
-  Synthesizer synthesizer = {target_or_host(settings.target), STEPS_PER_MODULE, WORK_PER_MODULE};
+  MlirOperation *ops = ops_within(module);
+  Synthesizer synthesizer = {target_or_host(settings.target), STEPS_PER_MODULE, WORK_PER_MODULE,
+                             arrlen(ops) > LARGE_MODULE_OPS};
+  arrfree(ops);
   MlirOperation *functions = functions_of(module);
   for (ptrdiff_t i = 0; i < arrlen(functions); i++)
     synthesize_within(&synthesizer, functions[i]);
