@@ -10,7 +10,8 @@
 #include <math.h>
 
 enum { MAX_CONV_PRODUCTS = 1024, CONV_OVERHEAD = 100, ACROSS_LANES_COST = 4 };
-enum { ASSUMED_TURNS = 3 }; // of a loop whose bounds follow another's counter
+// Where a length follows the counter of a loop.
+enum { ASSUMED_TURNS = 3, ASSUMED_POINTS = 16 };
 
 static bool is_loop(MlirOperation op) {
   return op_kind(op) == OP_FOR || is_nest(op);
@@ -61,6 +62,7 @@ static double lanes_used(MlirOperation loop, const Target *target) {
   if (is_nest(loop)) {
     Extents extents = nest_extents(loop);
     length = shape_from(&extents).lengths[extents.rank - 1];
+    length = length == DYNAMIC ? ASSUMED_POINTS : length;
   } else if (length < 2 * lanes || holds_op(loop, OP_IF)) {
     return 1;
   }
@@ -109,14 +111,15 @@ static Estimate estimate_within(MlirOperation op, const Target *target, double o
   int products = kind == OP_COMPLEX_MUL ? 4 : kind == OP_MULF;
   Estimate total = {.steps = 1,
                     .products = products,
-                    .written_products = products,
+                    .written_products = products > 0,
                     .cost = own_cost(op) / outer_lanes +
                             (sums_across_lanes(op) ? ACROSS_LANES_COST : 0),
                     .has_array = result_count(op) > 0 && is_array(result(op, 0))};
   double turns = 1;
   double lanes = outer_lanes;
   if (is_loop(op)) {
-    turns = turn_count(op) == DYNAMIC ? ASSUMED_TURNS : (double)turn_count(op);
+    turns = (double)turn_count(op);
+    turns = turns != DYNAMIC ? turns : is_nest(op) ? ASSUMED_POINTS : ASSUMED_TURNS;
     lanes = outer_lanes > 1 ? outer_lanes : lanes_used(op, target);
   }
   for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)

@@ -9,7 +9,7 @@
 typedef struct {
   double steps;         // of the evaluator
   double products;      // of real numbers
-  int written_products; // the same, with each loop taken once
+  int written_products; // the multiplications in its text
   int depth;            // of the loops around a product
   double cost;          // under the ordinary lowering, in the units of cost.c
   double longest_sum;   // in real terms

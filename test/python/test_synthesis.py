@@ -239,6 +239,9 @@ OTHER_KERNELS = [
     ("convolution(a, [[1, 0, -1], [2, 0, -2], [1, 0, -1]]) * b", (5, 6), (), "f32",
      lambda a, b: convolution(a, np.float32([[1, 0, -1], [2, 0, -2], [1, 0, -1]])) * b),
     ("maximum(abs(a @ b), 0.5)", (3, 3), (3, 3), "f32", lambda a, b: np.maximum(abs(a @ b), 0.5)),
+    ("convolve(a, b)", (9,), (4,), "f32", lambda a, b: np.convolve(a, b)),
+    ("fir(a, b)", (7,), (3,), "cf32", lambda a, b: np.convolve(a, b)[:7]),
+    ("convolve2d(a, b)", (4, 5), (2, 3), "f32", lambda a, b: convolution(a, b)),
     ("qr(a + b)", (5, 5), (5, 5), "f64", lambda a, b: np.linalg.qr(a + b)),
 ]
 
@@ -289,6 +292,19 @@ def test_a_kernel_that_carries_state(dsp, kind):
                       results=1)
     assert "synthesize" in outcome.fired
     assert_matches(outcome.results[0], running_products(frames))
+
+
+def test_a_kernel_in_an_actor(dsp):
+    program = """actor square() {
+                   in x: f32[3, 3];
+                   out y: f32[3, 3];
+                   fire { y = x @ x; }
+                 }
+                 graph main(): f32[3, 3] -> f32[3, 3] { in >>> square() >>> out; }"""
+    frames = noise((9, 3, 3), "f32")
+    outcome = dsp.run(program, {"in": frames}, "--explain", results=1)
+    assert "synthesize" in outcome.fired
+    assert_matches(outcome.results[0], frames @ frames)
 
 
 SQUARE = {"a": noise((3, 3), "f32")}

@@ -67,20 +67,24 @@ static void assert_caught(Code *code, int *field, int wrong) {
   assert_true(is_valid_code(code));
 }
 
-// Lane 3 has a term in every round, so no pick for it is idle.
+// A pick may go to a lane that is never used, but each shuffle has some that are not.
 static void a_corrupted_shuffle_is_caught(void **state) {
   Code *code = &((Solved *)*state)->code;
-  int corrupted = 0;
+  assert_true(is_valid_code(code));
+  int shuffles = 0;
   for (Step *step = code->steps; step < code->steps + arrlen(code->steps); step++) {
-    if (step->kind != STEP_SHUFFLE || step->lanes < 4)
+    if (step->kind != STEP_SHUFFLE)
       continue;
-
-    if (code->steps[step->operands[0]].lanes == X_LENGTH - 2 || step->operands[1] != NONE) {
-      assert_caught(code, &step->at[3], step->at[3] ^ 1);
-      corrupted++;
+    int caught = 0;
+    for (int lane = 0; lane < step->lanes; lane++) {
+      step->at[lane] ^= 1;
+      caught += !is_valid_code(code);
+      step->at[lane] ^= 1;
     }
+    assert_true(caught > 0);
+    shuffles++;
   }
-  assert_true(corrupted > 0);
+  assert_true(shuffles > 0);
 }
 
 static void a_wrong_sign_function_or_place_is_caught(void **state) {
