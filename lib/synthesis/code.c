@@ -8,8 +8,8 @@ Step step_of(StepKind kind, int lanes, int x, int y) {
 }
 
 static const void *key_of(const Step *step) {
-  return hash_key(step,
-                  offsetof(Step, at) + sizeof(int) * (step->kind == STEP_LOAD ? 0 : step->lanes));
+  size_t details = step->kind == STEP_LOAD ? 0 : (size_t)step->lanes;
+  return hash_key(step, offsetof(Step, at) + sizeof(int) * details);
 }
 
 int code_find(const Code *code, Step step) {

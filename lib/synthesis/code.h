@@ -66,8 +66,13 @@ double step_price(const Code *code, const Step *step);
 // Of a shuffle of one vector, which need not be in the code yet.
 double permutation_price(const Code *code, const Step *source, int lanes, const int *picks);
 double blend_price(const Code *code);
-// The prices, and what spills, the longest chain and the size of the code add to them.
-double code_cost(const Code *code);
+
+typedef struct {
+  double work;    // the prices, and what spills and the size of the code add to them
+  double waiting; // for the longest chain
+} CodeCost;
+
+CodeCost code_cost(const Code *code);
 
 // roll.c
 

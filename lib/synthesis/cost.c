@@ -211,7 +211,7 @@ static Life *find_uses(const Code *code) {
   return lives;
 }
 
-double code_cost(const Code *code) {
+CodeCost code_cost(const Code *code) {
   Life *lives = find_uses(code);
   Registers registers = {.lives = lives, .room = code->target.vector_registers - 2};
   double longest = 0;
@@ -234,7 +234,7 @@ double code_cost(const Code *code) {
   }
   arrfree(lives);
   arrfree(registers.held);
-  return code->price + registers.cost +
-         PER_CYCLE_OF_LATENCY * longest * fmin(1, (double)arrlen(code->steps) / STEPS_IN_FLIGHT) +
-         PER_WRITTEN_STEP * written_steps(code);
+  return (CodeCost){code->price + registers.cost + PER_WRITTEN_STEP * written_steps(code),
+                    PER_CYCLE_OF_LATENCY * longest *
+                        fmin(1, (double)arrlen(code->steps) / STEPS_IN_FLIGHT)};
 }

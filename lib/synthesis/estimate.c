@@ -20,6 +20,7 @@ static bool is_loop(MlirOperation op) {
 void estimate_add(Estimate *total, Estimate part, double times) {
   total->steps += times * part.steps;
   total->products += times * part.products;
+  total->scalar_products += times * part.scalar_products;
   total->written_products += part.written_products;
   total->depth = part.depth > total->depth ? part.depth : total->depth;
   total->cost += times * part.cost;
@@ -111,6 +112,7 @@ static Estimate estimate_within(MlirOperation op, const Target *target, double o
   int products = kind == OP_COMPLEX_MUL ? 4 : kind == OP_MULF;
   Estimate total = {.steps = 1,
                     .products = products,
+                    .scalar_products = outer_lanes > 1 ? 0 : products,
                     .written_products = products > 0,
                     .cost = own_cost(op) / outer_lanes +
                             (sums_across_lanes(op) ? ACROSS_LANES_COST : 0),

@@ -7,13 +7,14 @@
 
 // Of one run of some code.
 typedef struct {
-  double steps;         // of the evaluator
-  double products;      // of real numbers
-  int written_products; // the multiplications in its text
-  int depth;            // of the loops around a product
-  double cost;          // under the ordinary lowering, in the units of cost.c
-  double longest_sum;   // in real terms
-  unsigned precisions;  // a bit for each real element in which something is multiplied or added
+  double steps;           // of the evaluator
+  double products;        // of real numbers
+  double scalar_products; // those that the ordinary lowering makes one at a time
+  int written_products;   // the multiplications in its text
+  int depth;              // of the loops around a product
+  double cost;            // under the ordinary lowering, in the units of cost.c
+  double longest_sum;     // in real terms
+  unsigned precisions;    // a bit for each real element in which something is multiplied or added
   bool has_array;
 } Estimate;
 

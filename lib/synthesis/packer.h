@@ -67,8 +67,8 @@ void store_ready(Packer *packer);
 // packer.c: replaces the steps of `code`.
 void pack_kernel(const Families *families, const Packing *packings, Code *code);
 
-// search.c: returns the cost of the cheapest code that it finds, which may be infinite. What it
-// does is taken from `work`, in terms packed.
-double search_packings(const Families *families, Code *code, int64_t *work);
+// search.c: leaves the cheapest code that it finds, and returns false if none is short enough. What
+// it does is taken from `work`, in terms and steps packed.
+bool search_packings(const Families *families, Code *code, int64_t *work);
 
 #endif

@@ -23,7 +23,8 @@ static double cost_with(Search *search, const Packing *packings) {
     return INFINITY;
   pack_kernel(search->families, packings, search->code);
   search->work -= search->families->term_count + arrlen(search->code->steps);
-  return written_steps(search->code) > MAX_WRITTEN_STEPS ? INFINITY : code_cost(search->code);
+  CodeCost cost = code_cost(search->code);
+  return written_steps(search->code) > MAX_WRITTEN_STEPS ? INFINITY : cost.work + cost.waiting;
 }
 
 static void try_packing(Search *search, int family, Packing packing) {
@@ -166,7 +167,7 @@ static void descend_from(Search *search, int lanes) {
   }
 }
 
-double search_packings(const Families *families, Code *code, int64_t *work) {
+bool search_packings(const Families *families, Code *code, int64_t *work) {
   int widest = code->target.vector_bytes / (int)dsp_element_size(families->kernel->real);
   int starts[] = {widest, widest / 2, 1};
   int start_count = families->has_stages ? COUNT_OF(starts) : 1;
@@ -184,5 +185,5 @@ double search_packings(const Families *families, Code *code, int64_t *work) {
   if (winner.best)
     pack_kernel(families, winner.best, code);
   arrfree(winner.best);
-  return winner.cost;
+  return isfinite(winner.cost);
 }

@@ -26,7 +26,7 @@ typedef struct {
 
 // One loop with one product is a gain or a dot product, which any vectoriser does well.
 static bool is_promising(const Synthesizer *synthesizer, Estimate size) {
-  bool is_vectorised = size.cost < 2 * size.products;
+  bool is_vectorised = 2 * size.scalar_products < size.products;
   if (size.longest_sum > MAX_TERMS_OF_SUM || __builtin_popcount(size.precisions) > 1 ||
       (synthesizer->is_large && is_vectorised && size.products > MAX_PRODUCTS_FOR_LITTLE_GAIN))
     return false;
@@ -64,8 +64,9 @@ static int count_of(const Code *code, StepKind kind, int least_lanes) {
 static const char *solve(Synthesizer *synthesizer, const Families *families, double ordinary_cost,
                          Code *code) {
 
-  if (search_packings(families, code, &synthesizer->work) >= ordinary_cost ||
-      count_of(code, STEP_ACCUMULATE, 2) == 0)
+  // The ordinary code has to wait for the same chains.
+  if (!search_packings(families, code, &synthesizer->work) ||
+      code_cost(code).work >= ordinary_cost || count_of(code, STEP_ACCUMULATE, 2) == 0)
     return "no packing was found that is cheaper than the ordinary code";
   return is_valid_code(code) ? NULL : "the code that was found could not be proved right";
 }

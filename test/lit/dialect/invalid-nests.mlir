@@ -1,4 +1,4 @@
-// What the verifiers of dsp.map, dsp.reduce and dsp.scatter refuse.
+// What the verifiers of dsp.map, dsp.reduce, dsp.scatter and dsp.kernel refuse.
 // RUN: %mlir-opt %s -split-input-file -verify-diagnostics
 
 func.func @too_few_sizes(%v: f32, %n: index) {
@@ -175,5 +175,16 @@ func.func @float_position(%x: tensor<4xf32>, %n: index, %v: f32) {
   ^bb0(%i: index):
     dsp.yield %v, %v : f32, f32
   } : tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @kernel_without_its_result(%x: tensor<4xf32>) {
+  // expected-error @below {{body must take each input and each result}}
+  %y = dsp.kernel(%x) : (tensor<4xf32>) -> tensor<4xf32> {
+  ^bb0(%from: memref<?xf32>):
+    dsp.yield
+  }
   return
 }
