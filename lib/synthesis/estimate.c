@@ -26,6 +26,7 @@ void estimate_add(Estimate *total, Estimate part, double times) {
   total->cost += times * part.cost;
   total->longest_sum = fmax(total->longest_sum, part.longest_sum);
   total->precisions |= part.precisions;
+  total->has_many_sums |= part.has_many_sums;
   total->has_array |= part.has_array;
 }
 
@@ -129,6 +130,8 @@ static Estimate estimate_within(MlirOperation op, const Target *target, double o
       FOR_EACH_OP (inner, body_of(op, i))
         estimate_add(&total, estimate_within(inner, target, lanes), turns);
   total.depth += is_loop(op) && total.products > 0;
+  total.written_products *= !is_nest(op);
+  total.has_many_sums |= kind == OP_MAP && total.longest_sum > 0;
   if (kind == OP_REDUCE)
     total.longest_sum =
         fmax(total.longest_sum, fmax(turns, total.products / (is_complex(result(op, 0)) ? 2 : 1)));

@@ -10,11 +10,12 @@ typedef struct {
   double steps;           // of the evaluator
   double products;        // of real numbers
   double scalar_products; // those that the ordinary lowering makes one at a time
-  int written_products;   // the multiplications in its text
+  int written_products;   // the multiplications in its text, outside nests
   int depth;              // of the loops around a product
   double cost;            // under the ordinary lowering, in the units of cost.c
   double longest_sum;     // in real terms
   unsigned precisions;    // a bit for each real element in which something is multiplied or added
+  bool has_many_sums;     // a reduction within a map
   bool has_array;
 } Estimate;
 

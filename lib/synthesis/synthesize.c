@@ -11,12 +11,20 @@
 
 // Each budget is worth a second or two.
 enum { STEPS_PER_KERNEL = 1 << 21, STEPS_PER_MODULE = 1 << 23, WORK_PER_MODULE = 1 << 22 };
-enum { MIN_PRODUCTS = 8, MAX_PRODUCTS = 40000, MAX_PRODUCTS_OF_ONE_LOOP = 256 };
+enum {
+  MIN_PRODUCTS = 8,
+  MAX_PRODUCTS = 40000,
+  MAX_PRODUCTS_OF_ONE_LOOP = 256,
+  MIN_WRITTEN_PRODUCTS = 4
+};
 enum { LARGE_MODULE_OPS = 2000, MAX_PRODUCTS_FOR_LITTLE_GAIN = 512 };
 // What one stage hands to the next stays in registers, which pays only while it fits them.
 enum { MAX_FAMILIES = 128, MAX_TERMS_OF_STAGES = 400, MAX_TERMS_OF_STAGED_LOOP = 4096 };
 // The ordinary lowering sums more by blocks, which is more accurate.
 enum { MAX_TERMS_OF_SUM = 128 };
+
+// The most that new code may cost, as a part of what it replaces.
+static const double WORTHWHILE_PART = 0.9;
 
 typedef struct {
   Target target;
@@ -24,14 +32,15 @@ typedef struct {
   bool is_large;       // the module is, so that no one kernel is likely to be much of its time
 } Synthesizer;
 
-// One loop with one product is a gain or a dot product, which any vectoriser does well.
+// Elementwise arithmetic and single sums are left to fusion and the ordinary vectoriser.
 static bool is_promising(const Synthesizer *synthesizer, Estimate size) {
   bool is_vectorised = 2 * size.scalar_products < size.products;
   if (size.longest_sum > MAX_TERMS_OF_SUM || __builtin_popcount(size.precisions) > 1 ||
       (synthesizer->is_large && is_vectorised && size.products > MAX_PRODUCTS_FOR_LITTLE_GAIN))
     return false;
   bool is_tangled =
-      size.depth > 1 || (size.written_products >= 4 && size.products <= MAX_PRODUCTS_OF_ONE_LOOP);
+      size.depth > 1 || ((size.written_products >= MIN_WRITTEN_PRODUCTS || size.has_many_sums) &&
+                         size.products <= MAX_PRODUCTS_OF_ONE_LOOP);
   return is_tangled && size.has_array && size.products >= MIN_PRODUCTS &&
          size.products <= MAX_PRODUCTS && size.steps <= STEPS_PER_KERNEL;
 }
@@ -66,7 +75,8 @@ static const char *solve(Synthesizer *synthesizer, const Families *families, dou
 
   // The ordinary code has to wait for the same chains.
   if (!search_packings(families, code, &synthesizer->work) ||
-      code_cost(code).work >= ordinary_cost || count_of(code, STEP_ACCUMULATE, 2) == 0)
+      code_cost(code).work > WORTHWHILE_PART * ordinary_cost ||
+      count_of(code, STEP_ACCUMULATE, 2) == 0)
     return "no packing was found that is cheaper than the ordinary code";
   return is_valid_code(code) ? NULL : "the code that was found could not be proved right";
 }

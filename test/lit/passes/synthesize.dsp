@@ -1,7 +1,9 @@
 # A small product becomes vector code in a dsp.kernel, which the lowering puts in its place.
-# RUN: dsp-opt %s --cpu=haswell | %mlir-opt --dsp-expand --dsp-synthesize | %mlir-opt > %t
+# RUN: dsp-opt %s --cpu=haswell | %mlir-opt \
+# RUN:   --pass-pipeline='builtin.module(dsp-expand,dsp-synthesize)' | %mlir-opt > %t
 # RUN: FileCheck %s < %t
-# RUN: %mlir-opt --dsp-lower %t | FileCheck %s --check-prefix=LOWERED
+# RUN: %mlir-opt --pass-pipeline='builtin.module(dsp-lower)' %t \
+# RUN:   | FileCheck %s --check-prefix=LOWERED
 
 # CHECK: dsp.kernel(%arg0, %arg1) : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>
 # CHECK: vector.shuffle
