@@ -169,7 +169,7 @@ static bool may_come_from_outside(MlirValue value) {
          is_small_floats(value);
 }
 
-static bool is_fixed_within(MlirOperation op, MlirOperation root) {
+static bool is_fixed_within(MlirOperation op, MlirOperation root, bool may_shift) {
   OpKind kind = op_kind(op);
   bool is_short_conv =
       is_traceable_conv(op) && conv_products(op) > 0 && conv_products(op) <= MAX_CONV_PRODUCTS;
@@ -180,13 +180,13 @@ static bool is_fixed_within(MlirOperation op, MlirOperation root) {
       (mlirOperationEqual(op, root) || !is_defined_inside(operand(op, 0), root) ||
        (kind != OP_TRUNCF && kind != OP_EXTF)))
     return false;
-  for (intptr_t i = 0; i < operand_count(op); i++)
+  for (intptr_t i = 0; !may_shift && i < operand_count(op); i++)
     if (!is_defined_inside(operand(op, i), root) && !may_come_from_outside(operand(op, i)))
       return false;
   for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
     if (body_of(op, i).ptr)
       FOR_EACH_OP (inner, body_of(op, i))
-        if (!is_fixed_within(inner, root))
+        if (!is_fixed_within(inner, root, may_shift))
           return false;
   return true;
 }
@@ -197,5 +197,14 @@ bool is_fixed_arithmetic(MlirOperation op) {
   for (intptr_t i = 0; i < result_count(op); i++)
     if (!is_unused(result(op, i)) && !is_small_floats(result(op, i)))
       return false;
-  return result_count(op) > 0 && is_fixed_within(op, op);
+  return result_count(op) > 0 && is_fixed_within(op, op, false);
+}
+
+bool is_shifted_arithmetic(MlirOperation op) {
+  if (op_kind(op) != OP_FOR || turn_count(op) == DYNAMIC)
+    return false;
+  for (intptr_t i = 0; i < result_count(op); i++)
+    if (!is_array(result(op, i)) || !is_floating(element_of(result(op, i))))
+      return false;
+  return is_fixed_within(op, op, true);
 }

@@ -24,5 +24,7 @@ void estimate_add(Estimate *total, Estimate part, double times);
 
 // Whether it is arithmetic on floats of small fixed shapes, which no integer from outside steers.
 bool is_fixed_arithmetic(MlirOperation op);
+// Whether it is such a loop but for where it reads and writes, and carries only arrays of floats.
+bool is_shifted_arithmetic(MlirOperation op);
 
 #endif

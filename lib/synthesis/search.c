@@ -169,8 +169,8 @@ static void descend_from(Search *search, int lanes) {
 
 bool search_packings(const Families *families, Code *code, int64_t *work) {
   int widest = code->target.vector_bytes / (int)dsp_element_size(families->kernel->real);
-  int starts[] = {widest, widest / 2, 1};
-  int start_count = families->has_stages ? COUNT_OF(starts) : 1;
+  int starts[] = {widest, 1, widest / 2, widest / 4};
+  int start_count = !families->has_stages ? 1 : widest == MOST_LANES ? 4 : widest > 2 ? 3 : 2;
   int64_t allowed = (int64_t)WORK_PER_TERM * families->term_count;
   allowed = allowed < WORK_PER_KERNEL / start_count ? allowed : WORK_PER_KERNEL / start_count;
   Search winner = {.cost = INFINITY};

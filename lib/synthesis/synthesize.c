@@ -8,6 +8,7 @@
 #include "lib/passes.h"
 #include "lib/synthesis/estimate.h"
 #include "lib/synthesis/packer.h"
+#include "lib/synthesis/windows.h"
 
 // Each budget is worth a second or two.
 enum { STEPS_PER_KERNEL = 1 << 21, STEPS_PER_MODULE = 1 << 23, WORK_PER_MODULE = 1 << 22 };
@@ -17,7 +18,7 @@ enum {
   MAX_PRODUCTS_OF_ONE_LOOP = 256,
   MIN_WRITTEN_PRODUCTS = 4
 };
-enum { LARGE_MODULE_OPS = 2000, MAX_PRODUCTS_FOR_LITTLE_GAIN = 512 };
+enum { MAX_SHIFTED_PRODUCTS = 4096, LARGE_MODULE_OPS = 2000, MAX_PRODUCTS_FOR_LITTLE_GAIN = 512 };
 // What one stage hands to the next stays in registers, which pays only while it fits them.
 enum { MAX_FAMILIES = 128, MAX_TERMS_OF_STAGES = 400, MAX_TERMS_OF_STAGED_LOOP = 4096 };
 // The ordinary lowering sums more by blocks, which is more accurate.
@@ -31,6 +32,13 @@ typedef struct {
   int64_t steps, work; // that are left
   bool is_large;       // the module is, so that no one kernel is likely to be much of its time
 } Synthesizer;
+
+// What is known of a run before it is lifted.
+typedef struct {
+  MlirOperation landmark; // for remarks
+  double ordinary_cost;
+  bool has_parts; // that could be kernels by themselves
+} Occasion;
 
 // Elementwise arithmetic and single sums are left to fusion and the ordinary vectoriser.
 static bool is_promising(const Synthesizer *synthesizer, Estimate size) {
@@ -90,12 +98,14 @@ static MlirOperation landmark(const MlirOperation *ops, ptrdiff_t count) {
   return ops[i];
 }
 
-static void replace_run(const MlirOperation *ops, ptrdiff_t count, Values old,
-                        const Families *families, const Code *code) {
-  remark(landmark(ops, count), SYNTHESIZE,
+static void explain(MlirOperation place, const Families *families, const Code *code) {
+  remark(place, SYNTHESIZE,
          "%d products became %d arithmetic operations, %d loads and %d shuffles%s",
          families->product_count, count_of(code, STEP_ACCUMULATE, 1), count_of(code, STEP_LOAD, 1),
          count_of(code, STEP_SHUFFLE, 1), code->repeats ? ", in a loop over tiles" : "");
+}
+
+static void replace_run(const MlirOperation *ops, ptrdiff_t count, Values old, const Code *code) {
   Builder b = builder_before(ops[count - 1]);
   MlirValue *results = NULL;
   emit_code(code, &b, &results);
@@ -106,36 +116,73 @@ static void replace_run(const MlirOperation *ops, ptrdiff_t count, Values old,
   arrfree(results);
 }
 
+static Budget budget_for_tracing(const Synthesizer *synthesizer) {
+  bool is_spent = synthesizer->steps <= 0 || synthesizer->work <= 0;
+  return (Budget){is_spent ? 0 : STEPS_PER_KERNEL, MAX_KERNEL_ELEMENTS};
+}
+
+static void charge(Synthesizer *synthesizer, Budget left) {
+  synthesizer->steps -= STEPS_PER_KERNEL - left.steps;
+}
+
+// Returns NULL if the run has been replaced, and otherwise why not.
+static const char *synthesize(Synthesizer *synthesizer, const MlirOperation *ops, ptrdiff_t count,
+                              Occasion occasion) {
+  MlirValue *old = values_left_by(ops, count);
+  if (!old)
+    return "nothing uses it";
+  Kernel kernel = {0};
+  Budget budget = budget_for_tracing(synthesizer);
+  const char *reason = budget.steps > 0 ? lift_kernel(&kernel, ops, count, values_of(old), &budget)
+                                        : "earlier kernels have used up the budget for searching";
+  charge(synthesizer, budget);
+  Families families = reason ? (Families){0} : find_families(&kernel);
+  Code code = {.target = synthesizer->target};
+  reason = reason ? reason : objection(&families, occasion.has_parts);
+  reason = reason ? reason : solve(synthesizer, &families, occasion.ordinary_cost, &code);
+  if (!reason) {
+    explain(occasion.landmark, &families, &code);
+    replace_run(ops, count, values_of(old), &code);
+  }
+  code_free(&code);
+  families_free(&families);
+  kernel_free(&kernel);
+  arrfree(old);
+  return reason;
+}
+
 static bool try_run(Synthesizer *synthesizer, const MlirOperation *ops, ptrdiff_t count) {
   Estimate size = {0};
-  int parts = 0; // that could be kernels by themselves
+  int parts = 0;
   for (ptrdiff_t i = 0; i < count; i++) {
     Estimate part = estimate_of(ops[i], &synthesizer->target);
     estimate_add(&size, part, 1);
     parts += is_promising(synthesizer, part);
   }
-  MlirValue *old = is_promising(synthesizer, size) ? values_left_by(ops, count) : NULL;
-  if (!old)
+  if (!is_promising(synthesizer, size))
     return false;
-  Kernel kernel = {0};
-  Budget budget = {STEPS_PER_KERNEL, MAX_KERNEL_ELEMENTS};
-  const char *reason = synthesizer->steps > 0 && synthesizer->work > 0
-                           ? lift_kernel(&kernel, ops, count, values_of(old), &budget)
-                           : "earlier kernels have used up the budget for searching";
-  synthesizer->steps -= STEPS_PER_KERNEL - budget.steps;
-  Families families = reason ? (Families){0} : find_families(&kernel);
-  Code code = {.target = synthesizer->target};
-  reason = reason ? reason : objection(&families, parts > 1);
-  reason = reason ? reason : solve(synthesizer, &families, size.cost, &code);
-  if (!reason)
-    replace_run(ops, count, values_of(old), &families, &code);
-  else if (size.depth > 1)
-    remark_missed(landmark(ops, count), SYNTHESIZE, "this kernel stays as it is: %s", reason);
-  code_free(&code);
-  families_free(&families);
-  kernel_free(&kernel);
-  arrfree(old);
+  Occasion occasion = {landmark(ops, count), size.cost, parts > 1};
+  const char *reason = synthesize(synthesizer, ops, count, occasion);
+  if (reason && size.depth > 1)
+    remark_missed(occasion.landmark, SYNTHESIZE, "this kernel stays as it is: %s", reason);
   return !reason;
+}
+
+// This also takes a kernel that is too large one turn of its outer loop at a time.
+static bool try_shifted(Synthesizer *synthesizer, MlirOperation loop) {
+  if (!is_shifted_arithmetic(loop))
+    return false;
+  Estimate size = estimate_of(loop, &synthesizer->target);
+  if (!is_promising(synthesizer, size) || size.depth < 2 || size.products > MAX_SHIFTED_PRODUCTS)
+    return false;
+  Budget budget = budget_for_tracing(synthesizer);
+  Windowed copy = copy_with_windows(loop, &budget);
+  charge(synthesizer, budget);
+  bool is_solved =
+      copy.arithmetic && !synthesize(synthesizer, copy.arithmetic, arrlen(copy.arithmetic),
+                                     (Occasion){loop, size.cost, false});
+  choose_version(&copy, is_solved);
+  return is_solved;
 }
 
 static void synthesize_within(Synthesizer *synthesizer, MlirOperation op);
@@ -179,7 +226,8 @@ static void synthesize_block(Synthesizer *synthesizer, MlirBlock block) {
       finish_run(synthesizer, &run);
       index_map_free(&members);
     }
-    synthesize_within(synthesizer, ops[i]);
+    if (!try_shifted(synthesizer, ops[i]))
+      synthesize_within(synthesizer, ops[i]);
   }
   finish_run(synthesizer, &run);
   index_map_free(&members);

@@ -264,6 +264,39 @@ def test_a_large_kernel_is_a_loop_over_tiles(dsp):
     assert_matches(outcome.results[0], inputs["a"] @ inputs["b"])
 
 
+SHIFTED = {
+    "frames": ("f32[n, 4, 3]", "var y: f32[n, 4, 3];", "y[t, i, j] += x[t, i, k] * m[k, j]"),
+    "flat": ("f32[size]", "let n = size // 12; var y: f32[size];",
+             "y[12 * t + 3 * i + j] += x[12 * t + 3 * i + k] * m[k, j]"),
+}
+
+
+def shifted_program(kind, turns="n"):
+    return """def main(x: %s, m: f32[3, 3]) {
+                %s
+                for t in 0..TURNS { for i in 0..4 { for j in 0..3 { for k in 0..3 { %s; } } } }
+                return y;
+              }""".replace("TURNS", turns) % SHIFTED[kind]
+
+
+@pytest.mark.parametrize("kind", SHIFTED)
+def test_a_kernel_on_each_frame_of_a_long_array(dsp, kind):
+    x, m = noise((7, 4, 3), "f32"), noise((3, 3), "f32")
+    inputs = {"x": x if kind == "frames" else x.ravel(), "m": m}
+    assert "synthesize" in dsp.build(shifted_program(kind), "program", "--explain").fired
+    (y,) = dsp.run_built("program", inputs, results=1).results
+    assert_matches(y.ravel(), (x @ m).ravel())
+    dsp.run(shifted_program(kind, "n + 1"), inputs, status=1).assert_error("out of range")
+
+
+def test_a_kernel_beyond_the_limit_is_solved_by_rows(dsp):
+    inputs = {"a": noise((500, 9), "f32"), "b": noise((9, 11), "f32")}
+    program = definitions("f32") + main_of(inputs, "product(a, b)")
+    outcome = dsp.run(program, inputs, "--explain", results=1)
+    assert "99 products" in outcome.stderr
+    assert_matches(outcome.results[0], inputs["a"] @ inputs["b"])
+
+
 def running_products(frames):
     states = [np.eye(3, dtype=np.float32)]
     for frame in frames:
