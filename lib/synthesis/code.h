@@ -62,6 +62,7 @@ void code_free(Code *code);
 
 // The lanes of 16 bytes, within which shuffles are cheap.
 int block_lanes(const Code *code);
+int widest_lanes(const Code *code);
 double step_price(const Code *code, const Step *step);
 // Of a shuffle of one vector, which need not be in the code yet.
 double permutation_price(const Code *code, const Step *source, int lanes, const int *picks);

@@ -31,6 +31,7 @@ static const double DIVISION = 6;
 // longest chain is hidden by the code around it.
 enum { STEPS_IN_FLIGHT = 160 };
 static const double PER_CYCLE_OF_LATENCY = 1.5;
+static const double PER_CYCLE_OF_RECURRENCE = 4; // which nothing hides
 static const double PER_WRITTEN_STEP = 0.0625;
 
 static const ShufflePrices *prices_of(const Code *code) {
@@ -41,6 +42,10 @@ static const ShufflePrices *prices_of(const Code *code) {
 
 int block_lanes(const Code *code) {
   return BLOCK_BYTES / (int)dsp_element_size(code->kernel->real);
+}
+
+int widest_lanes(const Code *code) {
+  return code->target.vector_bytes / (int)dsp_element_size(code->kernel->real);
 }
 
 double blend_price(const Code *code) {
@@ -157,7 +162,7 @@ double step_price(const Code *code, const Step *step) {
 
 static double latency_of(const Code *code, const Step *step) {
   if (step->kind == STEP_SHUFFLE)
-    return 1.5 * step_price(code, step);
+    return step_price(code, step) * (step_price(code, step) > 2 ? 2 : 1.25);
   if (divides(step))
     return 12;
   return step->kind == STEP_ACCUMULATE ? 4 : 1;
@@ -166,6 +171,7 @@ static double latency_of(const Code *code, const Step *step) {
 // What is followed for each step.
 typedef struct {
   double ready;                 // the cycle
+  double recurrence;            // the cycles since a value that a loop carries, or 0
   int next_use;                 // from where the walk has got to
   int uses_after[MAX_OPERANDS]; // the next use of each operand
   bool is_held, is_spilled;
@@ -215,6 +221,7 @@ CodeCost code_cost(const Code *code) {
   Life *lives = find_uses(code);
   Registers registers = {.lives = lives, .room = code->target.vector_registers - 2};
   double longest = 0;
+  double recurrence = 0;
   for (int s = 0; s < arrlen(lives); s++) {
     const Step *step = &code->steps[s];
     for (int i = 0; i < MAX_OPERANDS; i++) {
@@ -222,6 +229,7 @@ CodeCost code_cost(const Code *code) {
         continue;
       Life *used = &lives[step->operands[i]];
       lives[s].ready = fmax(lives[s].ready, used->ready);
+      lives[s].recurrence = fmax(lives[s].recurrence, used->recurrence);
       used->next_use = lives[s].uses_after[i];
       if (!used->is_held) {
         registers.cost += LOAD;
@@ -230,11 +238,16 @@ CodeCost code_cost(const Code *code) {
     }
     lives[s].ready += latency_of(code, step);
     longest = fmax(longest, lives[s].ready);
+    if (lives[s].recurrence > 0 ||
+        (step->kind == STEP_LOAD && code->kernel->ports[step->port].is_carried))
+      lives[s].recurrence += latency_of(code, step);
+    recurrence = fmax(recurrence, lives[s].recurrence);
     hold(&registers, s);
   }
   arrfree(lives);
   arrfree(registers.held);
   return (CodeCost){code->price + registers.cost + PER_WRITTEN_STEP * written_steps(code),
-                    PER_CYCLE_OF_LATENCY * longest *
-                        fmin(1, (double)arrlen(code->steps) / STEPS_IN_FLIGHT)};
+                    fmax(PER_CYCLE_OF_RECURRENCE * recurrence,
+                         PER_CYCLE_OF_LATENCY * longest *
+                             fmin(1, (double)arrlen(code->steps) / STEPS_IN_FLIGHT))};
 }

@@ -1,7 +1,7 @@
 // Writes code in the vector dialect, as the body of a dsp.kernel.
 #include "dialect/ir/control.h"
 #include "dialect/ir/memory.h"
-#include "lib/synthesis/code.h"
+#include "lib/synthesis/packer.h"
 
 typedef struct {
   const Code *code;
@@ -24,7 +24,9 @@ static MlirValue hidden_zero(Emitter *emitter, int piece) {
 
 static MlirValue place_of(Emitter *emitter, const Step *step) {
   Builder *b = &emitter->b;
-  MlirValue start = step->kind == STEP_LOAD ? emitter->origin : ir_index(b, 0);
+  MlirValue start = step->kind == STEP_LOAD && !is_in_registers(emitter->code, step->port)
+                        ? emitter->origin
+                        : ir_index(b, 0);
   if (emitter->repeat)
     start = ir_add(b, start, ir_times(b, emitter->turn, emitter->repeat->strides[step->port]));
   return ir_plus(b, start, step->place);

@@ -2,6 +2,9 @@
 // by windows of the inputs, which always lie within their arrays.
 #include "lib/synthesis/packer.h"
 
+#include "dialect/support/integers.h"
+#include "lib/lower/array.h"
+
 #include <math.h>
 
 typedef struct {
@@ -23,23 +26,37 @@ typedef struct {
   double score;
 } Window;
 
+bool is_in_registers(const Code *code, int port) {
+  const KernelPort *array = &code->kernel->ports[port];
+  return array->is_local && array->size <= SMALL_ARRAY_VECTORS * widest_lanes(code);
+}
+
+Span span_around(const Code *code, int port, int place) {
+  int size = code->kernel->ports[port].size;
+  if (!is_in_registers(code, port))
+    return (Span){0, size};
+  int width = widest_lanes(code);
+  while (place - place % width + width > size)
+    width /= 2;
+  return (Span){place - place % width, width};
+}
+
 static const Expr *missing_expr(const Request *request, int lane) {
   const Expr *exprs = request->packer->code->kernel->exprs;
   return request->missing >> lane & 1 ? &exprs[request->wanted[lane]] : NULL;
 }
 
 // Its score is what all the missing lanes would cost at the rate of this window.
-static void try_window(const Request *request, const int *places, int width, int start,
-                       Window *best) {
+static void try_window(const Request *request, const int *places, Span span, Window *best) {
   const Code *code = request->packer->code;
-  int size = code->kernel->ports[best->load.port].size;
+
   Window window = {.load = best->load};
-  window.load.lanes = width;
-  window.load.place = start < 0 ? 0 : start + width > size ? size - width : start;
+  window.load.lanes = span.width;
+  window.load.place = span.start;
   int covered = 0;
   for (int lane = 0; lane < request->lanes; lane++) {
     int pick = places[lane] - window.load.place;
-    window.picks[lane] = places[lane] != NONE && pick >= 0 && pick < width ? pick : NONE;
+    window.picks[lane] = places[lane] != NONE && pick >= 0 && pick < span.width ? pick : NONE;
     covered += window.picks[lane] != NONE;
   }
   if (covered == 0)
@@ -68,12 +85,14 @@ static Source from_input(const Request *request, int first) {
   }
   Window best = {.load = step_of(STEP_LOAD, 1, NONE, NONE), .score = INFINITY};
   best.load.port = seed->port;
-  for (int width = 1; width <= request->lanes && width <= code->kernel->ports[seed->port].size;
-       width *= 2) {
+  Span room = span_around(code, seed->port, seed->place);
+  for (int width = 1; width <= request->lanes && width <= room.width; width *= 2) {
     int starts[] = {seed->place - seed->place % width, seed->place - first % width, lowest};
-    for (int i = 0; i < COUNT_OF(starts); i++)
+    for (int i = 0; i < COUNT_OF(starts); i++) {
+      starts[i] = (int)lesser(greater(starts[i], room.start), room.start + room.width - width);
       if (i == 0 || (starts[i] != starts[0] && starts[i] != starts[i - 1]))
-        try_window(request, places, width, starts[i], &best);
+        try_window(request, places, (Span){starts[i], width}, &best);
+    }
   }
   Source source = {.step = code_add(code, best.load)};
   for (int lane = 0; lane < request->lanes; lane++)

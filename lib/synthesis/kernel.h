@@ -22,7 +22,9 @@ typedef struct {
   int part;
   Shape shape; // of rank 0 for a scalar
   int size, row;
-  int *exprs; // what a result holds, as an stb_ds array; NULL for an input
+  bool is_local;   // other code has just written it, or is about to read it, as one flat run
+  bool is_carried; // by a loop around the kernel
+  int *exprs;      // what a result holds, as an stb_ds array; NULL for an input
 } KernelPort;
 
 // The arrays are stb_ds arrays.

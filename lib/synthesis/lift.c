@@ -48,12 +48,36 @@ static KernelPort port_for(MlirValue value) {
   return port;
 }
 
+static bool is_carried(MlirValue value) {
+  return !defining_op(value).ptr &&
+         op_kind(mlirBlockGetParentOperation(defining_block(value))) != OP_FUNC;
+}
+
+// Nests go row by row instead, as the best packings mostly do.
+static bool is_written_flat(MlirValue array) {
+  OpKind kind = op_kind(defining_op(array));
+  return is_carried(array) || kind == OP_FROM_ELEMENTS || kind == OP_KERNEL ||
+         (kind == OP_MAP && rank_of(array) == 1);
+}
+
+static bool is_read_flat(MlirValue array) {
+  FOR_EACH_USE (use, array) {
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    bool is_by_rows = is_nest(mlirOperationGetParentOperation(user)) && rank_of(array) > 1;
+    if (op_kind(user) != OP_RETURN && !is_by_rows)
+      return true;
+  }
+  return false;
+}
+
 static int input_port(Kernel *kernel, MlirValue value, int part) {
   for (int i = 0; i < arrlen(kernel->ports); i++)
     if (mlirValueEqual(kernel->ports[i].value, value) && kernel->ports[i].part == part)
       return i;
   KernelPort port = port_for(value);
   port.part = part;
+  port.is_local = is_written_flat(without_casts(value));
+  port.is_carried = is_carried(without_casts(value));
   port.size = is_array(value) ? port.size : 1;
   arrput(kernel->ports, port);
   return (int)arrlen(kernel->ports) - 1;
@@ -234,6 +258,7 @@ static const char *lift_trace(Lifter *lifter, Values results, const MlirValue *t
   for (intptr_t i = 0; is_lifted && i < results.count; i++) {
     KernelPort port = port_for(without_casts(traced[i]));
     port.value = results.at[i];
+    port.is_local = is_read_flat(port.value);
     is_lifted = lift_result(lifter, traced[i], &port);
     arrput(outputs, port);
   }

@@ -49,7 +49,18 @@ typedef struct {
   int step;                      // that holds it, once it is computed
 } Sums;
 
-// gather.c: a step with these expressions in its lanes, and anything where one is NONE.
+typedef struct {
+  int start, width;
+} Span;
+
+// gather.c
+
+// A small local array is copied in whole and then ever shorter vectors. An access that crosses
+// those keeps LLVM from holding it in registers, and makes the processor wait for its stores.
+bool is_in_registers(const Code *code, int port);
+// The vector of such an array that has this place, or all of any other array.
+Span span_around(const Code *code, int port, int place);
+// A step with these expressions in its lanes, and anything where one is NONE.
 int gather_lanes(Packer *packer, const int *wanted, int lanes);
 
 // sums.c

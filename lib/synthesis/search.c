@@ -80,7 +80,8 @@ static void try_rows(Search *search, int index, int lanes, int row) {
   int count = (int)arrlen(family->members);
   int left = row > lanes ? row % lanes : 0;
   bool has_strips = may_isolate(search) && family->kind == OP_ADDF && row >= lanes &&
-                    natural_row(search, family) < count && row < count;
+                    natural_row(search, family) < count && row < count &&
+                    !is_in_registers(search->code, family->port);
   for (int tail = 0; tail < (left ? TAIL_COUNT : 1); tail++) {
     Packing packing = {.lanes = lanes, .row = row, .tail = (Tail)tail};
     bool is_exact = (left & (left - 1)) == 0;
@@ -168,7 +169,8 @@ static void descend_from(Search *search, int lanes) {
 }
 
 bool search_packings(const Families *families, Code *code, int64_t *work) {
-  int widest = code->target.vector_bytes / (int)dsp_element_size(families->kernel->real);
+  code->kernel = families->kernel;
+  int widest = widest_lanes(code);
   int starts[] = {widest, 1, widest / 2, widest / 4};
   int start_count = !families->has_stages ? 1 : widest == MOST_LANES ? 4 : widest > 2 ? 3 : 2;
   int64_t allowed = (int64_t)WORK_PER_TERM * families->term_count;

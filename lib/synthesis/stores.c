@@ -43,7 +43,7 @@ static void store_gathered(Packer *packer, int index, int count, int lanes) {
 static int store_some(Packer *packer, int index, int ready) {
   Code *code = packer->code;
   const KernelPort *port = &code->kernel->ports[index];
-  int widest = code->target.vector_bytes / (int)dsp_element_size(code->kernel->real);
+  int widest = widest_lanes(code);
   double least = INFINITY;
   int best[2] = {1, 1};
   for (int lanes = 1; lanes <= widest && lanes <= port->size; lanes *= 2) {
@@ -73,7 +73,14 @@ void store_ready(Packer *packer) {
     int end = *done;
     while (end < arrlen(port->exprs) && is_ready(packer, port->exprs[end]))
       end++;
-    while (*done < end) {
+    while (*done < end && is_in_registers(packer->code, index)) {
+      int width = span_around(packer->code, index, *done).width;
+      if (*done + width > end)
+        break;
+      store_gathered(packer, index, width, width);
+      *done += width;
+    }
+    while (*done < end && !is_in_registers(packer->code, index)) {
       int run = whole_run(packer, port, *done);
       if (run)
         add_store(packer->code, index, *done, packer->homes[port->exprs[*done]].step);
