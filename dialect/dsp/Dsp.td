@@ -490,7 +490,7 @@ def Dsp_KernelOp : Dsp_PureOp<"kernel", [IsolatedFromAbove]> {
   let summary = "Computes arrays of fixed shapes by code that is lowered already";
   let description = [{
     The body receives each input and then each result: an array as a flat buffer, in which a complex
-    element takes two places, and a real scalar as it is. It writes every element of the results.
+    element takes two places, and a scalar as it is. It writes every element of the results.
 
     ```mlir
     %y = dsp.kernel(%x) : (tensor<2x2xf32>) -> tensor<4xf32> {
@@ -502,7 +502,7 @@ def Dsp_KernelOp : Dsp_PureOp<"kernel", [IsolatedFromAbove]> {
     }
     ```
   }];
-  let arguments = (ins Variadic<AnyTypeOf<[F32, F64, Dsp_FloatArray]>>:$inputs);
+  let arguments = (ins Variadic<AnyTypeOf<[F32, F64, Index, Dsp_FloatArray]>>:$inputs);
   let results = (outs Variadic<StaticShapeTensorOf<[Dsp_Float]>>:$results);
   let regions = (region SizedRegion<1>:$body);
   let assemblyFormat = "`(` $inputs `)` attr-dict `:` functional-type($inputs, results) $body";

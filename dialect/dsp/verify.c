@@ -278,7 +278,7 @@ static const char *verify_kernel(MlirOperation op) {
     MlirValue port = i < inputs ? operand(op, i) : result(op, i - inputs);
     MlirType real = element_type(mlirOperationGetContext(op), component_of(element_of(port)));
     matches = mlirTypeEqual(type_of(argument(body, i)),
-                            is_array(port) ? buffer_type(real, DYNAMIC) : real);
+                            is_array(port) ? buffer_type(real, DYNAMIC) : type_of(port));
   }
   return matches ? NULL : "body must take each input and each result, arrays as flat buffers";
 }

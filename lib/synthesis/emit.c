@@ -2,9 +2,17 @@
 #include "dialect/ir/control.h"
 #include "dialect/ir/memory.h"
 #include "lib/synthesis/packer.h"
+#include "lib/synthesis/slices.h"
+
+// What the body has of a port.
+typedef struct {
+  MlirValue value;
+  MlirValue start; // of a slice within it, or null
+} Access;
 
 typedef struct {
   const Code *code;
+  Access *ports; // stb_ds array
   Builder b;
   MlirBlock body;
   MlirType real;
@@ -27,8 +35,9 @@ static MlirValue place_of(Emitter *emitter, const Step *step) {
   MlirValue start = step->kind == STEP_LOAD && !is_in_registers(emitter->code, step->port)
                         ? emitter->origin
                         : ir_index(b, 0);
-  if (emitter->repeat)
-    start = ir_add(b, start, ir_times(b, emitter->turn, emitter->repeat->strides[step->port]));
+  if (emitter->ports[step->port].start.ptr)
+ start = ir_add(b, start, emitter->ports[step->port].start);
+  if (emitter->repeat) start = ir_add(b, start, ir_times(b, emitter->turn, emitter->repeat->strides[step->port]));
   return ir_plus(b, start, step->place);
 }
 
@@ -109,7 +118,7 @@ static MlirValue emit_step(Emitter *emitter, const Step *step) {
   MlirValue x[MAX_OPERANDS];
   for (int i = 0; i < MAX_OPERANDS; i++)
     x[i] = step->operands[i] == NONE ? NO_VALUE : emitter->values[step->operands[i]];
-  MlirValue port = argument(emitter->body, step->port);
+  MlirValue port = emitter->ports[step->port].value;
   switch (step->kind) {
   case STEP_LOAD:
     return is_buffer(port) ? ir_load(b, port, place_of(emitter, step), step->lanes) : port;
@@ -156,9 +165,13 @@ static void emit_body(Emitter *emitter) {
   arrfree(emitter->values);
 }
 
+static bool is_complex(const KernelPort *port) {
+  return category_of(element_of(port->value)) == DSP_COMPLEX;
+}
+
 static MlirValue input_of(Builder *b, const KernelPort *port) {
-  if (is_array(port->value) || category_of(element_of(port->value)) != DSP_COMPLEX)
-    return port->value;
+  if (is_array(port->value) || !is_complex(port))
+    return port->whole.ptr ? port->whole : port->value;
   return ir_part(b, port->part ? OP_COMPLEX_IM : OP_COMPLEX_RE, port->value);
 }
 
@@ -178,11 +191,16 @@ void emit_code(const Code *code, Builder *b, MlirValue **results) {
   MlirType *types = NULL;
   for (const KernelPort *port = ports; port < ports + arrlen(ports); port++) {
     bool is_scalar = !port->exprs && port->shape.rank == 0;
-    block_add(b, emitter.body, is_scalar ? emitter.real : buffer_type(emitter.real, DYNAMIC));
+    Access access = {.value = block_add(b, emitter.body, is_scalar ? emitter.real : buffer_type(emitter.real, DYNAMIC))};
     if (port->exprs)
       arrput(types, result_type(port));
     else
       arrput(inputs, input_of(b, port));
+    if (port->whole.ptr) {
+      arrput(inputs, ir_times(b, start_of_slice(b, port->value), is_complex(port) ? 2 : 1));
+      access.start = block_add(b, emitter.body, type_of(arrlast(inputs)));
+    }
+    arrput(emitter.ports, access);
   }
   builder_enter(&emitter.b, emitter.body);
   builder_relax(&emitter.b);
@@ -190,11 +208,12 @@ void emit_code(const Code *code, Builder *b, MlirValue **results) {
   emit_body(&emitter);
   MlirOperation op = dsp_kernel(b, values_of(inputs), types, arrlen(types), emitter.body);
   for (ptrdiff_t i = 0; i < arrlen(types); i++) {
-    MlirValue old = ports[arrlen(inputs) + i].value;
+    MlirValue old = ports[arrlen(ports) - arrlen(types) + i].value;
     MlirValue made = is_array(old) ? ir_retype(b, result(op, i), type_of(old))
                                    : ir_extract(b, result(op, i), (MlirValue[]){ir_index(b, 0)});
     arrput(*results, made);
   }
+  arrfree(emitter.ports);
   arrfree(inputs);
   arrfree(types);
 }

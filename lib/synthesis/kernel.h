@@ -19,6 +19,7 @@ typedef struct {
 // An array, as the real numbers that lie in its buffer, or one part of a scalar.
 typedef struct {
   MlirValue value;
+  MlirValue whole; // of which it is a slice that is read in place, or null
   int part;
   Shape shape; // of rank 0 for a scalar
   int size, row;

@@ -2,6 +2,7 @@
 #include "lib/synthesis/kernel.h"
 
 #include "lib/eval/trace.h"
+#include "lib/synthesis/slices.h"
 
 // `im` is NONE for a real number, and both are for what has no meaning here.
 typedef struct {
@@ -281,6 +282,10 @@ const char *lift_kernel(Kernel *kernel, const MlirOperation *ops, intptr_t count
       traced.failure ? traced.failure : lift_trace(&lifter, results, traced.results);
   index_map_free(&lifter.places);
   arrfree(lifter.parts);
+  for (KernelPort *port = kernel->ports; port < kernel->ports + arrlen(kernel->ports); port++) {
+    port->whole = port->exprs ? NO_VALUE : whole_of_slice(port->value, ops[count - 1]);
+    port->is_local &= !port->whole.ptr;
+  }
   trace_free(&traced);
   mlirBlockDestroy(b.block);
   return failure;

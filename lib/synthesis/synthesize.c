@@ -253,6 +253,8 @@ bool pass_synthesize(MlirOperation module) {
   MlirOperation *functions = functions_of(module);
   for (ptrdiff_t i = 0; i < arrlen(functions); i++)
     synthesize_within(&synthesizer, functions[i]);
+  if (synthesizer.work < WORK_PER_MODULE)
+ erase_dead_ops(module, false);
   arrfree(functions);
   return true;
 }

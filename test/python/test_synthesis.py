@@ -289,6 +289,21 @@ def test_a_kernel_on_each_frame_of_a_long_array(dsp, kind):
     dsp.run(shifted_program(kind, "n + 1"), inputs, status=1).assert_error("out of range")
 
 
+def test_slices_are_read_where_they_lie(dsp):
+    program = """def main(x: cf32[n, 5, 3], m: cf32[3, 3], at: i64) {
+                   var y = x;
+                   for t in 1..n { y[t] = y[t - 1] @ m; }
+                   return y, x[at, 1:4] @ m, x[at, 1:4, ::-1] @ m, m @ x[at, at];
+                 }"""
+    x, m = noise((4, 5, 3), "cf32"), noise((3, 3), "cf32")
+    outcome = dsp.run(program, {"x": x, "m": m, "at": 2}, "--explain", results=4)
+    assert "synthesize" in outcome.fired
+    powers = np.array([x[0] @ np.linalg.matrix_power(m, t) for t in range(4)])
+    expected = powers, x[2, 1:4] @ m, x[2, 1:4, ::-1] @ m, m @ x[2, 2]
+    for result, value in zip(outcome.results, expected):
+        assert_matches(result, value)
+
+
 def test_a_kernel_beyond_the_limit_is_solved_by_rows(dsp):
     inputs = {"a": noise((500, 9), "f32"), "b": noise((9, 11), "f32")}
     program = definitions("f32") + main_of(inputs, "product(a, b)")
