@@ -39,7 +39,8 @@ static void open_route(DspRelay *relay, DspCrew *crew, const int32_t *ranks, int
   route->is_outgoing = crew->places[ends->to.actor] == DSP_ELSEWHERE;
   route->peer = ranks[route->is_outgoing ? ends->to.actor : ends->from.actor];
   route->tag = DSP_FIRST_CHANNEL_TAG + index;
-  MPI_Type_contiguous((int)(route->is_outgoing ? channel->received : channel->sent).token_size, MPI_BYTE, &route->token);
+  MPI_Type_contiguous((int)(route->is_outgoing ? channel->received : channel->sent).token_size,
+                      MPI_BYTE, &route->token);
   MPI_Type_commit(&route->token);
   if (route->is_outgoing) // the receiver has its own initial tokens
     dsp_queue_pop(&channel->received, channel->received.count);

@@ -15,7 +15,7 @@ enum {
   CYCLE_WORK = 10 * 1000 * 1000,
   MOST_STARTS = 20,
   START_WORK = 4 * 1000 * 1000, // in options tried
-  SMALL_GRAPH = 24, // actors and ports
+  SMALL_GRAPH = 24,             // actors and ports
   SMALL_GRAPH_STEPS = 400 * 1000,
 };
 

@@ -177,7 +177,8 @@ static DspStatus read_and_run(DspJob *job, const DspProgram *program) {
 
 DspStatus dsp_job_run(DspJob *job, const DspProgram *program) {
   const DspSignature *signature = &program->signature;
-  if (job->iterations > 0 && (program->signature.kind != DSP_GRAPH || program->graph->input_count > 0)) {
+  if (job->iterations > 0 &&
+      (program->signature.kind != DSP_GRAPH || program->graph->input_count > 0)) {
     DSP_REPORT_ERROR(&job->subject, "--iterations is for a graph without inputs");
     return DSP_BAD_USAGE;
   }

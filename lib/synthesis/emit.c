@@ -36,8 +36,9 @@ static MlirValue place_of(Emitter *emitter, const Step *step) {
                         ? emitter->origin
                         : ir_index(b, 0);
   if (emitter->ports[step->port].start.ptr)
- start = ir_add(b, start, emitter->ports[step->port].start);
-  if (emitter->repeat) start = ir_add(b, start, ir_times(b, emitter->turn, emitter->repeat->strides[step->port]));
+    start = ir_add(b, start, emitter->ports[step->port].start);
+  if (emitter->repeat)
+    start = ir_add(b, start, ir_times(b, emitter->turn, emitter->repeat->strides[step->port]));
   return ir_plus(b, start, step->place);
 }
 
@@ -191,7 +192,9 @@ void emit_code(const Code *code, Builder *b, MlirValue **results) {
   MlirType *types = NULL;
   for (const KernelPort *port = ports; port < ports + arrlen(ports); port++) {
     bool is_scalar = !port->exprs && port->shape.rank == 0;
-    Access access = {.value = block_add(b, emitter.body, is_scalar ? emitter.real : buffer_type(emitter.real, DYNAMIC))};
+    Access access = {.value =
+                         block_add(b, emitter.body,
+                                   is_scalar ? emitter.real : buffer_type(emitter.real, DYNAMIC))};
     if (port->exprs)
       arrput(types, result_type(port));
     else

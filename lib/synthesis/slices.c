@@ -10,7 +10,8 @@ static MlirOperation read_of(MlirOperation map) {
 static MlirValue shift_of(MlirOperation map, MlirValue index) {
   MlirOperation sum = defined_by(index, OP_ADDI);
   for (int side = 0; sum.ptr && side < 2; side++)
-    if (mlirValueEqual(operand(sum, side), argument(body_of(map, 0), 0)) && !is_defined_inside(operand(sum, !side), map))
+    if (mlirValueEqual(operand(sum, side), argument(body_of(map, 0), 0)) &&
+        !is_defined_inside(operand(sum, !side), map))
       return operand(sum, !side);
   return NO_VALUE;
 }

@@ -254,7 +254,7 @@ bool pass_synthesize(MlirOperation module) {
   for (ptrdiff_t i = 0; i < arrlen(functions); i++)
     synthesize_within(&synthesizer, functions[i]);
   if (synthesizer.work < WORK_PER_MODULE)
- erase_dead_ops(module, false);
+    erase_dead_ops(module, false);
   arrfree(functions);
   return true;
 }

@@ -9,7 +9,8 @@
 namespace {
 
 template <int Rows, int Columns, typename Number = float>
-using Matrix = Eigen::Matrix<Number, Rows, Columns, Columns == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
+using Matrix =
+    Eigen::Matrix<Number, Rows, Columns, Columns == 1 ? Eigen::ColMajor : Eigen::RowMajor>;
 template <int Rows, int Columns, typename Number = float>
 using Input = Eigen::Map<const Matrix<Rows, Columns, Number>>;
 template <int Rows, int Columns, typename Number = float>
@@ -24,14 +25,14 @@ template <int N> int qr(IN a, OUT q, OUT r) {
 
 } // namespace
 
-#define X(m, k, n) \
-  int eigen_product_##m##_##k##_##n(IN a, IN b, OUT c, const int *) { \
-    Output<m, n>{c}.noalias() = Input<m, k>{a} * Input<k, n>{b}; \
-    return 0; \
-  } \
-  int lazy_product_##m##_##k##_##n(IN a, IN b, OUT c, const int *) { \
-    Output<m, n>{c}.noalias() = Input<m, k>{a}.lazyProduct(Input<k, n>{b}); \
-    return 0; \
+#define X(m, k, n)                                                                                 \
+  int eigen_product_##m##_##k##_##n(IN a, IN b, OUT c, const int *) {                              \
+    Output<m, n>{c}.noalias() = Input<m, k>{a} * Input<k, n>{b};                                   \
+    return 0;                                                                                      \
+  }                                                                                                \
+  int lazy_product_##m##_##k##_##n(IN a, IN b, OUT c, const int *) {                               \
+    Output<m, n>{c}.noalias() = Input<m, k>{a}.lazyProduct(Input<k, n>{b});                        \
+    return 0;                                                                                      \
   }
 PRODUCTS(X)
 #undef X
@@ -59,7 +60,8 @@ int eigen_quaternion(IN aq, IN at, IN bq, IN bt, OUT q, OUT t, const int * /*siz
   return 0;
 }
 
-int eigen_kalman(IN x, IN p, IN f, IN q, IN h, IN r, IN z, OUT next_x, OUT next_p, const int * /*sizes*/) {
+int eigen_kalman(IN x, IN p, IN f, IN q, IN h, IN r, IN z, OUT next_x, OUT next_p,
+                 const int * /*sizes*/) {
   const Input<4, 4> motion(f);
   const Input<2, 4> view(h);
   const Matrix<4, 1> predicted = motion * Input<4, 1>{x};
