@@ -76,6 +76,20 @@ static bool has_wild_floats(DspPart part, const void *bytes, size_t size) {
   return count >= FEWEST && wild_count > count / WILD_SHARE;
 }
 
+static bool is_table(const char *bytes, size_t size) {
+  enum { MOST = 1024 };
+  size = size < MOST ? size : MOST;
+  for (size_t i = 0; i < size; i++) {
+    if ((unsigned char)bytes[i] < ' ' && bytes[i] != '\t' && bytes[i] != '\r' && bytes[i] != '\n')
+      return false;
+  }
+  for (size_t i = 1; i < size; i++) {
+    if (bytes[i - 1] >= '0' && bytes[i - 1] <= '9' && (bytes[i] == '\r' || bytes[i] == '\n'))
+      return true;
+  }
+  return false;
+}
+
 bool dsp_check_assumed_raw(const DspFile *file, const void *bytes, size_t size) {
   const char *element = dsp_element_info(file->layout.element)->name;
   const char *name = file->subject->parameter;
@@ -85,7 +99,11 @@ bool dsp_check_assumed_raw(const DspFile *file, const void *bytes, size_t size) 
                        "starts as a %s file does, not as raw %s; give --format %s=%s",
                        format->ending, element, name, format->ending + 1);
   DspPart part = file->encoding.part;
-  if ((part == DSP_PART_F32 || part == DSP_PART_F64) && has_wild_floats(part, bytes, size))
+  if (is_table(bytes, size))
+    DSP_REPORT_WARNING(file->subject,
+                       "is read as raw %s, but looks like text; if it is, give --format %s=csv",
+                       element, name);
+  else if ((part == DSP_PART_F32 || part == DSP_PART_F64) && has_wild_floats(part, bytes, size))
     DSP_REPORT_WARNING(file->subject,
                        "is read as raw %s, but many values exceed 1e30; if it holds integers, "
                        "say which, as in --format %s=%s",

@@ -15,7 +15,7 @@ bool dsp_path_holds_audio(const char *path);
 bool dsp_peek_needs_seeking(int descriptor);
 
 // Checks the first bytes of a file that is only assumed to hold raw elements. A signature is an
-// error, and floats that no signal has get a warning.
+// error, and text or floats that no signal has get a warning.
 bool dsp_check_assumed_raw(const DspFile *file, const void *bytes, size_t size);
 
 #endif

@@ -16,16 +16,18 @@
 static const char program[] = "gnuplot";
 
 bool dsp_gnuplot_check(const DspSubject *subject) {
-  const char *folders = getenv("PATH");
-  for (folders = folders ? folders : "/bin:/usr/bin"; *folders; folders += *folders == ':') {
-    int length = (int)strcspn(folders, ":");
+  const char *listed = getenv("PATH");
+  char *folders = strdup(listed ? listed : "/bin:/usr/bin");
+  bool found = false;
+  for (char *rest = folders; rest && !found;) {
+    const char *folder = strsep(&rest, ":");
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s%s%s", length, folders, length > 0 ? "/" : "", program);
-    if (access(path, X_OK) == 0)
-      return true;
-    folders += length;
+    snprintf(path, sizeof path, "%s/%s", *folder ? folder : ".", program);
+    found = access(path, X_OK) == 0;
   }
-  return DSP_FAILURE(subject, "pictures are drawn by gnuplot, which is not on the PATH; install "
+  free(folders);
+  return found ||
+         DSP_FAILURE(subject, "pictures are drawn by gnuplot, which is not on the PATH; install "
                               "it (on Debian, the package gnuplot-nox)");
 }
 

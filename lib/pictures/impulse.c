@@ -62,8 +62,8 @@ static void clear_ends(const DspPicture *picture, double complex *taps, double p
   double noise = 2 * peak * (is_single ? FLT_EPSILON : DBL_EPSILON);
   for (int64_t i = 0; i < picture->length && cabs(taps[i]) < noise; i++)
     taps[i] = 0;
-  for (int64_t i = picture->length - 1; i >= 0 && cabs(taps[i]) < noise; i--)
-    taps[i] = 0;
+  for (int64_t end = picture->length; end > 0 && cabs(taps[end - 1]) < noise; end--)
+    taps[end - 1] = 0;
 }
 
 static bool check_answer(const DspPicture *picture, int64_t channel, double complex *taps,

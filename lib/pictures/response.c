@@ -85,9 +85,10 @@ static void draw(const DspPicture *picture, const Response *response) {
   for (int panel = 0; panel < PANELS; panel++) {
     DspRange range = dsp_curves_range(response->curves[panel], response->count);
     range = panel == MAGNITUDE ? dsp_range_of_levels(range, depth) : range;
+    double least_width = fmax(least_widths[panel], panel == DELAY ? range.high / 2 : 0);
     dsp_curves_draw(picture, response->curves[panel], response->count,
                     dsp_frequency_axis(picture, response->size), labels[panel],
-                    dsp_range_padded(range, least_widths[panel]));
+                    dsp_range_padded(range, least_width));
   }
 }
 

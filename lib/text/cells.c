@@ -65,7 +65,8 @@ bool dsp_cells_next(DspCells *cells, DspSpan *cell) {
   cells->has_ended = c == end;
   cells->rest.begin = c + !cells->has_ended;
   *cell = trimmed((DspSpan){begin, c});
-  if (dsp_span_size(*cell) >= 2 && *cell->begin == '"' && cell->end[-1] == '"')
+  if (dsp_span_size(*cell) >= 2 && (*cell->begin == '"' || *cell->begin == '\'') &&
+      cell->end[-1] == *cell->begin)
     *cell = trimmed((DspSpan){cell->begin + 1, cell->end - 1});
   return true;
 }

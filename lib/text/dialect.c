@@ -9,6 +9,13 @@ typedef struct {
   bool has_stray_marks; // a comma or a semicolon that is in no number
 } Census;
 
+static int64_t count_digits(DspSpan text) {
+  int64_t count = 0;
+  for (const char *c = text.begin; c < text.end; c++)
+    count += dsp_is_digit(*c);
+  return count;
+}
+
 static Census take_census(DspSpan line, char delimiter) {
   Census census = {0};
   DspCells cells = {.rest = line, .delimiter = delimiter};
@@ -18,8 +25,7 @@ static Census take_census(DspSpan line, char delimiter) {
     census.words += kind == DSP_CELL_WORDS;
     census.has_stray_marks |=
         kind == DSP_CELL_WORDS && (dsp_span_holds(cell, ',') || dsp_span_holds(cell, ';'));
-    for (const char *c = cell.begin; dsp_is_numeric(kind) && c < cell.end; c++)
-      census.digits += dsp_is_digit(*c) + (c == cell.begin && dsp_is_letter(*c)); // "nan" is one
+    census.digits += dsp_is_numeric(kind) ? count_digits(cell) : 0;
   }
   return census;
 }
@@ -27,8 +33,8 @@ static Census take_census(DspSpan line, char delimiter) {
 // Gives the last rows that hold numbers, the latest first, and returns their count.
 static int sample_rows(const DspTable *table, char delimiter, DspSpan *rows, Census *censuses) {
   int count = 0;
-  for (int64_t i = table->head_count - 1; i >= 0 && count < SAMPLE_ROWS; i--) {
-    rows[count] = table->head[i].text;
+  for (int64_t left = table->head_count; left > 0 && count < SAMPLE_ROWS; left--) {
+    rows[count] = table->head[left - 1].text;
     if (dsp_line_is_comment(rows[count]))
       continue;
     censuses[count] = take_census(rows[count], delimiter);
@@ -40,9 +46,10 @@ static int sample_rows(const DspTable *table, char delimiter, DspSpan *rows, Cen
   return count;
 }
 
-// The right delimiter leaves the most digits in cells that are numbers.
-static int64_t score(const DspTable *table, char delimiter, int64_t first) {
-  int64_t digits = 0;
+// The right delimiter leaves the greatest share of each line's digits in cells that are numbers.
+// A line that starts with words may be a title, and counts for less.
+static double score(const DspTable *table, char delimiter, int64_t first) {
+  double shares = 0;
   for (int64_t i = first; i < table->head_count; i++) {
     DspSpan line = table->head[i].text;
     Census census = take_census(line, delimiter);
@@ -50,20 +57,22 @@ static int64_t score(const DspTable *table, char delimiter, int64_t first) {
     bool is_prose = delimiter == DSP_ANY_BLANKS && census.has_stray_marks;
     bool splits_decimals = delimiter == ',' && table->file->format->options->decimal_mark == ',' &&
                            !dsp_span_holds(line, '"');
-    if (divides && !is_prose && !splits_decimals && !dsp_line_is_comment(line))
-      digits += census.digits;
+    if (!divides || is_prose || splits_decimals || dsp_line_is_comment(line) || census.numbers == 0)
+      continue;
+    double share = (double)(1 + census.digits) / (double)(1 + count_digits(line));
+    shares += dsp_starts_numerically(line) ? share : share / 4;
   }
-  return digits;
+  return shares;
 }
 
 static char best_delimiter(const DspTable *table, int64_t first) {
   static const char delimiters[] = {';', '\t', ',', '|', DSP_ANY_BLANKS, DSP_NO_DELIMITER};
   char best = DSP_NO_DELIMITER;
-  int64_t most = 0;
+  double most = 0;
   for (size_t i = 0; i < sizeof delimiters; i++) {
-    int64_t digits = score(table, delimiters[i], first);
-    if (digits > most) {
-      most = digits;
+    double shares = score(table, delimiters[i], first);
+    if (shares > most) {
+      most = shares;
       best = delimiters[i];
     }
   }
@@ -80,17 +89,15 @@ typedef struct {
 
 static CommaRows find_comma_rows(const DspTable *table) {
   CommaRows rows = {0};
-  bool has_begun = false;
   for (const DspLine *line = table->head; line < table->head + table->head_count; line++) {
     DspSpan cell = dsp_cell_at(line->text, DSP_NO_DELIMITER, 0);
     if (dsp_cell_kind(cell) != DSP_CELL_NUMBER) {
       bool is_row = take_census(cell, ',').words == 0;
       if (is_row)
         return (CommaRows){0};
-      rows.above = has_begun ? rows.above : line;
+      rows.above = rows.example ? rows.above : line;
       continue;
     }
-    has_begun = true;
     const char *comma = memchr(cell.begin, ',', dsp_span_size(cell));
     if (!comma || dsp_span_holds(line->text, '"'))
       continue;
@@ -147,7 +154,7 @@ static bool find_typical_row(DspTable *table) {
 }
 
 static bool fail_numberless(const DspTable *table) {
-  if (table->head_count == 0)
+  if (table->head_count < 1)
     return DSP_FAILURE(table->file->subject, "is empty: it holds no numbers");
   const DspLine *last = &table->head[table->head_count - 1];
   return dsp_line_fail(

@@ -200,6 +200,31 @@ static bool create_columns(DspTable *table, int64_t names_line, int64_t units_li
   return true;
 }
 
+// Too few names are the one sign of commas that serve as decimal marks and as delimiters.
+static bool check_unnamed(const DspTable *table) {
+  int64_t above = line_above(table, table->first_row);
+  if (above < 0 || table->delimiter == DSP_ANY_BLANKS)
+    return true;
+  const DspLine *line = &table->head[above];
+  int64_t count = dsp_cell_count(line->text, table->delimiter);
+  if (count < 2 || count >= table->least_width || compare(table, line->text).numbers > 0)
+    return true;
+  const DspLine *row = &table->head[table->first_row];
+  if (dsp_label_hints_at_time(dsp_cell_at(line->text, table->delimiter, 0)))
+    return dsp_line_fail(table->file->subject, row,
+                         dsp_cell_at(row->text, table->delimiter, count).begin,
+                         "the rows have %jd cells, but line %jd names %jd; if it is only a title, "
+                         "give --skip-lines %jd",
+                         (intmax_t)table->least_width, (intmax_t)line->number, (intmax_t)count,
+                         (intmax_t)line->number);
+  if (row->number == line->number + 1)
+    DSP_REPORT_WARNING(table->file->subject,
+                       "line %jd has fewer cells than the rows, and is taken for a title; "
+                       "--skip-lines %jd confirms that",
+                       (intmax_t)line->number, (intmax_t)line->number);
+  return true;
+}
+
 bool dsp_table_find_heading(DspTable *table) {
   table->width = dsp_cell_count(table->typical, table->delimiter);
   DspCells cells = {.rest = table->typical, .delimiter = table->delimiter};
@@ -209,5 +234,5 @@ bool dsp_table_find_heading(DspTable *table) {
   find_first_row(table);
   int64_t units = -1;
   int64_t names = find_names(table, &units);
-  return create_columns(table, names, units);
+  return (names >= 0 || check_unnamed(table)) && create_columns(table, names, units);
 }

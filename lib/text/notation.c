@@ -29,6 +29,14 @@ static const char *name_of(char mark) {
   return mark == ',' ? "comma" : "point";
 }
 
+static bool fail_no_number(const DspTable *table, const DspLine *line, DspSpan cell) {
+  enum { LONGEST_HEADING = 64 };
+  bool may_be_heading = line->number <= LONGEST_HEADING && cell.begin == line->text.begin;
+  return dsp_line_fail(table->file->subject, line, cell.begin, "'%.*s' is not a number%s",
+                       DSP_QUOTED(cell),
+                       may_be_heading ? "; if the table starts later, give --skip-lines N" : "");
+}
+
 // For a cell that is no plain number with the table's mark.
 static bool read_unusual(DspTable *table, const DspLine *line, DspSpan cell, DspNumber *number) {
   const DspSubject *subject = table->file->subject;
@@ -36,7 +44,7 @@ static bool read_unusual(DspTable *table, const DspLine *line, DspSpan cell, Dsp
   DspNumber grouped;
   bool is_grouped = dsp_number_read_grouped(cell, &grouped);
   if (!is_plain && !is_grouped)
-    return dsp_line_fail(subject, line, cell.begin, "'%.*s' is not a number", DSP_QUOTED(cell));
+    return fail_no_number(table, line, cell);
   if (!table->mark)
     table->mark = mark_shown_by(table, cell);
   if (is_plain && number->mark == table->mark)

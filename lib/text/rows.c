@@ -53,8 +53,10 @@ static bool read_sample(DspTable *table, const DspLine *line, DspSpan cell, DspT
   bool is_complex = !dsp_is_digit(cell.end[-1]) && dsp_number_read_complex(cell, &real, &imaginary);
   if (!is_complex && !dsp_table_read_number(table, line, cell, &real))
     return false;
-  return ((takes_complex || !is_complex) && store(element, &real, (*next)++) &&
-          (!takes_complex || store(element, &imaginary, (*next)++))) ||
+  DspTablePart *parts = *next;
+  *next += takes_complex ? 2 : 1;
+  return ((takes_complex || !is_complex) && store(element, &real, &parts[0]) &&
+          (!takes_complex || store(element, &imaginary, &parts[1]))) ||
          dsp_line_fail(table->file->subject, line, cell.begin,
                        "the value %.*s cannot be represented as %s", DSP_QUOTED(cell),
                        element->name);

@@ -148,6 +148,9 @@ static bool choose_by_values(DspTable *table, int64_t index) {
     table->is_time_guessed = true;
     return true;
   }
+  if (file->selector && is_even && file->selector[0] != '0')
+    DSP_REPORT_WARNING(file->subject, "the first column rises evenly, but gives no rate; %s",
+                       remedy);
   if (file->selector || file->type->rank >= 2 || !dsp_timing_advances(timing) ||
       !(is_even || is_telling))
     return true;

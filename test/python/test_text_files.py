@@ -66,6 +66,8 @@ MICROSECONDS = "Zeit (µs);Spannung Ü\n0;1,5\n1000;2,5\n"
     "X,CH1,Start,Increment,\nSequence,Volt,-6e-03,1e-03\n0,1.5e+00,\n1,2.5e+00,\n",
     ",time,v\n0,0.0,1.5\n1,0.001,2.5\n",
     "v,Time (ms)\n1.5,0\n2.5,1\n",
+    "Export 2024-01-02 10:00:00\nt;v\n0;1,5\n0,001;2,5\n",
+    "2024-01-02 10:00:00\n1000\n't/ms','v'\n0,1.5\n1,2.5\n",
     "Time (ms)  Channel A\n0 1.5\n1 2.5\n",
     "timestamp,v\n1700000000.000,1.5\n1700000000.001,2.5\n",
     "when,v\n2024-02-29T23:59:59.999Z,1.5\n2024-03-01T01:00:00.000+01:00,2.5\n",
@@ -121,6 +123,7 @@ def test_bad_column(refuse):
     ("1.5x\n2\n3\n", 1, 1, "not a number"),
     ("v\nabout 1.5\n2\n3\n", 2, 1, "not a number"),
     ('v\n""\n2\n3\n', 2, 2, "empty"),
+    ("t,v\n0,000,1,5\n0,001,2,5\n", 2, 7, "line 1 names 2"),
     ("1\n#N/A\n3\n", 2, 1, "not a number"),
     ("1\n2\nend\n", 3, 1, "not a number"),
     ("t,v\r\n\r\n0,1\r\n1,\r\n2,3\r\n", 4, 3, "empty"),
@@ -206,8 +209,8 @@ def test_long_file(read):
 
 
 @pytest.mark.parametrize("form", [
-    "{t:.3f},{v:.6f},ok\r\n", "{t:.3f}; {v:+.18e} ;\n", "{t:.3f}\t{v!r}\n", "  {t:8.3f} {v:12.4E}\n",
-    '{t:.3f},"{v:.2f}"\n',
+    "{t:.3f},{v:.6f},ok\r\n", "{t:.3f}; {v:+.18e} ;\n", "{t:.3f}\t{v!r}\n",
+    "  {t:8.3f} {v:12.4E}\n", '{t:.3f},"{v:.2f}"\n',
 ])
 def test_rows_beyond_the_head(read, refuse, form):
     rows = [form.format(t=n / 1000, v=v) for n, v in enumerate(noise(9000).tolist())]
@@ -230,6 +233,11 @@ def test_output(dsp, echo, ending, delimiter):
     x = noise((50, 3))
     dsp.run_built(echo(), {"x": x}, "-o", f"y.{ending}", "-o", "/dev/null")
     np.testing.assert_array_equal(np.loadtxt(dsp / f"y.{ending}", delimiter=delimiter), x)
+
+
+def test_text_on_standard_input_is_not_taken_for_raw(copier):
+    assert b"--format x=csv" in copier.pipe("f32[]", b"1.5\n2.5\n", "x=-").stderr
+    assert copier.pipe("f32[]", b"1.5\n2.5\n", "x=-", "--format=x=csv").stdout == b"1.5 2.5\n"
 
 
 def test_pipe_is_answered_as_rows_arrive(dsp):
