@@ -68,7 +68,7 @@ static bool moves_whole_blocks(int block, int lanes, const int *picks) {
 static bool has_one_pattern(int block, int lanes, const int *picks) {
   for (int lane = block; lane < lanes; lane++)
     if (picks[lane] != NONE && picks[lane - block] != NONE &&
-        (picks[lane] - picks[lane - block]) % block)
+        (picks[lane] ^ picks[lane - block]) & (block - 1))
       return false;
   return true;
 }

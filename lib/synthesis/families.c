@@ -163,7 +163,7 @@ static int *group(Families *families, Facts *facts) {
 }
 
 static void enrol(Families *families, Facts *facts, int e) {
-  if (!facts[e].is_kept)
+  if (!facts[e].is_kept || !families->at)
     return;
   facts[e].is_kept = false;
   Family *family = &families->at[facts[e].family];

@@ -45,7 +45,8 @@ static KernelPort port_for(MlirValue value) {
     port.shape.lengths[axis] = known_extent(value, axis);
   int64_t count = shape_size(&port.shape);
   port.size = count > MAX_KERNEL_ELEMENTS ? 0 : (int)count * parts_in(value);
-  port.row = is_array(value) ? (int)port.shape.lengths[port.shape.rank - 1] * parts_in(value) : 1;
+  port.row =
+      port.shape.rank > 0 ? (int)port.shape.lengths[port.shape.rank - 1] * parts_in(value) : 1;
   return port;
 }
 
@@ -97,7 +98,7 @@ static Parts parts_of(Lifter *lifter, MlirValue scalar) {
   Kernel *kernel = lifter->kernel;
   intptr_t place = index_map_get(lifter->places, scalar.ptr);
   Scalar constant;
-  if (place != ABSENT)
+  if (place != ABSENT && lifter->parts)
     return lifter->parts[place];
   if (!has_precision(kernel, scalar))
     return MEANINGLESS;

@@ -1,6 +1,8 @@
 // Cuts each family into vectors, and computes those a tile at a time.
 #include "lib/synthesis/packer.h"
 
+#include "dialect/support/arena.h"
+
 // The members that share a vector, or NONE.
 typedef struct {
   int lanes;
@@ -176,16 +178,17 @@ static void pack_in_order(Packer *packer, const Family *family, const Packing *p
 void pack_kernel(const Families *families, const Packing *packings, Code *code) {
   code_free(code);
   *code = (Code){.kernel = families->kernel, .target = code->target};
-  Packer packer = {.families = families, .code = code};
+  Arena arena = {0};
+  Packer packer = {.families = families,
+                   .code = code,
+                   .homes = ARENA_NEW(&arena, Home, arrlen(families->kernel->exprs)),
+                   .stored = ARENA_NEW(&arena, int, arrlen(families->kernel->ports))};
   for (ptrdiff_t i = 0; i < arrlen(families->kernel->exprs); i++)
-    arrput(packer.homes, ((Home){NONE, NONE}));
-  for (ptrdiff_t i = 0; i < arrlen(families->kernel->ports); i++)
-    arrput(packer.stored, 0);
+    packer.homes[i] = (Home){NONE, NONE};
   for (ptrdiff_t i = 0; i < arrlen(families->at); i++)
     (packings[i].is_by_strips ? pack_by_strips : pack_in_order)(&packer, &families->at[i],
                                                                 &packings[i]);
   store_ready(&packer);
   roll_pieces(code);
-  arrfree(packer.homes);
-  arrfree(packer.stored);
+  arena_free(&arena);
 }

@@ -2,6 +2,8 @@
 // step, so the loop does exactly what the steps do that were validated.
 #include "lib/synthesis/code.h"
 
+#include "dialect/support/arena.h"
+
 #include <string.h>
 
 enum { MAX_PIECES_PER_TURN = 16, UNSET = INT32_MIN };
@@ -29,10 +31,9 @@ static bool recurs(const Code *code, Repeat *repeat, int turn) {
 }
 
 // For each step and for the end, whether a piece starts there and no value is carried into it.
-static bool *find_cuts(const Code *code) {
+static bool *find_cuts(Arena *arena, const Code *code) {
   int count = (int)arrlen(code->steps);
-  bool *cuts = NULL;
-  arrsetlen(cuts, (size_t)count + 1);
+  bool *cuts = ARENA_NEW(arena, bool, count + 1);
   cuts[count] = true;
   int earliest_needed = count;
   for (int s = count - 1; s >= 0; s--) {
@@ -67,14 +68,15 @@ static Repeat best_repeat(const Code *code, const bool *cuts, int first) {
 void roll_pieces(Code *code) {
   if (code->piece < 2 || arrlen(code->kernel->ports) > MAX_ROLLED_PORTS)
     return;
-  bool *cuts = find_cuts(code);
+  Arena arena = {0};
+  const bool *cuts = find_cuts(&arena, code);
   for (int first = 0; first < arrlen(code->steps);) {
     Repeat repeat = cuts[first] ? best_repeat(code, cuts, first) : (Repeat){.turns = 1};
     if (repeat.turns > 1)
       arrput(code->repeats, repeat);
     first += repeat.turns > 1 ? repeat.turns * repeat.count : 1;
   }
-  arrfree(cuts);
+  arena_free(&arena);
 }
 
 int written_steps(const Code *code) {

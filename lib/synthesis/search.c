@@ -180,9 +180,12 @@ bool search_packings(const Families *families, Code *code, int64_t *work) {
     Search next = {.families = families, .code = code, .widest = widest, .work = allowed};
     descend_from(&next, starts[i]);
     *work -= allowed - next.work;
-    Packing *beaten = next.cost < winner.cost ? winner.best : next.best;
-    winner = next.cost < winner.cost ? next : winner;
-    arrfree(beaten);
+    if (next.cost < winner.cost) {
+      arrfree(winner.best);
+      winner = next;
+    } else {
+      arrfree(next.best);
+    }
   }
   if (winner.best)
     pack_kernel(families, winner.best, code);

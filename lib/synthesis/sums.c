@@ -69,9 +69,10 @@ static void rank_round(const Kernel *kernel, Round *round) {
 static Chain align(const Kernel *kernel, const Sums *sums, Alignment alignment) {
   Chain chain = {.lanes = sums->lanes, .total = NONE, .before = NONE};
   for (int lane = 0; lane < sums->lanes; lane++) {
-    for (ptrdiff_t i = 0; i < arrlen(sums->terms[lane]); i++) {
-      bool swaps = alignment == CROSSED && lane % 2 && (i ^ 1) < arrlen(sums->terms[lane]);
-      Term term = sums->terms[lane][swaps ? i ^ 1 : i];
+    const Term *terms = sums->terms[lane];
+    for (ptrdiff_t i = 0; terms && i < arrlen(terms); i++) {
+      bool swaps = alignment == CROSSED && lane % 2 && (i ^ 1) < arrlen(terms);
+      Term term = terms[swaps ? i ^ 1 : i];
       bool is_by_factor = alignment == BY_FIRST_FACTOR || alignment == BY_SECOND_FACTOR;
       int factor = alignment == BY_FIRST_FACTOR ? term.x : term.y;
       bool multiplies = term.y != NONE;

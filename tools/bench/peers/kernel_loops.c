@@ -4,7 +4,7 @@
 
 #include <complex.h>
 #include <math.h>
-#include <string.h>
+#include <stddef.h>
 
 #define INLINED static inline __attribute__((always_inline))
 #define IN const float *restrict
@@ -86,7 +86,7 @@ int open_complex_product(IN a, IN x, OUT y, SIZES) {
 }
 
 // Elements k to n of a line whose elements are `step` apart.
-INLINED void reflect(OUT line, int step, IN v, float scale, int k, int n) {
+INLINED void reflect(OUT line, ptrdiff_t step, IN v, float scale, int k, int n) {
   float along = 0;
   for (int i = k; i < n; i++)
     along += v[i] * line[i * step];
@@ -117,7 +117,7 @@ INLINED int qr(IN a, OUT q, OUT r, int n) {
     for (int j = k + 1; j < n; j++)
       reflect(&r[j], n, v, scale, k, n);
     for (int j = 0; j < n; j++)
-      reflect(&q[j * n], 1, v, scale, k, n);
+      reflect(&q[(ptrdiff_t)j * n], 1, v, scale, k, n);
   }
   return 0;
 }
@@ -164,7 +164,7 @@ INLINED void add_to(IN a, float sign, OUT out, int count) {
 INLINED int kalman(IN x, IN p, IN f, IN q, IN h, IN r, IN z, OUT next_x, OUT next_p, int n) {
   float predicted[LARGEST];
   float moved[LARGEST * LARGEST];
-  float spread[LARGEST * LARGEST];
+  float spread[LARGEST * LARGEST] = {0};
   product(f, x, predicted, n, n, 1);
   product(f, p, moved, n, n, n);
   strided_product(moved, f, spread, n, n, n, 1, n);
