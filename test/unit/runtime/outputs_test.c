@@ -105,7 +105,7 @@ static void write_ramp(const char *path, int64_t most_bytes, int64_t declared_le
   DspFormat format = *dsp_format_of(path);
   format.most_bytes = most_bytes;
   static float samples[PIECE];
-  DspSignal signal = {VECTOR(DSP_F32), (void *[]){samples}, 1, 8000};
+  DspSignal signal = {VECTOR(DSP_F32), (void *[]){samples}, 1, .rate = 8000};
   signal.channel.shape[0] = declared_length;
   DspWriter *writer = dsp_writer_open(&signal, format, &(DspSubject){.tool = "test", .path = path});
   signal.channel.shape[0] = PIECE;
