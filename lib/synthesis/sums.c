@@ -58,11 +58,11 @@ static int compare_rounds(const void *a, const void *b) {
 static void rank_round(const Kernel *kernel, Round *round) {
   bool starts_negative = round->negative >> __builtin_ctz(round->used) & 1;
   round->mixed = starts_negative ? round->used & ~round->negative : round->negative;
-  const Expr *shared = round->shared == NONE ? NULL : &kernel->exprs[round->shared];
-  if (shared && shared->kind == OP_EXTRACT)
-    round->column = shared->place % kernel->ports[shared->port].row;
+  Expr shared = round->shared == NONE ? (Expr){.kind = OP_UNKNOWN} : kernel->exprs[round->shared];
+  if (shared.kind == OP_EXTRACT)
+    round->column = shared.place % kernel->ports[shared.port].row;
   int lane = __builtin_ctz(round->used);
-  int other = shared && round->x[lane] == round->shared ? round->y[lane] : round->x[lane];
+  int other = round->x[lane] == round->shared ? round->y[lane] : round->x[lane];
   round->place = kernel->exprs[other].place - lane;
 }
 

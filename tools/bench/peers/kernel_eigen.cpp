@@ -15,10 +15,10 @@ using Input = Eigen::Map<const Matrix<Rows, Columns, Number>>;
 template <int Rows, int Columns, typename Number = float>
 using Output = Eigen::Map<Matrix<Rows, Columns, Number>>;
 
-template <int N> int qr(IN a, OUT q, OUT r) {
-  const Eigen::HouseholderQR<Matrix<N, N>> factors(Input<N, N>{a});
-  Output<N, N>{q} = Matrix<N, N>(factors.householderQ());
-  Output<N, N>{r} = factors.matrixQR().template triangularView<Eigen::Upper>();
+template <int N> int qr(Input<N, N> a, Output<N, N> q, Output<N, N> r) {
+  const Eigen::HouseholderQR<Matrix<N, N>> factors(a);
+  q = Matrix<N, N>(factors.householderQ());
+  r = factors.matrixQR().template triangularView<Eigen::Upper>();
   return 0;
 }
 
@@ -45,11 +45,11 @@ int eigen_complex_product(IN a, IN x, OUT y, const int * /*sizes*/) {
 }
 
 int eigen_qr_3(IN a, OUT q, OUT r, const int * /*sizes*/) {
-  return qr<3>(a, q, r);
+  return qr<3>(Input<3, 3>{a}, Output<3, 3>{q}, Output<3, 3>{r});
 }
 
 int eigen_qr_4(IN a, OUT q, OUT r, const int * /*sizes*/) {
-  return qr<4>(a, q, r);
+  return qr<4>(Input<4, 4>{a}, Output<4, 4>{q}, Output<4, 4>{r});
 }
 
 int eigen_quaternion(IN aq, IN at, IN bq, IN bt, OUT q, OUT t, const int * /*sizes*/) {
