@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 // From here on, a last page that is mostly unused wastes little.
-enum { LEAST_SIZE = 1 << 24 };
+enum { LEAST_SIZE = 1 << 22 };
 
 void dsp_prefer_huge_pages(void *block) {
   size_t size = malloc_usable_size(block);

@@ -7,9 +7,9 @@
 #include "dialect/ir/control.h"
 #include "dialect/stream/ops.h"
 
-// Beyond these an actor works on whole arrays, so that neither its analysis nor the state that it
-// carries from phase to phase grows with them.
-enum { MAX_PHASES = 1024, MAX_KEPT_BYTES = 4096 };
+// Beyond these an actor works on whole arrays, so that neither its analysis, nor the state that it
+// carries from phase to phase, nor the copying of rows grows with them.
+enum { MAX_PHASES = 1024, MAX_KEPT_BYTES = 4096, MAX_RESULT_BYTES = 1 << 18 };
 
 bool is_needed_after(MlirValue value, MlirOperation last) {
   FOR_EACH_USE (use, value) {
@@ -144,6 +144,8 @@ static bool pattern_fires_by_rows(const Wiring *w, MlirOperation pattern) {
     fits &= fixed_type(result(pattern, i)).ptr != NULL;
     arrput(kept, result(pattern, i));
   }
+  for (intptr_t i = 0; i < result_count(pattern); i++)
+    fits &= !fixed_type(result(pattern, i)).ptr || bytes_of(result(pattern, i)) <= MAX_RESULT_BYTES;
   for (ptrdiff_t i = 0; fits && i < arrlen(kept); i++)
     fits = bytes_of(kept[i]) <= MAX_KEPT_BYTES;
   arrfree(kept);

@@ -1,5 +1,7 @@
 #include "lib/runtime/queue.h"
 
+#include "lib/files/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +11,7 @@ static bool make_room(DspQueue *queue, int64_t count) {
     char *data = reallocarray(queue->data, 2 * (size_t)count, (size_t)queue->token_size);
     if (!data)
       return false;
+    dsp_prefer_huge_pages(data);
     queue->data = data;
     queue->room = 2 * count;
   }
