@@ -198,6 +198,6 @@ def test_threads_are_clean_under_thread_sanitizer(dsp, monkeypatch):
 @needs_mpi
 def test_mpi_is_only_for_building_a_graph(dsp):
     dsp.run(DIGITS, {}, "--mpi", status=2).assert_error("--mpi goes with 'build'")
-    dsp.build("def main() { return 1; }", "one", "--mpi", status=1).assert_error("for a graph")
+    dsp.build("def main(x: f32[]) { return x; }", "one", "--mpi", status=1).assert_error("a graph")
     build(dsp, DIGITS, THREADS)
     assert "libmpi" not in dsp.execute("ldd", DSP_OPT, "./program").stdout

@@ -251,4 +251,5 @@ def test_times_that_do_not_match_are_reported(dsp):
 ])
 def test_options_out_of_place(dsp, flags, status, message):
     dsp.write("p.json", json.dumps(PLATFORM))
-    dsp.run("def main() { return 1; }", {}, *flags, status=status).assert_error(message)
+    program = "stream main(): f32 -> f32 { repeat { emit take; } }"
+    dsp.run(program, {"in": "[1]"}, *flags, status=status).assert_error(message)

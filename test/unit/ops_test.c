@@ -27,6 +27,7 @@ static void every_name_is_a_registered_operation(void **state) {
   mlirRegisterAllDialects(registry);
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__dsp__(), registry);
   mlirDialectHandleInsertDialect(mlirGetDialectHandle__stream__(), registry);
+  mlirDialectHandleInsertDialect(mlirGetDialectHandle__flow__(), registry);
   MlirContext context = mlirContextCreateWithRegistry(registry, false);
   mlirContextLoadAllAvailableDialects(context);
   for (OpKind kind = 0; kind < OP_UNKNOWN; kind++) {
