@@ -259,7 +259,7 @@ static void move_condition_inside(Arena *arena, Stmt *loop) {
 }
 
 static void resolve_loop(Resolver *resolver, Stmt *loop) {
-  if (loop->kind == STMT_WHILE && loop->value->assigned.count > 0)
+  if (loop->kind == STMT_WHILE && loop->value && loop->value->assigned.count > 0)
     move_condition_inside(resolver->program->arena, loop);
   if (loop->annotation == UNANNOTATED && arrlen(resolver->loops) == 0)
     loop->annotation = resolver->decl->annotation;

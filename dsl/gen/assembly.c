@@ -6,7 +6,7 @@
 
 #define FOR_EACH_TERMINAL(terminal, node, wanted)                                                  \
   for (const Socket *s = (node)->sockets; s < (node)->sockets + (node)->socket_count; s++)         \
-    for (Terminal *terminal = s->terminals;                                                        \
+    for (Terminal * (terminal) = s->terminals;                                                     \
          s->direction == (wanted) && (terminal) < s->terminals + s->count; (terminal)++)
 
 // The ports of the entry point lead to actors that stand for the world outside.

@@ -105,10 +105,12 @@ static Values scatter_rows(const Expansion *e, const Rows *rows, Values targets)
     for (int64_t n = 0; n < shape_size(&row); n++) {
       int64_t place[DSP_MAX_RANK];
       unravel(&row, n, place);
-      append_values(&stores, VALUES(elements.at[skipped++], turn));
+      arrput(stores, elements.at[skipped + n]);
+      arrput(stores, turn);
       for (int axis = 0; axis < row.rank; axis++)
         arrput(stores, ir_index(b, place[axis]));
     }
+    skipped += shape_size(&row);
     results[i] = scatter_end_many(b, &nest, targets.at[i], values_of(stores));
     arrfree(stores);
   }

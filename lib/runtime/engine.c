@@ -25,9 +25,9 @@ static bool attach_channel(DspEngine *engine, int32_t index, int32_t from, int32
   DspUnitState *units = engine->units;
   if (from == to && from >= engine->graph->actor_count)
     return channel->initial == DSP_NONE || dsp_append_index(&units[from].carried, index);
-  return (from == DSP_NONE ||
+  return (from <= DSP_NONE ||
           dsp_append_index(is_parameter ? &units[from].settings : &units[from].outputs, index)) &&
-         (to == DSP_NONE ||
+         (to <= DSP_NONE ||
           dsp_append_index(is_parameter ? &units[to].readings : &units[to].inputs, index));
 }
 

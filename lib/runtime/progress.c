@@ -120,8 +120,8 @@ int64_t dsp_begin_firings(DspEngine *engine, int32_t actor) {
 
 static bool is_allowed(const DspParameter *parameter, int64_t value) {
   bool is_listed = !parameter->values;
-  for (int32_t i = 0; i < parameter->value_count; i++)
-    is_listed |= parameter->values[i] == value;
+  for (int32_t i = 0; !is_listed && i < parameter->value_count; i++)
+    is_listed = parameter->values[i] == value;
   return is_listed && value >= parameter->least && value <= parameter->most;
 }
 

@@ -81,11 +81,13 @@ static bool visit_suppliers(const DspEngine *engine, int32_t unit, Outlook *outl
   return has_changed;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): both visitors have one type
 static bool spread_death(Outlook *own, Outlook *supplier) {
   *own = *supplier == DEAD ? DEAD : *own;
   return *own == DEAD;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter)
 static bool spread_want(Outlook *own, Outlook *supplier) {
   bool spreads = *own == WANTED && *supplier == WAITING;
   *supplier = spreads ? WANTED : *supplier;
@@ -106,9 +108,10 @@ static void spread(const DspEngine *engine, Outlook *outlooks,
 static bool dissolve_dead_clusters(DspEngine *engine, const Outlook *outlooks) {
   const DspGraph *graph = engine->graph;
   bool has_members = false;
-  for (int32_t unit = graph->actor_count; unit < graph->unit_count; unit++) {
+  for (int32_t unit = 0; unit < graph->unit_count; unit++) {
     DspUnitState *cluster = &engine->units[unit];
-    if (!cluster->is_active || outlooks[unit] != DEAD || !graph->units[*cluster->members.at].fire)
+    if (unit < graph->actor_count || !cluster->is_active || outlooks[unit] != DEAD ||
+        !graph->units[*cluster->members.at].fire)
       continue;
     cluster->is_active = false;
     for (const int32_t *m = cluster->members.at; m < cluster->members.at + cluster->members.count;
