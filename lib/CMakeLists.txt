@@ -33,3 +33,17 @@ foreach(part fft pipeline print threads)
   list(APPEND bitcode ${output})
 endforeach()
 dsp_embed(dspopt dsp_support_bitcode ${bitcode})
+
+# The same as a shared library, which shows only what include/ declares.
+add_library(dspopt_shared SHARED $<TARGET_OBJECTS:dspopt>)
+target_link_libraries(dspopt_shared PRIVATE dspopt)
+target_include_directories(dspopt_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+target_link_options(dspopt_shared PRIVATE LINKER:--version-script=${exports}
+                                          LINKER:--undefined-glob=dsp_job_*)
+set_target_properties(dspopt_shared PROPERTIES OUTPUT_NAME dspopt VERSION ${PROJECT_VERSION}
+                                               SOVERSION 0 LINK_DEPENDS ${exports})
+
+# The Python module finds the library two folders up, here as under an install prefix.
+configure_file(${PROJECT_SOURCE_DIR}/python/dspopt.py
+               ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python3/dist-packages/dspopt.py COPYONLY)

@@ -1,5 +1,5 @@
 add_executable(dsp-opt dsp-opt/main.c)
-target_link_libraries(dsp-opt PRIVATE dspopt)
+target_link_libraries(dsp-opt PRIVATE dspopt_shared)
 
 add_library(DspPlugin MODULE plugin/plugin.c)
 target_link_libraries(DspPlugin PRIVATE dsp_passes)

@@ -3,7 +3,7 @@
 #ifndef DSP_IR_TYPES_H
 #define DSP_IR_TYPES_H
 
-#include "dialect/support/element.h"
+#include "include/dspopt/element.h"
 
 #include <mlir-c/BuiltinTypes.h>
 

@@ -2,7 +2,7 @@
 #include "dsl/syntax/parser.h"
 
 #include "dialect/support/containers.h"
-#include "dialect/support/element.h"
+#include "include/dspopt/element.h"
 
 #include <string.h>
 

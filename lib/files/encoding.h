@@ -2,7 +2,7 @@
 #ifndef DSP_FILES_ENCODING_H
 #define DSP_FILES_ENCODING_H
 
-#include "dialect/support/element.h"
+#include "include/dspopt/element.h"
 #include "lib/files/report.h"
 
 #include <stdint.h>

@@ -90,6 +90,7 @@ add_library(dsp_runtime STATIC
   ../text/writing.c
 )
 set_target_properties(dsp_runtime PROPERTIES
+  C_VISIBILITY_PRESET hidden
   POSITION_INDEPENDENT_CODE ON
   ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/lib"
 )

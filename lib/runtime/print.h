@@ -2,7 +2,7 @@
 #ifndef DSP_RUNTIME_PRINT_H
 #define DSP_RUNTIME_PRINT_H
 
-#include "dialect/support/element.h"
+#include "include/dspopt/element.h"
 
 #include <stdio.h>
 

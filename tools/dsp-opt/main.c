@@ -1,8 +1,6 @@
 // The dsp-opt command: reads the command line, and drives a compiler and a job with it.
-#include "dialect/support/annotations.h"
-#include "lib/api/dspopt.h"
-#include "lib/runtime/job.h"
-
+#include <dspopt.h>
+#include <dspopt/job.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <string.h>
@@ -108,7 +106,7 @@ static void print_diagnostic(void *user, const DspoptDiagnostic *diagnostic) {
           diagnostic->severity == DSPOPT_REMARK ? "" : diagnostic->excerpt);
 }
 
-PRINTF_LIKE(1) static DspStatus bad_usage(const char *format, ...) {
+__attribute__((format(printf, 1, 2))) static DspStatus bad_usage(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   fprintf(stderr, "%s: error: ", tool);

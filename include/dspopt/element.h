@@ -1,6 +1,6 @@
 // The language's scalar types. Free of MLIR, so that the compiler and the runtime share one list.
-#ifndef DSP_SUPPORT_ELEMENT_H
-#define DSP_SUPPORT_ELEMENT_H
+#ifndef DSPOPT_ELEMENT_H
+#define DSPOPT_ELEMENT_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,9 +29,9 @@ typedef enum { DSP_LOGICAL, DSP_INTEGER, DSP_REAL, DSP_COMPLEX } DspCategory;
   X(DSP_CF64, "cf64", DSP_COMPLEX, 64, true, "double")
 
 typedef enum {
-#define X(id, name, category, bits, is_signed, c_type) id,
-  DSP_ELEMENTS(X)
-#undef X
+#define DSP_ROW(id, name, category, bits, is_signed, c_type) id,
+  DSP_ELEMENTS(DSP_ROW)
+#undef DSP_ROW
 } DspElement;
 
 enum { DSP_ELEMENT_COUNT = DSP_CF64 + 1 };
@@ -46,9 +46,9 @@ typedef struct {
 
 static inline const DspElementInfo *dsp_element_info(DspElement element) {
   static const DspElementInfo table[] = {
-#define X(id, name, category, bits, is_signed, c_type) {name, category, bits, is_signed, c_type},
-      DSP_ELEMENTS(X)
-#undef X
+#define DSP_ROW(id, ...) {__VA_ARGS__},
+      DSP_ELEMENTS(DSP_ROW)
+#undef DSP_ROW
   };
   return &table[element];
 }
