@@ -103,7 +103,7 @@ bool choose_sync(DspoptCompiler *compiler, const char *name);
 // NULL after an error.
 Simulator *configure_platform(DspoptCompiler *compiler, const CompiledGraph *graph);
 
-// products.c
+// build.c
 
 // The graph that the entry point is, for the parameters as they are fixed. NULL after an error.
 const FlowGraph *graph_of_program(DspoptCompiler *compiler);

@@ -1,0 +1,66 @@
+// Compiles into this process.
+#include "lib/api/build.h"
+
+#include "lib/backend/link.h"
+#include "lib/backend/target.h"
+
+#include <dlfcn.h>
+
+static bool can_run(const Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  const char *missing =
+      compiler->cpu ? missing_feature(&compiler->arena, build->native.machine) : NULL;
+  return suits_host(build, "running a program") &&
+         (!missing || refuse(compiler, "this machine cannot run code for '%s': it lacks %s",
+                             compiler->cpu, missing));
+}
+
+void **find_externs(Build *build) {
+  DspoptCompiler *compiler = build->compiler;
+  const char **names = build->native.externs;
+  void **addresses = ARENA_NEW(&compiler->arena, void *, arrlen(names) + 1);
+  void *library = NULL;
+  if (names)
+    build->native.problem = open_libraries(
+        &compiler->arena, (Libraries){.externs = names, .files = compiler->linked}, &library);
+  if (library)
+    arrput(compiler->libraries, library);
+  bool is_complete = !build->native.problem;
+  for (ptrdiff_t i = 0; library && i < arrlen(names); i++) {
+    addresses[i] = dlsym(library, names[i]);
+    if (!addresses[i])
+      is_complete = refuse(
+          compiler, "the C function '%s' is not in the C library, nor in a file that --link names",
+          names[i]);
+  }
+  return is_complete ? addresses : NULL;
+}
+
+static bool load_code(Build *build) {
+  Native *native = &build->native;
+  void **externs = find_externs(build);
+  if (!externs)
+    return false;
+  LLVMOrcLLJITRef jit = NULL;
+  bool is_loaded = native_load(native, &jit, externs);
+  if (jit)
+    arrput(build->compiler->jits, jit);
+  if (is_loaded && build->program.section_count == 0)
+    build->program.entry = (DspEntry *)native_find(native, jit, build->entries[0]);
+  for (int32_t i = 0; !native->problem && i < build->program.section_count; i++)
+    build->sections[i].step = (DspStep *)native_find(native, jit, build->entries[i]);
+  for (int32_t i = 0; build->graph && !native->problem && i < build->graph->runtime.unit_count; i++)
+    if (build->graph->functions[i])
+      build->graph->units[i].fire =
+          (DspEntry *)native_find(native, jit, build->graph->functions[i]);
+  return !native->problem;
+}
+
+const DspProgram *dspopt_jit(DspoptCompiler *compiler) {
+  Build build = new_build(compiler, true);
+  build.is_configured = compiler->settings.platform.text;
+  bool done = can_run(&build) && advance_to(&build, DSPOPT_LLVM) && load_code(&build);
+  return finish_build(&build, done)
+             ? arena_copy(&compiler->arena, &build.program, sizeof build.program)
+             : NULL;
+}
