@@ -12,7 +12,7 @@ target_link_libraries(dsp_passes PUBLIC dsp_dialect PkgConfig::DSP_FORMATS)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c soc/*.c)
 add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c backend/stubs.c
-                          ${sources})
+                          backend/toolchain.c ${sources})
 target_link_libraries(dspopt PUBLIC dsp_passes dsp_dsl dsp_runtime)
 target_compile_definitions(dspopt PRIVATE DSP_VERSION="${PROJECT_VERSION}"
                                           DSP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")

@@ -1,22 +1,21 @@
-// Runs the archiver and the linker. Arguments go to them directly, never through a shell.
+// Makes archives, shared libraries and executables, each in a scratch folder of its own.
 #include "lib/backend/link.h"
 
 #include "dialect/support/containers.h"
+#include "lib/backend/toolchain.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
-#include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-static const char archiver[] = DSP_LLVM_TOOLS "/llvm-ar";
-static const char linker[] = DSP_LLVM_TOOLS "/clang";
+// The files of a scratch folder.
+enum { OBJECT, PRODUCT, HEADER, FILE_COUNT };
+static const char *const file_names[FILE_COUNT] = {"dsp.o", "product", "header"};
 
 #ifndef DSP_MPI_LIBRARIES
 #define DSP_MPI_LIBRARIES NULL
@@ -48,24 +47,24 @@ static bool write_file(const char *path, Bytes contents) {
   return fclose(file) == 0 && written;
 }
 
-static const char *run_tool(Arena *arena, const char *const *argv) {
-  pid_t child = 0;
-  int error = posix_spawn(&child, argv[0], NULL, NULL, (char *const *)argv, environ);
-  if (error)
-    return arena_format(arena, "cannot run '%s': %s", argv[0], strerror(error));
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0 ? NULL : arena_format(arena, "'%s' failed", argv[0]);
+// `parent` is empty or ends with a slash. NULL, with errno set, if it cannot be made.
+static const char *make_scratch(Arena *arena, const char *parent) {
+  return mkdtemp(arena_format(arena, "%s.dsp-XXXXXX", parent));
 }
 
-// The runtime lies in lib/, beside the bin/ of the running program.
-static const char *runtime_path(Arena *arena, const char *part) {
-  char self[PATH_MAX] = "";
-  ssize_t length = readlink("/proc/self/exe", self, sizeof self - 1);
-  while (length > 0 && self[length] != '/')
-    length--;
-  return arena_format(arena, "%.*s/../lib/libdsp_%s.a", length > 0 ? (int)length : 0, self, part);
+static const char *scratch_file(Arena *arena, const char *folder, int file) {
+  return arena_format(arena, "%s/%s", folder, file_names[file]);
+}
+
+static void remove_scratch(Arena *arena, const char *folder) {
+  for (int file = 0; file < FILE_COUNT; file++)
+    unlink(scratch_file(arena, folder, file));
+  rmdir(folder);
+}
+
+// Empty, or with its last slash.
+static const char *folder_of(Arena *arena, const char *path) {
+  return arena_string(arena, path, (size_t)(basename(path) - path));
 }
 
 static void add_words(const char ***argv, const char *const *words, int count) {
@@ -84,28 +83,36 @@ static void add_files(Arena *arena, const char ***argv, Libraries libraries) {
     ADD_WORDS(argv, "-u", libraries.externs[i]);
   for (ptrdiff_t i = 0; i < arrlen(libraries.files); i++) {
     const char *path = libraries.files[i];
-    const char *folder = arena_string(arena, path, (size_t)(strrchr(path, '/') - path) + 1);
     ADD_WORDS(argv, path);
-    if (strstr(path + strlen(folder), ".so"))
-      ADD_WORDS(argv, "-Xlinker", "-rpath", "-Xlinker", folder);
+    if (strstr(basename(path), ".so"))
+      ADD_WORDS(argv, "-Xlinker", "-rpath", "-Xlinker", folder_of(arena, path));
   }
   if (libraries.files)
     ADD_WORDS(argv, "-O2", "-fPIC", "-Wl,-Bsymbolic", "-Wl,--no-undefined");
 }
 
-// `object` may be NULL.
-static const char *make_product(Arena *arena, Product product, const char *object,
-                                const char *output, Libraries libraries) {
+// Makes the folder's PRODUCT. `object` is the name of its OBJECT, or NULL.
+static const char *make_product(Arena *arena, Product product, const char *folder,
+                                const char *object, Libraries libraries) {
   if (product == PRODUCT_ARCHIVE)
-    return run_tool(arena, (const char *[]){archiver, "rcs", output, object, NULL});
+    return run_tool(arena, TOOL_ARCHIVER, folder,
+                    (const char *[]){"rcs", file_names[PRODUCT], object, NULL});
   bool is_shared = product == PRODUCT_SHARED;
+  const char *runtime = NULL;
+  const char *mpi_runtime = NULL;
+  const char *problem = is_shared ? NULL : find_runtime(arena, "runtime", &runtime);
+  if (!problem && libraries.mpi)
+    problem = find_runtime(arena, "mpi", &mpi_runtime);
+  if (problem)
+    return problem;
+
   const char **argv = NULL;
-  ADD_WORDS(&argv, linker, "-fuse-ld=lld", "-o", output, object);
+  ADD_WORDS(&argv, "-fuse-ld=lld", "-o", file_names[PRODUCT], object);
   if (libraries.mpi) { // first, so that its `main` is the one
-    ADD_WORDS(&argv, runtime_path(arena, "mpi"));
+    ADD_WORDS(&argv, mpi_runtime);
     add_words(&argv, mpi_libraries, COUNT_OF(mpi_libraries));
   }
-  ADD_WORDS(&argv, is_shared ? "-shared" : runtime_path(arena, "runtime"));
+  ADD_WORDS(&argv, is_shared ? "-shared" : runtime);
   add_files(arena, &argv, libraries);
   if (object)
     ADD_WORDS(&argv, "-Wl,--as-needed");
@@ -115,7 +122,7 @@ static const char *make_product(Arena *arena, Product product, const char *objec
     ADD_WORDS(&argv, "-lsndfile", "-ljansson");
   ADD_WORDS(&argv, libraries.threads || !is_shared ? "-pthread" : NULL, "-lm");
   arrput(argv, NULL);
-  const char *problem = run_tool(arena, argv);
+  problem = run_tool(arena, TOOL_LINKER, folder, argv);
   arrfree(argv);
   return problem;
 }
@@ -129,16 +136,16 @@ const char *open_libraries(Arena *arena, Libraries libraries, void **handle) {
   if (!libraries.files) // a search of libm also finds the names of libc
     return open_library(arena, LIBM_SO, handle);
   const char *temporary = getenv("TMPDIR");
-  char *folder =
-      arena_format(arena, "%s/dsp.XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
-  if (!mkdtemp(folder))
-    return cannot_write(arena, folder);
-  const char *path = arena_format(arena, "%s/linked.so", folder);
-  const char *problem = make_product(arena, PRODUCT_SHARED, NULL, path, libraries)
-                            ? "what --link names cannot be made into a shared library"
-                            : open_library(arena, path, handle);
-  unlink(path);
-  rmdir(folder);
+  const char *parent = arena_format(arena, "%s/", temporary && *temporary ? temporary : P_tmpdir);
+  const char *folder = make_scratch(arena, parent);
+  if (!folder)
+    return cannot_write(arena, parent);
+  const char *problem = make_product(arena, PRODUCT_SHARED, folder, NULL, libraries);
+  problem = problem
+                ? arena_format(arena, "what --link names cannot be made into a shared library: %s",
+                               problem)
+                : open_library(arena, scratch_file(arena, folder, PRODUCT), handle);
+  remove_scratch(arena, folder);
   return problem;
 }
 
@@ -157,26 +164,23 @@ const char *write_product(Arena *arena, const char *path, Bytes object, Bytes he
       header.data ? arena_format(arena, "%.*s.h", (int)(strrchr(path, '.') - path), path) : NULL;
   if (header_path && !can_replace(header_path))
     return cannot_write(arena, header_path);
-  char *folder = arena_format(arena, "%s%s.XXXXXX", path[0] == '/' ? "" : "./", path);
-  if (!can_replace(path) || !mkdtemp(folder))
+  const char *folder = can_replace(path) ? make_scratch(arena, folder_of(arena, path)) : NULL;
+  if (!folder)
     return cannot_write(arena, path);
 
-  enum { OBJECT, PRODUCT, HEADER, FILE_COUNT };
-  const char *files[FILE_COUNT] = {arena_format(arena, "%s/dsp.o", folder),
-                                   arena_format(arena, "%s/product", folder),
-                                   arena_format(arena, "%s/header", folder)};
+  const char *files[FILE_COUNT];
+  for (int file = 0; file < FILE_COUNT; file++)
+    files[file] = scratch_file(arena, folder, file);
   Product product = product_of(path);
   const char *problem = NULL;
   if (!write_file(files[OBJECT], object) || (header_path && !write_file(files[HEADER], header)))
     problem = cannot_write(arena, path);
   if (!problem && product != PRODUCT_OBJECT)
-    problem = make_product(arena, product, files[OBJECT], files[PRODUCT], libraries);
+    problem = make_product(arena, product, folder, file_names[OBJECT], libraries);
   if (!problem && rename(files[product == PRODUCT_OBJECT ? OBJECT : PRODUCT], path) != 0)
     problem = cannot_write(arena, path);
   if (!problem && header_path && rename(files[HEADER], header_path) != 0)
     problem = cannot_write(arena, header_path);
-  for (int i = 0; i < FILE_COUNT; i++)
-    unlink(files[i]);
-  rmdir(folder);
+  remove_scratch(arena, folder);
   return problem;
 }

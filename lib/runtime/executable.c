@@ -46,14 +46,22 @@ static void print_help(const char *tool, const DspSignature *signature) {
 }
 
 static DspStatus run_command(DspJob *job, const DspProgram *program, int argc, char **argv) {
+  bool takes_options = true;
   for (int next = 1; next < argc;) {
     const char *argument = argv[next];
-    if (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0) {
+    if (takes_options && strcmp(argument, "--") == 0) {
+      takes_options = false;
+      next++;
+      continue;
+    }
+    if (takes_options && (strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0)) {
       print_help(job->subject.tool, &program->signature);
       return dsp_job_flush(job) ? DSP_OK : DSP_BAD_INPUT;
     }
     int position = next;
-    DspStatus status = dsp_job_take_argument(job, argc, argv, &next);
+    DspStatus status = takes_options || argument[0] != '-'
+                           ? dsp_job_take_argument(job, argc, argv, &next)
+                           : DSP_OK;
     if (status != DSP_OK)
       return status;
     if (next == position) {

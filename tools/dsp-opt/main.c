@@ -22,6 +22,8 @@ static const char usage[] =
     "FILE:COLUMN picks a column by its name or its number from 0. The file - is standard input\n"
     "or output, raw or with an ending as in -.wav. A stream's input is called in.\n"
     "\n"
+    "Options:\n"
+    "  --                  ends the options, so that PROG may start with a dash\n"
     "  -o FILE             where a result goes, once per result; without it they are printed\n"
     "  --rate HZ           the sample rate of audio or SigMF that is written\n"
     "  --format NAME=FORMAT\n"
@@ -289,25 +291,37 @@ static DspStatus complete_command(Command *command) {
                                                          : DSP_OK;
 }
 
+static DspStatus take_program(Command *command, const char *word) {
+  if (command->program)
+    return bad_usage("'%s' follows the program '%s', but is not NAME=VALUE", word,
+                     command->program);
+  command->program = word;
+  return DSP_OK;
+}
+
 static DspStatus read_command(Command *command, int argc, char **argv) {
   int next = 1;
   for (Action action = RUN; argc > 1 && action < sizeof actions / sizeof actions[0]; action++)
     if (strcmp(argv[1], actions[action]) == 0)
       command->action = action;
   next += command->action != EMIT;
+  bool takes_options = true;
   while (next < argc) {
     int before = next;
-    DspStatus status = dsp_job_take_argument(command->job, argc, argv, &next);
-    command->has_values |= next > before && argv[before][0] != '-';
-    if (status == DSP_OK && next == before) {
-      if (argv[next][0] == '-' && argv[next][1])
-        status = take_option(command, argc, argv, &next);
-      else if (!command->program)
-        command->program = argv[next++];
-      else
-        status = bad_usage("'%s' follows the program '%s', but is not NAME=VALUE", argv[next],
-                           command->program);
+    if (takes_options && strcmp(argv[next], "--") == 0) {
+      takes_options = false;
+      next++;
+      continue;
     }
+    // After "--" the program comes first, even if its name looks like NAME=VALUE.
+    bool may_be_value = takes_options || (command->program && argv[next][0] != '-');
+    DspStatus status =
+        may_be_value ? dsp_job_take_argument(command->job, argc, argv, &next) : DSP_OK;
+    command->has_values |= next > before && argv[before][0] != '-';
+    if (status == DSP_OK && next == before)
+      status = takes_options && argv[next][0] == '-' && argv[next][1]
+                   ? take_option(command, argc, argv, &next)
+                   : take_program(command, argv[next++]);
     if (status != DSP_OK)
       return status;
   }
@@ -391,7 +405,7 @@ static DspStatus document(const Command *command, int argc, char **argv) {
 }
 
 static bool answer_question(int argc, char **argv) {
-  for (int i = 1; i < argc; i++) {
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
     if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
       return fputs(usage, stdout), true;
     if (strcmp(argv[i], "--version") == 0)
