@@ -209,6 +209,8 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
     compiler->settings.is_exhaustive = true;
   else if (kept && strcmp(option, "entry") == 0)
     compiler->entry = kept;
+  else if (kept && strcmp(option, "depfile") == 0)
+    compiler->depfile = kept;
   else if (kept && strcmp(option, "name") == 0)
     compiler->name = kept;
   else if (kept && strcmp(option, "O") == 0)

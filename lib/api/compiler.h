@@ -32,6 +32,7 @@ struct DspoptCompiler {
   bool is_classic; // whatever the program's name is
   enum { INPUT_BY_NAME, INPUT_SOURCE, INPUT_IR } input;
   const char *entry, *name, *cpu;
+  const char *depfile;   // where a build lists the files that it has read, or NULL
   const char **runtime;  // stb_ds array: parameters that keep their defaults open
   const char **linked;   // stb_ds array of absolute paths
   FixedParameter *fixed; // stb_ds array
@@ -53,6 +54,10 @@ struct DspoptCompiler {
 const FlowGraph *loaded_graph(DspoptCompiler *compiler);
 // For DSPOPT_SDF3 and DSPOPT_DOT.
 bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
+
+// depfile.c
+
+bool write_depfile(DspoptCompiler *compiler, const char *product);
 
 // diagnostics.c
 

@@ -63,6 +63,9 @@ static bool is_a_source(const DspoptCompiler *compiler, const char *path) {
 bool dspopt_build(DspoptCompiler *compiler, const char *path) {
   if (is_a_source(compiler, path))
     return refuse(compiler, "'%s' is the program's own source; give -o another name", path);
+  if (compiler->depfile && is_a_source(compiler, compiler->depfile))
+    return refuse(compiler, "'%s' is the program's own source; give --depfile another name",
+                  compiler->depfile);
   if (compiler->settings.platform.text)
     return refuse(compiler,
                   "there is no code for the cores of a platform to build; 'run' simulates "
@@ -92,5 +95,6 @@ bool dspopt_build(DspoptCompiler *compiler, const char *path) {
     build.native.problem = write_product(&compiler->arena, path, code, header, libraries);
     LLVMDisposeMemoryBuffer(object);
   }
-  return finish_build(&build, !build.native.problem);
+  return finish_build(&build, !build.native.problem) &&
+         (!compiler->depfile || write_depfile(compiler, path));
 }

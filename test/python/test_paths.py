@@ -69,6 +69,25 @@ def test_linked_shared_library(dsp, name):
     assert dsp.run_built("program").printed == ["7"]
 
 
+def test_make_reads_the_depfile(dsp):
+    imported = dsp.write("a b/#1 $x.dsp", DOUBLE)
+    dsp.build('import "a b/#1 $x.dsp";', "a b/twice.o", "--depfile", "twice.d")
+    dsp.write("Makefile", "include twice.d\n%.o:\n\tfalse\n")
+    question = "make", "--question", "a b/twice.o"
+    dsp.execute(*question)
+    later = (dsp / "a b/twice.o").stat().st_mtime + 1
+    os.utime(imported, (later, later))
+    dsp.execute(*question, status=1)
+    imported.unlink()
+    dsp.execute(*question, status=1)
+
+
+def test_a_depfile_that_cannot_be_written(dsp):
+    for path, problem in ("program.dsp", "own source"), ("absent/twice.d", "cannot write"):
+        dsp.build(DOUBLE, "twice.o", "--depfile", path, status=1).assert_error(problem)
+    dsp.run(DOUBLE, None, "--depfile", "twice.d", status=2).assert_error("goes with 'build'")
+
+
 def test_longest_file_name(dsp):
     dsp.build(DOUBLE, "n" * 255)
     assert dsp.run_built("n" * 255, {"x": "[1]"}).printed == ["2"]

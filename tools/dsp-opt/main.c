@@ -66,6 +66,7 @@ static const char usage[] =
     "  --stream            process a causal function a block at a time, as run does by itself\n"
     "                      for pipes and long files; an object then has a state\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
+    "  --depfile FILE      build: list the program and its imports there, as a rule for make\n"
     "  --runtime NAME      build: keep a parameter open although it has a default\n"
     "  --link FILE         a .so, .a, .o or .c file with the code of an extern def; repeatable\n"
     "  --classic           read PROG as a program of DSP-MLIR, whatever its name\n"
@@ -186,7 +187,7 @@ static DspStatus choose_json(Command *command, const char *option, const char *v
   return command->action == ANALYZE ? DSP_OK : bad_usage("--%s goes with 'analyze'", option);
 }
 
-static DspStatus choose_mpi(Command *command, const char *option, const char *value) {
+static DspStatus set_build_option(Command *command, const char *option, const char *value) {
   return command->action == BUILD ? set_option(command, option, value)
                                   : bad_usage("--%s goes with 'build'", option);
 }
@@ -225,7 +226,8 @@ static const Option options[] = {
     {"explain", set_option, .has_value = false},
     {"stream", set_option, .has_value = false},
     {"strict-fp", set_option, .has_value = false},
-    {"mpi", choose_mpi, .has_value = false},
+    {"depfile", set_build_option, .has_value = true},
+    {"mpi", set_build_option, .has_value = false},
     {"json", choose_json, .has_value = false},
     {"classic", set_option, .is_original = true},
     {"emit", choose_stage, .has_value = true, .is_original = true},
