@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(dsp-opt VERSION 0.1.0 LANGUAGES C CXX)
+project(dsp-opt VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Compiler for digital signal processing")
 
 option(DSP_WERROR "Treat warnings as errors" OFF)
 option(DSP_TESTS "Build the tests" OFF)
@@ -35,6 +36,8 @@ add_subdirectory(dialect)
 add_subdirectory(dsl)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(DSP_TESTS)
   enable_testing()

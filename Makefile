@@ -3,18 +3,25 @@
 #   make          build
 #   make demo     filter a speech recording, and show which theorems fired
 #   make test     run every test
+#   make install  install under PREFIX (/usr/local), which DESTDIR may stage elsewhere
+#   make package  build a Debian package in PACKAGES (the build directory)
 #   make bench    run the benchmark; SECTIONS="--quick fft fir:63" shortens it and picks from it
-#   make docs     write docs/library.md from the comments in dsl/std
+#   make docs     write docs/library.md from the comments in dsl/std, and docs/dialects
 #   make lint     check formatting and run the linters
 #   make format   reformat the C and C++
 #   make clean    remove the build directory
 #
-# demo, test, bench, lint and format first install the packages they need, if any are missing.
+# All but plain make, docs and clean first install the packages they need, if any are missing.
 # WERROR=ON makes warnings errors, and stays in force for the build directory until WERROR=OFF.
 
 BUILD ?= build
+PACKAGES ?= $(BUILD)
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 RECORDING ?= /usr/share/sounds/freedesktop/stereo/audio-channel-front-center.oga
+
+# Through the environment these may hold spaces and quotes.
+export PREFIX DESTDIR
 
 INSTALL_PACKAGES = scripts/install-packages
 # The C++ glue must be compiled by clang, as MLIR was: type identities are spelled by the compiler.
@@ -23,7 +30,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	$(if $(WERROR),-DDSP_WERROR=$(WERROR))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test bench docs lint format clean
+.PHONY: all demo test install package bench docs lint format clean
 # The targets share one build directory.
 .NOTPARALLEL:
 
@@ -44,6 +51,18 @@ test:
 	$(COMPILE)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
 
+install:
+	@$(INSTALL_PACKAGES) build
+	$(CONFIGURE)
+	$(COMPILE)
+	cmake --install $(BUILD) --prefix "$$PREFIX"
+
+package:
+	@$(INSTALL_PACKAGES) build package
+	$(CONFIGURE)
+	$(COMPILE)
+	cpack --config $(BUILD)/CPackConfig.cmake -B "$(PACKAGES)"
+
 bench:
 	@$(INSTALL_PACKAGES) build bench
 	$(CONFIGURE) -DDSP_BENCH=ON
@@ -55,6 +74,9 @@ docs:
 	$(COMPILE) --target dsp-opt
 	$(BUILD)/bin/dsp-opt doc > $(BUILD)/library.md
 	mv $(BUILD)/library.md docs/library.md
+	for file in dialect/*/*.td; do \
+	  scripts/document-dialect $$file > docs/dialects/$$(basename $$(dirname $$file)).md || exit; \
+	done
 
 # clang-tidy needs every file's compile command and the generated headers, hence the full build.
 lint:

@@ -69,6 +69,16 @@ def test_linked_shared_library(dsp, name):
     assert dsp.run_built("program").printed == ["7"]
 
 
+def test_prefix(dsp, name):
+    for part in "bin/dsp-opt", "lib/libdspopt.so.0", "lib/libdsp_runtime.a":
+        (dsp / name / part).parent.mkdir(exist_ok=True)
+        shutil.copy(DSP_OPT.parent.parent / part, dsp / name / part)
+    (dsp / "libraries").symlink_to(dsp / name / "lib")
+    dsp.execute("env", "LD_LIBRARY_PATH=libraries", dsp / name / "bin/dsp-opt", "build",
+                dsp.write("double.dsp", DOUBLE), "-o", "double")
+    assert dsp.run_built("double", {"x": "[1]"}).printed == ["2"]
+
+
 def test_make_reads_the_depfile(dsp):
     imported = dsp.write("a b/#1 $x.dsp", DOUBLE)
     dsp.build('import "a b/#1 $x.dsp";', "a b/twice.o", "--depfile", "twice.d")
