@@ -22,14 +22,14 @@ def Dsp_Dialect : Dialect {
                            "::mlir::ub::UBDialect"];
 }
 
-def Dsp_Float : AnyTypeOf<[F32, F64, Complex<F32>, Complex<F64>]>;
+def Dsp_Float : AnyTypeOf<[F32, F64, Complex<F32>, Complex<F64>], "real or complex float">;
 def Dsp_Scalar : AnyTypeOf<[I1, I8, I16, I32, I64, Dsp_Float], "scalar">;
 def Dsp_Ranks { list<int> all = !range(1, 17); }
 def Dsp_Array : TensorRankOf<[Dsp_Scalar], Dsp_Ranks.all> { let summary = "array of scalars"; }
 def Dsp_FloatArray : TensorRankOf<[Dsp_Float], Dsp_Ranks.all> { let summary = "array of floats"; }
 def Dsp_Signal : 1DTensorOf<[Dsp_Scalar]>;
 def Dsp_FloatSignal : 1DTensorOf<[Dsp_Float]>;
-def Dsp_WideMatrix : 2DTensorOf<[F64, Complex<F64>]>;
+def Dsp_WideMatrix : 2DTensorOf<[F64, Complex<F64>]> { let summary = "matrix of f64 or cf64"; }
 
 class Dsp_Op<string mnemonic, list<Trait> traits = []> : Op<Dsp_Dialect, mnemonic, traits> {
   let hasVerifier = 1;
@@ -117,6 +117,9 @@ def Dsp_YieldOp
          [Pure, Terminator,
           ParentOneOf<["MapOp", "ReduceOp", "ScatterOp", "EachOp", "FoldOp", "KernelOp"]>]> {
   let summary = "Ends the body of a nest, a pattern or a kernel";
+  let description = [{
+    The operation around it says what its values mean.
+  }];
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
@@ -179,6 +182,13 @@ def Dsp_FoldOp : Dsp_Op<"fold", [RecursiveMemoryEffects]> {
 
 def Dsp_RowOp : Dsp_PureOp<"row"> {
   let summary = "What lies under one index of an array's first axis";
+  let description = [{
+    That is a scalar for a vector, and otherwise an array with one axis less.
+
+    ```mlir
+    %row = dsp.row %x[%i] : tensor<?x4xf32> -> tensor<4xf32>
+    ```
+  }];
   let arguments = (ins Dsp_Array:$array, Index:$index);
   let results = (outs AnyType:$row);
   let assemblyFormat = "$array `[` $index `]` attr-dict `:` type($array) `->` type($row)";
@@ -197,6 +207,13 @@ def Dsp_DealOp : Dsp_PureOp<"deal"> {
 
 def Dsp_CollectOp : Dsp_PureOp<"collect"> {
   let summary = "The inverse of `dsp.deal`";
+  let description = [{
+    The rows of the pieces follow each other, or if it is `interleaved`, take turns.
+
+    ```mlir
+    %y = dsp.collect %a, %b : tensor<3xf32>, tensor<2xf32> -> tensor<5xf32>
+    ```
+  }];
   let arguments = (ins Variadic<Dsp_Array>:$pieces, UnitAttr:$interleaved);
   let results = (outs Dsp_Array:$whole);
   let assemblyFormat = "$pieces attr-dict `:` type($pieces) `->` type($whole)";
@@ -352,6 +369,8 @@ def Dsp_PackOp : Dsp_PureOp<"pack"> {
 def Dsp_UnpackOp : Dsp_PureOp<"unpack", [AllTypesMatch<["target", "result"]>]> {
   let summary = "Replaces the elements that a `dsp.pack` would read by those of a word";
   let description = [{
+    The other elements of `target` stay as they are.
+
     ```mlir
     %y = dsp.unpack 8 of %byte into %bits[%i] : tensor<?xi1>
     ```

@@ -43,7 +43,10 @@ def Flow_ActorOp : Flow_Node<"actor"> {
     after each `period` firings. `time`, `operation` and `pin` guide the mapping, which adds `core`.
 
     ```mlir
-    %sum = flow.actor "sum"(%zero : f32) attributes {inputs = [...], outputs = [...]} {
+    %sum = flow.actor "sum"(%zero : f32) attributes {
+      inputs = [{name = "x", token = f32, rate = {phases = array<i64: 1, 1>}}],
+      outputs = [{name = "y", token = f32, rate = {phases = array<i64: 1, 1>}}]
+    } {
     ^bb0(%phase: index, %total: f32, %x: f32):
       %next = arith.addf %total, %x : f32
       flow.yield %next, %next : f32, f32
@@ -67,10 +70,16 @@ def Flow_StageOp : Flow_Node<"stage"> {
 
 def Flow_InputOp : Flow_Node<"input"> {
   let summary = "An input of the graph, as an actor with one output";
+  let description = [{
+    Channels start from it as from any actor. Its tokens come from the file of that `name`.
+  }];
 }
 
 def Flow_OutputOp : Flow_Node<"output"> {
   let summary = "An output of the graph, as an actor with one input";
+  let description = [{
+    The tokens of the channel that ends at it are one of the graph's results.
+  }];
 }
 
 def Flow_ChannelOp : Flow_Op<"channel"> {
@@ -105,6 +114,9 @@ def Flow_ClusterOp : Flow_Node<"cluster"> {
 
 def Flow_YieldOp : Op<Flow_Dialect, "yield", [Pure, Terminator]> {
   let summary = "Ends a firing";
+  let description = [{
+    Its values are the next state, and then the tokens of each output.
+  }];
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }

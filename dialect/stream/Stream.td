@@ -32,6 +32,8 @@ class Stream_Op<string mnemonic, list<Trait> traits = []> : Op<Stream_Dialect, m
 def Stream_TakeOp : Stream_Op<"take"> {
   let summary = "The components of the next item";
   let description = [{
+    It waits for the item, and does not return if the input has ended.
+
     ```mlir
     %x = stream.take : f32
     ```
@@ -58,6 +60,8 @@ def Stream_TakesOp : Stream_Op<"takes"> {
 def Stream_EmitOp : Stream_Op<"emit"> {
   let summary = "Hands on one item, and returns when another is wanted";
   let description = [{
+    There is an operand for each component of the item.
+
     ```mlir
     stream.emit %y : f32
     ```
@@ -69,6 +73,8 @@ def Stream_EmitOp : Stream_Op<"emit"> {
 def Stream_EmitsOp : Stream_Op<"emits"> {
   let summary = "Hands on the items along the first axis, of which all components have as many";
   let description = [{
+    It is a `stream.emit` of each in turn.
+
     ```mlir
     stream.emits %y : tensor<?xf32>
     ```
@@ -129,6 +135,10 @@ def Stream_YieldOp
          [Pure, Terminator,
           ParentOneOf<["RepeatOp", "GuardOp", "AttemptOp", "PipeOp", "CausalOp"]>]> {
   let summary = "Ends a region";
+  let description = [{
+    Its values are the next state of a `stream.repeat`, the output of a `stream.causal`, and
+    otherwise the results of the operation around it.
+  }];
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
 }
@@ -187,7 +197,12 @@ def Stream_AttemptOp : Stream_Op<"attempt"> {
     emits only after its last check.
 
     ```mlir
-    %next = stream.attempt %is_whole { ... } otherwise { ... } : f32
+    %next = stream.attempt %is_whole {
+      dsp.check %is_in_range, "out of range"
+      stream.yield %fast : f32
+    } otherwise {
+      stream.yield %slow : f32
+    } : f32
     ```
   }];
   let arguments = (ins I1:$condition);
@@ -204,7 +219,16 @@ def Stream_PipeOp : Stream_Op<"pipe"> {
     `threaded` asks for a thread boundary.
 
     ```mlir
-    %sum = stream.pipe { ... } into { ... } {computer = "consumer"} : f32
+    %first = stream.pipe {
+      stream.repeat {
+        stream.emit %one : f32
+        stream.yield
+      }
+      stream.yield
+    } into {
+      %x = stream.take : f32
+      stream.yield %x : f32
+    } {computer = "consumer"} : f32
     ```
   }];
   let arguments = (ins OptionalAttr<StrAttr>:$computer, UnitAttr:$threaded);
@@ -255,6 +279,8 @@ def Stream_KeepOp : Stream_Op<"keep"> {
 def Stream_RecallOp : Stream_Op<"recall"> {
   let summary = "The value that was last kept in a variable";
   let description = [{
+    `variable` is the number that a `stream.keep` has used.
+
     ```mlir
     %count = stream.recall 0 : i64
     ```
@@ -271,6 +297,8 @@ def Stream_RecallOp : Stream_Op<"recall"> {
 def Stream_FrameOp : Stream_Op<"frame", [Pure]> {
   let summary = "The memory that holds a stream's channels and scalars between calls";
   let description = [{
+    It occurs only in lowered code. `lib/runtime/frame.h` has the layout of its start.
+
     ```mlir
     %frame = stream.frame : !llvm.ptr
     ```
