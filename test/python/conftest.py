@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "manual")
 
 from copiers import Copier  # noqa: E402 (assertions are rewritten only in a later import)
 from harness import Workspace  # noqa: E402 (assertions are rewritten only in a later import)

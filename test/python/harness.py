@@ -23,6 +23,11 @@ ROOT = Path(__file__).resolve().parents[2]
 DSP_OPT = Path(os.environ.get("DSP_OPT", ROOT / "build/bin/dsp-opt")).absolute()
 PLUGIN = DSP_OPT.parent.parent / "lib/DspPlugin.so"
 MLIR_OPT = os.environ.get("MLIR_OPT", "/usr/lib/llvm-22/bin/mlir-opt")
+# Any number of ranks, on this machine alone.
+MPIRUN = ("mpirun", "--quiet", "--oversubscribe", "--allow-run-as-root",
+          "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+          "--mca", "oob_tcp_if_include", "lo", "--mca", "mpi_yield_when_idle", "1",
+          "--mca", "odls_base_sigkill_timeout", "0")
 
 # Stops a program that never ends. It is no measure of speed.
 TIMEOUT_SECONDS = 120

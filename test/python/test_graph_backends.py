@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from harness import DSP_OPT, ROOT, TIMEOUT_SECONDS, Workspace, noise
+from harness import DSP_OPT, MPIRUN, ROOT, TIMEOUT_SECONDS, Workspace, noise
 from random_graphs import Graph
 
 HAS_MPI = (DSP_OPT.parent.parent / "lib/libdsp_mpi.a").exists() and shutil.which("mpirun")
@@ -23,11 +23,7 @@ def build(dsp, program, ranks, *flags):
 
 
 def command(dsp, ranks):
-    mpirun = ["mpirun", "--quiet", "--oversubscribe", "--allow-run-as-root", "-np", str(ranks),
-              "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
-              "--mca", "oob_tcp_if_include", "lo", "--mca", "mpi_yield_when_idle", "1",
-              "--mca", "odls_base_sigkill_timeout", "0"]
-    return mpirun * (ranks != THREADS) + [str(dsp / "program")]
+    return [*MPIRUN, "-np", str(ranks)] * (ranks != THREADS) + [str(dsp / "program")]
 
 
 def run(dsp, ranks, inputs, *flags, results=0, status=0):
