@@ -257,8 +257,9 @@ static void generate_entry(Gen *gen, MlirModule module, Decl *start, Extent exte
 
 MlirModule generate_module(MlirContext context, const Program *program, const char *entry,
                            const FixedParameter *fixed, Extent extent) {
+  Arena scratch = {0};
   Gen gen = {.fixed = fixed,
-             .arena = program->arena,
+             .arena = &scratch,
              .diagnostics = program->diagnostics,
              .program = program,
              .b = {.context = context}};
@@ -285,6 +286,7 @@ MlirModule generate_module(MlirContext context, const Program *program, const ch
   index_map_free(&gen.reached);
   arrfree(gen.constants);
   arrfree(gen.kept);
+  arena_free(&scratch);
   if (program->diagnostics->error_count == 0) {
     erase_dead_ops(mlirModuleGetOperation(module), true);
     return module;

@@ -15,15 +15,9 @@ static const FlowGraph *graph_of_xml(DspoptCompiler *compiler) {
   return graph && apply_times(arena, compiler->settings.times, graph) ? graph : NULL;
 }
 
-const FlowGraph *loaded_graph(DspoptCompiler *compiler) {
-  const Source *source = compiler->source;
-  if (!source)
-    refuse(compiler, "no program has been loaded");
-  else if (!source->is_xml && !compiler->graph)
-    compiler->graph = graph_of_program(compiler);
-  else if (!compiler->graph && compiler->diagnostics.error_count == 0)
-    compiler->graph = graph_of_xml(compiler);
-  return compiler->graph;
+// NULL after an error.
+static const FlowGraph *loaded_graph(DspoptCompiler *compiler) {
+  return compiler->source->is_xml ? graph_of_xml(compiler) : graph_of_program(compiler);
 }
 
 bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
@@ -43,7 +37,7 @@ static bool add_mapping(DspoptCompiler *compiler, FlowReport *report) {
   return report->mapping;
 }
 
-bool dspopt_analyze(DspoptCompiler *compiler, DspoptReportFormat format, FILE *out) {
+bool write_analysis(DspoptCompiler *compiler, DspoptReportFormat format, FILE *out) {
   const FlowGraph *graph = loaded_graph(compiler);
   if (!graph)
     return false;

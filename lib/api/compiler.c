@@ -7,7 +7,6 @@
 #include "lib/backend/target.h"
 #include "lib/passes.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <mlir-c/RegisterEverything.h>
 #include <sched.h>
@@ -53,17 +52,13 @@ DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user) {
 }
 
 void dspopt_destroy(DspoptCompiler *compiler) {
-  for (ptrdiff_t i = 0; i < arrlen(compiler->jits); i++)
-    LLVMConsumeError(LLVMOrcDisposeLLJIT(compiler->jits[i]));
-  for (ptrdiff_t i = 0; i < arrlen(compiler->libraries); i++)
-    dlclose(compiler->libraries[i]);
-  if (compiler->module.ptr)
-    mlirModuleDestroy(compiler->module);
+  if (!compiler)
+    return;
+  unload_programs(compiler);
+  forget_entry_function(compiler);
   mlirContextDestroy(compiler->context);
   program_free(&compiler->program);
   diagnostics_free(&compiler->diagnostics);
-  arrfree(compiler->jits);
-  arrfree(compiler->libraries);
   arrfree(compiler->linked);
   arrfree(compiler->runtime);
   arrfree(compiler->fixed);
@@ -189,6 +184,8 @@ static bool set_input(DspoptCompiler *compiler, const char *kind) {
 }
 
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value) {
+  if (!is_given(compiler, option, "option"))
+    return false;
   char *kept = value ? arena_format(&compiler->arena, "%s", value) : NULL;
   if (compiler->source && (strcmp(option, "classic") == 0 || strcmp(option, "x") == 0))
     return refuse(compiler, "the option '%s' must be set before the program is loaded", option);
@@ -208,7 +205,7 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
   else if (!kept && strcmp(option, "exhaustive") == 0)
     compiler->settings.is_exhaustive = true;
   else if (kept && strcmp(option, "entry") == 0)
-    compiler->entry = kept;
+    choose_entry(compiler, kept);
   else if (kept && strcmp(option, "depfile") == 0)
     compiler->depfile = kept;
   else if (kept && strcmp(option, "name") == 0)

@@ -6,6 +6,7 @@
 #include "dialect/dsp/settings.h"
 #include "dsl/generate.h"
 #include "lib/api/dspopt.h"
+#include "lib/files/report.h"
 #include "lib/soc/simulator.h"
 
 #include <llvm-c/LLJIT.h>
@@ -17,11 +18,23 @@ typedef struct {
   const char *report, *trace;
 } SimulationOptions;
 
+// What one compilation owns, apart from what its compiler keeps.
+typedef struct {
+  DspProgram program; // first, so that a client's program leads here
+  DspoptCompiler *compiler;
+  Arena arena; // changes places with the compiler's while the request is under way
+  DiagnosticsMark mark;
+  size_t source_count;
+  LLVMOrcLLJITRef jit;
+  void *library; // the handle of what the program links
+} Request;
+
 struct DspoptCompiler {
   Arena arena;
   Diagnostics diagnostics;
   DspoptHandler *handler;
   void *user;
+  struct HeldDiagnostics *held; // NULL unless diagnostics are being kept from the handler
   MlirContext context;
 
   Settings settings;
@@ -39,19 +52,18 @@ struct DspoptCompiler {
 
   const Source *source;
   bool is_ir;
+  bool is_faulty; // its text has errors
   Program program;
   MlirModule module; // made on first use, and never changed; its one function is the entry point
-  const FlowGraph *graph; // made on first use
   const DspSignature *signature, *graph_parameters;
-  Simulator *simulator;  // for the latest program, if that is a graph on a platform
-  LLVMOrcLLJITRef *jits; // stb_ds array
-  void **libraries;      // stb_ds array: the handles of what those have linked
+  Simulator *simulator; // for the latest program, if that is a graph on a platform
+  Request *request;     // the one under way
+  Request **loaded;     // stb_ds array: those that have made a program
 };
 
 // analysis.c
 
-// NULL after an error.
-const FlowGraph *loaded_graph(DspoptCompiler *compiler);
+bool write_analysis(DspoptCompiler *compiler, DspoptReportFormat format, FILE *out);
 // For DSPOPT_SDF3 and DSPOPT_DOT.
 bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
 
@@ -59,11 +71,33 @@ bool emit_graph(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
 
 bool write_depfile(DspoptCompiler *compiler, const char *product);
 
+// requests.c
+
+// Until the request ends, the compiler's arena is a new one, and what is reported leaves no trace.
+Request *begin_request(DspoptCompiler *compiler);
+// Returns `done`.
+bool end_request(Request *request, bool done);
+void unload_programs(DspoptCompiler *compiler);
+
+// What requests carry out, in emit.c, jit.c and products.c.
+bool emit_stage(DspoptCompiler *compiler, DspoptStage stage, FILE *out);
+bool jit_program(DspoptCompiler *compiler, DspProgram *program);
+bool build_product(DspoptCompiler *compiler, const char *path);
+
 // diagnostics.c
+
+typedef struct HeldDiagnostics {
+  Arena arena;
+  DspoptDiagnostic *all; // stb_ds array
+} HeldDiagnostics;
 
 void attach_diagnostics(DspoptCompiler *compiler);
 // Always false.
 PRINTF_LIKE(2) bool refuse(DspoptCompiler *compiler, const char *format, ...);
+// Whether there is a compiler and a `pointer`; `what` is for the error.
+bool is_given(DspoptCompiler *compiler, const void *pointer, const char *what);
+// Brings the runtime's messages to the handler, from any thread.
+DspSubject runtime_subject(const DspoptCompiler *compiler);
 Position position_of(DspoptCompiler *compiler, MlirLocation location);
 
 // load.c
@@ -72,6 +106,9 @@ Position position_of(DspoptCompiler *compiler, MlirLocation location);
 bool has_program(DspoptCompiler *compiler);
 // Null after an error.
 MlirOperation entry_function(DspoptCompiler *compiler);
+// Makes the next use generate it anew.
+void forget_entry_function(DspoptCompiler *compiler);
+void choose_entry(DspoptCompiler *compiler, const char *name);
 
 // parameters.c
 
@@ -94,9 +131,8 @@ DspSection *describe_sections(Arena *arena, MlirOperation module, int32_t *count
 
 // graphs.c
 
-// Whether the entry point is generated anew when a parameter is fixed, and what makes it so.
+// Whether the entry point is generated anew when a parameter is fixed.
 bool is_graph_source(const DspoptCompiler *compiler);
-void forget_graph(DspoptCompiler *compiler);
 // Adds the ports of a graph to the signature that has its parameters.
 void describe_boundary(Arena *arena, MlirOperation function, DspSignature *signature);
 // An output's rate is that of the first input, times their ratio of tokens.

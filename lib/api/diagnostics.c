@@ -4,7 +4,13 @@
 #include "dialect/support/containers.h"
 
 #include <mlir-c/Diagnostics.h>
+#include <stdlib.h>
 #include <string.h>
+
+static void hand_over(const DspoptCompiler *compiler, const DspoptDiagnostic *diagnostic) {
+  if (compiler->handler)
+    compiler->handler(compiler->user, diagnostic);
+}
 
 static void deliver(void *user, Severity severity, Position position, const char *message) {
   DspoptCompiler *compiler = user;
@@ -12,24 +18,65 @@ static void deliver(void *user, Severity severity, Position position, const char
                                               [SEVERITY_WARNING] = DSPOPT_WARNING,
                                               [SEVERITY_NOTE] = DSPOPT_NOTE,
                                               [SEVERITY_REMARK] = DSPOPT_REMARK};
-  bool has_text = position.source && position.source->text;
+  Arena scratch = {0};
+  Arena *arena = compiler->held ? &compiler->held->arena : &scratch;
+  const Source *source = position.source;
   DspoptDiagnostic diagnostic = {.severity = severities[severity],
-                                 .file = position.source ? position.source->name : NULL,
+                                 .file = source ? arena_format(arena, "%s", source->name) : NULL,
                                  .line = position.line,
                                  .column = position.column,
-                                 .message = message,
+                                 .message = arena_format(arena, "%s", message),
                                  .excerpt =
-                                     has_text ? source_excerpt(&compiler->arena, position) : ""};
-  compiler->handler(compiler->user, &diagnostic);
+                                     source && source->text ? source_excerpt(arena, position) : ""};
+  if (compiler->held)
+    arrput(compiler->held->all, diagnostic);
+  else
+    hand_over(compiler, &diagnostic);
+  arena_free(&scratch);
 }
 
 bool refuse(DspoptCompiler *compiler, const char *format, ...) {
+  Arena scratch = {0};
   va_list arguments;
   va_start(arguments, format);
-  deliver(compiler, SEVERITY_ERROR, (Position){0},
-          arena_vformat(&compiler->arena, format, arguments));
+  deliver(compiler, SEVERITY_ERROR, (Position){0}, arena_vformat(&scratch, format, arguments));
   va_end(arguments);
+  arena_free(&scratch);
   return false;
+}
+
+bool is_given(DspoptCompiler *compiler, const void *pointer, const char *what) {
+  return compiler && (pointer || refuse(compiler, "the %s is NULL", what));
+}
+
+// Takes the last number off FILE:LINE:COL.
+static int cut_number(char *position) {
+  char *colon = strrchr(position, ':');
+  if (!colon)
+    return 0;
+  *colon = '\0';
+  return (int)strtol(colon + 1, NULL, 10);
+}
+
+static void hear_runtime(const void *compiler, const DspMessage *message) {
+  DspoptDiagnostic diagnostic = {.severity = strcmp(message->severity, "error") == 0 ? DSPOPT_ERROR
+                                             : strcmp(message->severity, "note") == 0
+                                                 ? DSPOPT_NOTE
+                                                 : DSPOPT_WARNING,
+                                 .message = message->text,
+                                 .excerpt = message->excerpt};
+  char *file = message->position ? strdup(message->position) : NULL;
+  if (file) {
+    diagnostic.column = cut_number(file);
+    diagnostic.line = cut_number(file);
+    diagnostic.file = file;
+  }
+  hand_over(compiler, &diagnostic);
+  free(file);
+}
+
+DspSubject runtime_subject(const DspoptCompiler *compiler) {
+  return (DspSubject){.listener = hear_runtime, .context = compiler};
 }
 
 static const Source *source_named(DspoptCompiler *compiler, const char *name) {

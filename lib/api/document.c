@@ -3,8 +3,7 @@
 
 #include "dsl/manual.h"
 
-bool dspopt_document(DspoptCompiler *compiler, const char *name, FILE *out) {
-  program_load_library(&compiler->program);
+static bool write_manual(DspoptCompiler *compiler, const char *name, FILE *out) {
   if (!name) {
     write_manual_page(&compiler->program, out);
     return true;
@@ -13,4 +12,12 @@ bool dspopt_document(DspoptCompiler *compiler, const char *name, FILE *out) {
   return write_manual_entry(&compiler->program, &sought, out) ||
          refuse(compiler, "the library has no '%s'%s", name,
                 suggestion_text(&compiler->arena, &sought));
+}
+
+bool dspopt_document(DspoptCompiler *compiler, const char *name, FILE *out) {
+  if (!is_given(compiler, out, "output"))
+    return false;
+  program_load_library(&compiler->program);
+  Request *request = begin_request(compiler);
+  return end_request(request, write_manual(compiler, name, out));
 }

@@ -26,7 +26,7 @@ static bool emit_config(DspoptCompiler *compiler, FILE *out) {
   return finish_build(&build, done);
 }
 
-bool dspopt_emit(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
+bool emit_stage(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   if (stage == DSPOPT_AST)
     return has_program(compiler) && emit_ast(compiler, out);
   if (stage == DSPOPT_SDF3 || stage == DSPOPT_DOT)

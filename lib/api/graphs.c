@@ -5,11 +5,13 @@
 #include "lib/flow/product.h"
 
 bool is_graph_source(const DspoptCompiler *compiler) {
-  return compiler->source && !compiler->is_ir && !compiler->source->is_xml &&
-         starts_at_graph(&compiler->program, compiler->entry);
+  return compiler->source && !compiler->is_faulty && !compiler->is_ir &&
+         !compiler->source->is_xml && starts_at_graph(&compiler->program, compiler->entry);
 }
 
 const DspSignature *dspopt_graph_parameters(DspoptCompiler *compiler) {
+  if (!compiler)
+    return NULL;
   if (compiler->graph_parameters || !is_graph_source(compiler) ||
       compiler->diagnostics.error_count > 0)
     return compiler->graph_parameters;
@@ -22,14 +24,6 @@ const DspSignature *dspopt_graph_parameters(DspoptCompiler *compiler) {
   mlirModuleDestroy(head);
   compiler->graph_parameters = arena_copy(&compiler->arena, &signature, sizeof signature);
   return compiler->graph_parameters;
-}
-
-void forget_graph(DspoptCompiler *compiler) {
-  if (compiler->module.ptr)
-    mlirModuleDestroy(compiler->module);
-  compiler->module = (MlirModule){0};
-  compiler->signature = NULL;
-  compiler->graph = NULL;
 }
 
 void describe_boundary(Arena *arena, MlirOperation function, DspSignature *signature) {

@@ -23,8 +23,7 @@ void **find_externs(Build *build) {
   if (names)
     build->native.problem = open_libraries(
         &compiler->arena, (Libraries){.externs = names, .files = compiler->linked}, &library);
-  if (library)
-    arrput(compiler->libraries, library);
+  compiler->request->library = library;
   bool is_complete = !build->native.problem;
   for (ptrdiff_t i = 0; library && i < arrlen(names); i++) {
     addresses[i] = dlsym(library, names[i]);
@@ -43,8 +42,7 @@ static bool load_code(Build *build) {
     return false;
   LLVMOrcLLJITRef jit = NULL;
   bool is_loaded = native_load(native, &jit, externs);
-  if (jit)
-    arrput(build->compiler->jits, jit);
+  build->compiler->request->jit = jit;
   if (is_loaded && build->program.section_count == 0)
     build->program.entry = (DspEntry *)native_find(native, jit, build->entries[0]);
   for (int32_t i = 0; !native->problem && i < build->program.section_count; i++)
@@ -56,11 +54,10 @@ static bool load_code(Build *build) {
   return !native->problem;
 }
 
-const DspProgram *dspopt_jit(DspoptCompiler *compiler) {
+bool jit_program(DspoptCompiler *compiler, DspProgram *program) {
   Build build = new_build(compiler, true);
   build.is_configured = compiler->settings.platform.text;
   bool done = can_run(&build) && advance_to(&build, DSPOPT_LLVM) && load_code(&build);
-  return finish_build(&build, done)
-             ? arena_copy(&compiler->arena, &build.program, sizeof build.program)
-             : NULL;
+  *program = build.program;
+  return finish_build(&build, done);
 }

@@ -6,48 +6,18 @@
 #include "dialect/support/containers.h"
 #include "lib/runtime/job.h"
 
-typedef struct {
-  Arena *arena;
-  DspoptDiagnostic *diagnostics; // stb_ds array
-} Held;
-
-static void hold(void *user, const DspoptDiagnostic *diagnostic) {
-  Held *held = user;
-  DspoptDiagnostic copy = *diagnostic;
-  copy.message = arena_format(held->arena, "%s", diagnostic->message);
-  arrput(held->diagnostics, copy);
-}
-
 // What is not a signal, such as a filter's taps, becomes a constant for this one compilation.
 static const DspProgram *jit_stream(DspoptCompiler *compiler, const DspJob *job) {
   const DspSignature *signature = dspopt_signature(compiler);
   size_t fixed_count = arrlenu(compiler->fixed);
-  bool streams = compiler->streams;
   bool ok = true;
   for (int32_t i = 0; ok && i < signature->parameter_count; i++) {
     const DspArray *value = dsp_job_value(job, i);
     if (value && value->rank > 0 && !dsp_job_is_signal(job, i))
       ok = dspopt_fix(compiler, signature->parameters[i].name, value);
   }
-  compiler->streams = true;
-  const DspProgram *program = ok ? dspopt_jit(compiler) : NULL;
-  compiler->streams = streams;
+  const DspProgram *program = ok ? dspopt_jit_stream(compiler) : NULL;
   arrsetlen(compiler->fixed, fixed_count);
-  return program;
-}
-
-static const DspProgram *jit_stream_quietly(DspoptCompiler *compiler, const DspJob *job,
-                                            Held *held) {
-  DspoptHandler *handler = compiler->handler;
-  void *user = compiler->user;
-  DiagnosticsMark mark = diagnostics_mark(&compiler->diagnostics);
-  compiler->handler = hold;
-  compiler->user = held;
-  const DspProgram *program = jit_stream(compiler, job);
-  compiler->handler = handler;
-  compiler->user = user;
-  if (!program)
-    diagnostics_forget(&compiler->diagnostics, mark);
   return program;
 }
 
@@ -67,23 +37,29 @@ static void explain_failure(DspoptCompiler *compiler, const DspoptDiagnostic *di
 }
 
 static const DspProgram *try_stream(DspoptCompiler *compiler, const DspJob *job) {
-  Held held = {.arena = &compiler->arena};
-  const DspProgram *program = jit_stream_quietly(compiler, job, &held);
+  HeldDiagnostics held = {0};
+  compiler->held = &held;
+  const DspProgram *program = jit_stream(compiler, job);
+  compiler->held = NULL;
   if (program) {
-    for (ptrdiff_t i = 0; i < arrlen(held.diagnostics); i++)
-      compiler->handler(compiler->user, &held.diagnostics[i]);
+    for (ptrdiff_t i = 0; compiler->handler && i < arrlen(held.all); i++)
+      compiler->handler(compiler->user, &held.all[i]);
     remark(entry_function(compiler), STREAMING,
            "this runs a block at a time, because its input is a pipe or is long");
   } else {
-    explain_failure(compiler, held.diagnostics);
+    explain_failure(compiler, held.all);
   }
-  arrfree(held.diagnostics);
+  arrfree(held.all);
+  arena_free(&held.arena);
   return program;
 }
 
 const DspProgram *dspopt_jit_for(DspoptCompiler *compiler, DspJob *job) {
-  const DspSignature *signature = dspopt_signature(compiler);
-  if (!signature || signature->kind != DSP_FUNCTION) {
+  const DspSignature *signature =
+      is_given(compiler, job, "job") ? dspopt_signature(compiler) : NULL;
+  if (!signature)
+    return NULL;
+  if (signature->kind != DSP_FUNCTION) {
     const DspProgram *program = dspopt_jit(compiler);
     if (program && compiler->simulator)
       dsp_job_set_back_end(job, (DspBackEnd){simulate, compiler->simulator});

@@ -21,22 +21,30 @@ static bool load(DspoptCompiler *compiler, const char *name, Source *source, con
                                                      : compiler->input == INPUT_IR;
   source->is_classic |= compiler->is_classic;
   arrput(compiler->diagnostics.sources, source);
-  return compiler->is_ir || source->is_xml || program_load(&compiler->program, source);
+  compiler->is_faulty =
+      !compiler->is_ir && !source->is_xml && !program_load(&compiler->program, source);
+  return !compiler->is_faulty;
 }
 
 bool dspopt_load_file(DspoptCompiler *compiler, const char *path) {
+  if (!is_given(compiler, path, "path"))
+    return false;
   const char *problem = NULL;
   Source *source = source_from_file(&compiler->arena, path, &problem);
   return load(compiler, path, source, problem);
 }
 
 bool dspopt_load_text(DspoptCompiler *compiler, const char *name, const char *text, size_t length) {
+  if (!is_given(compiler, name, "name") || !is_given(compiler, text, "text"))
+    return false;
   const char *problem = NULL;
   Source *source = source_from_text(&compiler->arena, name, text, length, &problem);
   return load(compiler, name, source, problem);
 }
 
 bool dspopt_load_stream(DspoptCompiler *compiler, const char *name, FILE *stream) {
+  if (!is_given(compiler, name, "name") || !is_given(compiler, stream, "stream"))
+    return false;
   const char *problem = NULL;
   Source *source = source_from_stream(&compiler->arena, name, stream, &problem);
   return load(compiler, name, source, problem);
@@ -122,6 +130,8 @@ static MlirModule parse_ir(DspoptCompiler *compiler) {
 bool has_program(DspoptCompiler *compiler) {
   if (!compiler->source)
     return refuse(compiler, "no program has been loaded");
+  if (compiler->is_faulty)
+    return refuse(compiler, "'%s' had errors when it was loaded", compiler->source->name);
   return !compiler->source->is_xml ||
          refuse(compiler,
                 "'%s' is an SDF3 graph, which has no code; it goes with 'analyze', --emit=sdf3 or "
@@ -129,11 +139,35 @@ bool has_program(DspoptCompiler *compiler) {
                 compiler->source->name);
 }
 
+// A failure is forgotten, since another entry point or another value of a parameter may mend it.
+static void make_module(DspoptCompiler *compiler) {
+  DiagnosticsMark mark = diagnostics_mark(&compiler->diagnostics);
+  compiler->module = compiler->is_ir ? parse_ir(compiler)
+                                     : generate_module(compiler->context, &compiler->program,
+                                                       compiler->entry, compiler->fixed, WHOLE);
+  if (!compiler->module.ptr)
+    diagnostics_forget(&compiler->diagnostics, mark);
+}
+
 MlirOperation entry_function(DspoptCompiler *compiler) {
   if (has_program(compiler) && !compiler->module.ptr && compiler->diagnostics.error_count == 0)
-    compiler->module = compiler->is_ir ? parse_ir(compiler)
-                                       : generate_module(compiler->context, &compiler->program,
-                                                         compiler->entry, compiler->fixed, WHOLE);
+    make_module(compiler);
   return compiler->module.ptr ? mlirBlockGetFirstOperation(mlirModuleGetBody(compiler->module))
                               : (MlirOperation){0};
+}
+
+void forget_entry_function(DspoptCompiler *compiler) {
+  if (compiler->module.ptr)
+    mlirModuleDestroy(compiler->module);
+  compiler->module = (MlirModule){0};
+  compiler->signature = NULL;
+}
+
+void choose_entry(DspoptCompiler *compiler, const char *name) {
+  if (strcmp(name, compiler->entry) == 0)
+    return;
+  compiler->entry = name;
+  forget_entry_function(compiler);
+  compiler->graph_parameters = NULL;
+  arrfree(compiler->fixed);
 }

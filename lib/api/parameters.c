@@ -4,6 +4,8 @@
 #include "dialect/dsp/arrays.h"
 #include "dialect/ir/control.h"
 #include "dialect/stream/function.h"
+#include "lib/api/calls.h"
+#include "lib/files/encoding.h"
 #include "lib/transform/rate.h"
 
 #include <string.h>
@@ -56,6 +58,8 @@ DspSignature describe_signature(DspoptCompiler *compiler, MlirOperation function
 }
 
 const DspSignature *dspopt_signature(DspoptCompiler *compiler) {
+  if (!compiler)
+    return NULL;
   MlirOperation function = entry_function(compiler);
   if (function.ptr && !compiler->signature) {
     DspSignature signature = describe_signature(compiler, function);
@@ -73,6 +77,8 @@ static bool names(const char *name, const char *parameter) {
 
 // NULL after reporting that there is none.
 static const DspPort *find_parameter(DspoptCompiler *compiler, const char *name) {
+  if (!is_given(compiler, name, "parameter's name"))
+    return NULL;
   const DspSignature *signature =
       (is_graph_source(compiler) ? dspopt_graph_parameters : dspopt_signature)(compiler);
   Suggestion suggestion = {.unknown = name};
@@ -98,27 +104,37 @@ static MlirAttribute fixed_value(const DspoptCompiler *compiler, const Port *por
 
 bool dspopt_fix(DspoptCompiler *compiler, const char *parameter, const DspArray *value) {
   const DspPort *port = find_parameter(compiler, parameter);
-  if (!port)
+  if (!port || !is_given(compiler, value, "value"))
     return false;
   if (port->is_streamed)
     return refuse(compiler, "'%s' is the stream's input, and cannot be fixed", parameter);
-  bool suits = strcmp(port->name, parameter) == 0 && value->element == port->value.element &&
-               value->rank == port->value.rank;
+  if (strcmp(port->name, parameter) != 0)
+    return refuse(compiler, "'%s' is a struct, whose fields are fixed one by one, such as '%s'",
+                  parameter, port->name);
+  DspSubject subject = runtime_subject(compiler);
+  if (!check_value(&subject, port, value))
+    return false;
   Shape shape = {1, {1}};
-  for (int axis = 0; suits && axis < value->rank; shape.rank = ++axis) {
+  for (int axis = 0; axis < value->rank; shape.rank = ++axis)
     shape.lengths[axis] = value->shape[axis];
-    suits = value->shape[axis] >= 0 && (port->value.shape[axis] == DSP_DYNAMIC ||
-                                        port->value.shape[axis] == value->shape[axis]);
-  }
-  if (!suits)
-    return refuse(compiler, "the value of '%s' does not have that parameter's type", parameter);
   MlirType type = array_type(element_type(compiler->context, value->element), &shape);
   FixedParameter fixed = {port->name, dense_attribute(type, value->data)};
   if (is_graph_source(compiler) &&
       !mlirAttributeEqual(fixed.value, fixed_value(compiler, &(Port){.name = port->name}, false)))
-    forget_graph(compiler);
+    forget_entry_function(compiler);
   arrput(compiler->fixed, fixed);
   return true;
+}
+
+bool dspopt_fix_number(DspoptCompiler *compiler, const char *parameter, double value) {
+  const DspPort *port = find_parameter(compiler, parameter);
+  if (!port)
+    return false;
+  DspSubject subject = runtime_subject(compiler);
+  subject.parameter = parameter;
+  DspArray scalar = {.data = &(Scalar){0}, .element = port->value.element};
+  return dsp_convert_scalar(DSP_F64, &value, scalar.element, scalar.data, &subject) &&
+         dspopt_fix(compiler, parameter, &scalar);
 }
 
 static bool check_runtime_names(DspoptCompiler *compiler) {

@@ -60,7 +60,7 @@ static bool is_a_source(const DspoptCompiler *compiler, const char *path) {
   return false;
 }
 
-bool dspopt_build(DspoptCompiler *compiler, const char *path) {
+bool build_product(DspoptCompiler *compiler, const char *path) {
   if (is_a_source(compiler, path))
     return refuse(compiler, "'%s' is the program's own source; give -o another name", path);
   if (compiler->depfile && is_a_source(compiler, compiler->depfile))

@@ -17,13 +17,32 @@
 // lib/runtime/fft.c, pipeline.c, print.c and threads.c as bitcode, each before those that it calls.
 extern const EmbeddedFile dsp_support_bitcode[];
 
+// The first is the cause of any others.
+static void keep_problem(Native *native, const char *message) {
+  if (!native->problem)
+    native->problem = arena_format(native->arena, "%s", message);
+}
+
 static bool succeeded(Native *native, LLVMErrorRef error) {
   if (error) {
     char *message = LLVMGetErrorMessage(error);
-    native->problem = arena_format(native->arena, "%s", message);
+    keep_problem(native, message);
     LLVMDisposeErrorMessage(message);
   }
   return !error;
+}
+
+// Without these two LLVM would print its diagnostics, and exit after an error.
+static void take_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *native) {
+  if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+    return;
+  char *message = LLVMGetDiagInfoDescription(diagnostic);
+  keep_problem(native, message);
+  LLVMDisposeMessage(message);
+}
+
+static void take_jit_error(void *native, LLVMErrorRef error) {
+  succeeded(native, error);
 }
 
 static void add_attribute(const Native *native, LLVMValueRef function, LLVMAttributeIndex place,
@@ -40,6 +59,7 @@ static void prefer_full_width(const Native *native, LLVMValueRef function) {
 
 bool native_translate(Native *native, MlirOperation module) {
   native->context = LLVMContextCreate();
+  LLVMContextSetDiagnosticHandler(native->context, take_diagnostic, native);
   native->module = mlirTranslateModuleToLLVMIR(module, native->context);
   if (!native->module) {
     native->problem = "the module cannot be translated to LLVM IR";
@@ -181,11 +201,12 @@ bool native_optimize(Native *native, int level) {
 LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type) {
   char *message = NULL;
   LLVMMemoryBufferRef buffer = NULL;
-  if (!LLVMTargetMachineEmitToMemoryBuffer(native->machine, native->module, type, &message,
-                                           &buffer))
-    return buffer;
-  native->problem = arena_format(native->arena, "%s", message);
+  if (LLVMTargetMachineEmitToMemoryBuffer(native->machine, native->module, type, &message, &buffer))
+    keep_problem(native, message);
   LLVMDisposeMessage(message);
+  if (!native->problem)
+    return buffer;
+  LLVMDisposeMemoryBuffer(buffer);
   return NULL;
 }
 
@@ -218,6 +239,8 @@ static LLVMErrorRef define_support(LLVMOrcLLJITRef jit) {
 bool native_load(Native *native, LLVMOrcLLJITRef *jit, void *const *externs) {
   if (!succeeded(native, LLVMOrcCreateLLJIT(jit, NULL)) || !succeeded(native, define_support(*jit)))
     return false;
+  LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(*jit), take_jit_error,
+                                          native);
   for (ptrdiff_t i = 0; i < arrlen(native->externs); i++)
     if (!succeeded(native, define_function(*jit, native->externs[i], (uintptr_t)externs[i])))
       return false;

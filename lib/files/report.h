@@ -1,13 +1,24 @@
-// Messages on standard error, each of which names what it is about:
+// Messages, on standard error unless they have a listener. Each names what it is about:
 // "TOOL: error: PATH (parameter 'NAME'): CAUSE".
 #ifndef DSP_FILES_REPORT_H
 #define DSP_FILES_REPORT_H
 
 typedef struct {
+  const char *severity; // "error", "warning" or "note"
+  const char *position; // FILE:LINE:COL, or NULL
+  const char *text;
+  const char *excerpt; // lines to show below it; may be empty
+} DspMessage;
+
+typedef struct {
   const char *tool;
-  const char *path;      // may be NULL
-  const char *parameter; // may be NULL
+  const char *path;                                                 // may be NULL
+  const char *parameter;                                            // may be NULL
+  void (*listener)(const void *context, const DspMessage *message); // may be NULL
+  const void *context;
 } DspSubject;
+
+void dsp_send_message(const DspSubject *subject, const DspMessage *message);
 
 __attribute__((format(printf, 3, 4))) void
 dsp_report(const DspSubject *subject, const char *severity, const char *format, ...);

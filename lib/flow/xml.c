@@ -82,7 +82,7 @@ static void keep_error(void *user, XmlError *error) {
   if (error->level == XML_ERR_FATAL && !collector->document.problem)
     collector->document = (XmlDocument){
         .problem = arena_string(collector->arena, error->message, strcspn(error->message, "\n")),
-        .line = error->line};
+        .line = error->line > 0 ? error->line : 1};
 }
 
 XmlDocument parse_xml(Arena *arena, const char *text, size_t length) {
@@ -100,8 +100,13 @@ XmlDocument parse_xml(Arena *arena, const char *text, size_t length) {
                                            .entityDecl = refuse_entity,
                                            .serror = keep_error};
   collector.parser->userData = &collector;
+  // Faults of the encoding bypass the parser, and go to this thread's handler or standard error.
+  xmlStructuredErrorFunc host_handler = xmlStructuredError;
+  void *host_context = xmlStructuredErrorContext;
+  xmlSetStructuredErrorFunc(&collector, keep_error);
   if (xmlParseDocument(collector.parser) != 0 || !collector.document.root)
     stop(&collector, "it is not well formed");
+  xmlSetStructuredErrorFunc(host_context, host_handler);
   xmlFreeDoc(collector.parser->myDoc);
   xmlFreeParserCtxt(collector.parser);
   if (collector.document.problem)

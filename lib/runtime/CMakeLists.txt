@@ -5,6 +5,7 @@ pkg_check_modules(DSP_RUNTIME_DEPENDENCIES REQUIRED IMPORTED_TARGET sndfile jans
 
 add_library(dsp_runtime STATIC
   bell.c
+  check.c
   crew.c
   crossing.c
   engine.c
@@ -33,6 +34,7 @@ add_library(dsp_runtime STATIC
   sequential.c
   sink.c
   stream.c
+  stream_state.c
   threads.c
   ../files/audio.c
   ../files/audio_sizes.c

@@ -2,8 +2,9 @@
 #include "lib/runtime/engine.h"
 
 #include "lib/files/signal.h"
+#include "lib/runtime/check.h"
+#include "lib/runtime/crew.h"
 #include "lib/runtime/heap.h"
-#include "lib/runtime/job_state.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,10 +129,36 @@ void dsp_engine_report(const DspEngine *engine, int32_t unit) {
   const DspUnitState *state = &engine->units[unit];
   if (state->message) {
     fflush(stdout);
-    fprintf(stderr, "%s\n", state->message);
+    dsp_send_message(&engine->subject, &(DspMessage){"error", state->position, state->message, ""});
   } else if (state->code != 0) {
     dsp_report_check(&engine->subject, engine->program, state->code, &state->call);
-    fprintf(stderr, "%s: note: in a firing of '%s'\n",
-            engine->graph->actors[state->members.at[0]].position, engine->graph->units[unit].name);
+    char *note = NULL;
+    if (asprintf(&note, "in a firing of '%s'", engine->graph->units[unit].name) < 0)
+      return;
+    const char *position = engine->graph->actors[state->members.at[0]].position;
+    dsp_send_message(&engine->subject, &(DspMessage){"note", position, note, ""});
+    free(note);
   }
+}
+
+static void warn_of_unused_input(const DspEngine *engine) {
+  const DspGraph *graph = engine->graph;
+  for (int32_t i = 0; i < graph->channel_count; i++) {
+    const DspChannel *channel = &graph->channels[i];
+    const DspActor *input = &graph->actors[channel->from.actor];
+    int64_t left = engine->channels[i].received.count;
+    if (input->kind == DSP_GRAPH_INPUT && left > 0 && channel->initial == DSP_NONE)
+      DSP_REPORT_WARNING(&engine->subject, "'%s' ends with %s%jd of its tokens unused by '%s'",
+                         input->name,
+                         engine->progress[channel->from.actor].has_ended ? "" : "at least ",
+                         (intmax_t)left, graph->actors[channel->to.actor].name);
+  }
+}
+
+bool dsp_engine_run(DspEngine *engine, DspBackEnd back_end) {
+  bool ok = dsp_engine_open(engine) &&
+            (back_end.run ? back_end.run(back_end.context, engine) : dsp_run_on_threads(engine));
+  if (ok)
+    warn_of_unused_input(engine);
+  return ok;
 }

@@ -8,6 +8,7 @@
 
 #include "lib/files/report.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/job.h"
 #include "lib/runtime/queue.h"
 
 // The world outside. Both report their own failures.
@@ -60,6 +61,7 @@ typedef struct {
   // After a failure: the code of a check, or a message. Neither if it has been reported.
   int32_t code;
   char *message;
+  const char *position; // of the message
 } DspUnitState;
 
 typedef struct {
@@ -86,8 +88,10 @@ typedef struct DspEngine {
 // `engine` has its program, io, subject and iterations, and is otherwise zeros. Reports a failure.
 // Close it in either case.
 bool dsp_engine_open(DspEngine *engine);
+// Opens it, and runs it to its end on a back end, or with zeros on this machine's threads.
+bool dsp_engine_run(DspEngine *engine, DspBackEnd back_end);
 void dsp_engine_close(DspEngine *engine);
-// Prints why a unit's firing failed.
+// Reports why a unit's firing failed.
 void dsp_engine_report(const DspEngine *engine, int32_t unit);
 
 // firing.c
@@ -116,8 +120,8 @@ bool dsp_awaits_parameter(const DspEngine *engine, int32_t actor, int32_t parame
 int64_t dsp_begin_firings(DspEngine *engine, int32_t actor);
 bool dsp_end_firings(DspEngine *engine, int32_t unit, int32_t actor, int64_t count);
 // Leaves a message in the unit. Always false.
-__attribute__((format(printf, 3, 4))) bool dsp_unit_fail(DspEngine *engine, int32_t unit,
-                                                         const char *format, ...);
+__attribute__((format(printf, 4, 5))) bool
+dsp_unit_fail(DspEngine *engine, int32_t unit, const char *position, const char *format, ...);
 
 // sequential.c
 

@@ -1,7 +1,8 @@
-// Calls a function that has become a graph: each argument is one token, and so is each result.
+#include "lib/runtime/graph_call.h"
+
+#include "lib/files/signal.h"
 #include "lib/runtime/engine.h"
-#include "lib/runtime/job_state.h"
-#include "lib/runtime/support.h"
+#include "lib/runtime/heap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,47 +10,72 @@
 typedef struct {
   const DspSubject *subject;
   DspCall *call;
+  bool is_function;
   const DspArray *arguments;
   DspArray *results;
-  bool *is_read; // for each argument
+  int64_t *read; // for each argument: how many of its tokens
 } Tokens;
 
-static int64_t read_argument(void *context, int32_t input, int64_t most, const void **token) {
-  (void)most;
-  Tokens *tokens = context;
-  bool is_new = !tokens->is_read[input];
-  tokens->is_read[input] = true;
-  *token = tokens->arguments[input].data;
-  return is_new;
+static int64_t token_size(const Tokens *tokens, const DspArray *array) {
+  return tokens->is_function ? dsp_array_count(array) * (int64_t)dsp_element_size(array->element)
+                             : dsp_row_bytes(array);
 }
 
-static bool write_result(void *context, int32_t output, const void *token, int64_t count) {
-  (void)count;
+static int64_t read_argument(void *context, int32_t input, int64_t most, const void **first) {
+  Tokens *tokens = context;
+  const DspArray *argument = &tokens->arguments[input];
+  int64_t *read = &tokens->read[input];
+  int64_t count = dsp_least(most, (tokens->is_function ? 1 : argument->shape[0]) - *read);
+  if (count > 0)
+    *first = (const char *)argument->data + (*read * token_size(tokens, argument));
+  *read += count;
+  return count;
+}
+
+static bool write_result(void *context, int32_t output, const void *first, int64_t count) {
   Tokens *tokens = context;
   DspArray *result = &tokens->results[output];
-  size_t size = (size_t)dsp_array_count(result) * dsp_element_size(result->element);
-  result->data = dsp_reserve(tokens->call, output, (int64_t)size, 1);
+  int64_t size = token_size(tokens, result);
+  int64_t held = tokens->is_function ? 0 : result->shape[0] * size;
+  result->data = dsp_heap_extend(tokens->call, output, held, held + (count * size));
   if (!result->data)
     return DSP_NO_MEMORY(tokens->subject);
-  memcpy(result->data, token, size);
+  memcpy((char *)result->data + held, first, (size_t)(count * size));
+  if (!tokens->is_function)
+    result->shape[0] += count;
   return true;
 }
 
-bool dsp_job_call_graph(const DspJob *job, const DspProgram *program, DspCall *call,
-                        const DspArray *arguments, DspArray *results) {
-  const DspGraph *graph = program->graph;
-  for (const DspChannel *c = graph->channels; c < graph->channels + graph->channel_count; c++)
-    if (graph->actors[c->to.actor].kind == DSP_GRAPH_OUTPUT)
-      memcpy(results[graph->actors[c->to.actor].boundary].shape, c->token.shape,
-             sizeof c->token.shape);
-  Tokens tokens = {&job->subject, call, arguments, results,
-                   calloc((size_t)graph->input_count + 1, sizeof(bool))};
+static bool begin_results(Tokens *tokens, const DspGraph *graph) {
+  bool ok = true;
+  for (const DspChannel *c = graph->channels; c < graph->channels + graph->channel_count; c++) {
+    const DspActor *end = &graph->actors[c->to.actor];
+    if (end->kind != DSP_GRAPH_OUTPUT)
+      continue;
+    DspArray *result = &tokens->results[end->boundary];
+    if (tokens->is_function)
+      memcpy(result->shape, c->token.shape, sizeof c->token.shape);
+    else
+      result->shape[0] = 0;
+    result->data = dsp_heap_extend(tokens->call, end->boundary, 0, 0);
+    ok = ok && result->data;
+  }
+  return ok;
+}
+
+bool dsp_call_graph(const DspSubject *subject, DspBackEnd back_end, const DspProgram *program,
+                    DspCall *call, const DspArray *arguments, DspArray *results) {
+  Tokens tokens = {
+      subject,   call,    program->signature.kind == DSP_FUNCTION,
+      arguments, results, calloc((size_t)program->graph->input_count + 1, sizeof(int64_t))};
   DspEngine engine = {.program = program,
                       .io = {&tokens, read_argument, write_result},
-                      .subject = job->subject,
+                      .subject = *subject,
                       .iterations = 1};
-  bool ok = tokens.is_read ? dsp_job_run_engine(job, &engine) : DSP_NO_MEMORY(&job->subject);
+  bool ok = tokens.read && begin_results(&tokens, program->graph)
+                ? dsp_engine_run(&engine, back_end)
+                : DSP_NO_MEMORY(subject);
   dsp_engine_close(&engine);
-  free(tokens.is_read);
+  free(tokens.read);
   return ok;
 }

@@ -1,5 +1,5 @@
 // Runs a graph between a job's files. Each input and each output goes at its own pace.
-#include "lib/runtime/crew.h"
+#include "lib/runtime/engine.h"
 #include "lib/runtime/sink.h"
 
 #include <stdlib.h>
@@ -65,35 +65,13 @@ static bool find_sources(Boundary *boundary, const DspSignature *signature) {
   return true;
 }
 
-static void warn_of_unused_input(const DspEngine *engine) {
-  const DspGraph *graph = engine->graph;
-  for (int32_t i = 0; i < graph->channel_count; i++) {
-    const DspChannel *channel = &graph->channels[i];
-    const DspActor *input = &graph->actors[channel->from.actor];
-    int64_t left = engine->channels[i].received.count;
-    if (input->kind == DSP_GRAPH_INPUT && left > 0 && channel->initial == DSP_NONE)
-      DSP_REPORT_WARNING(&engine->subject, "'%s' ends with %s%jd of its tokens unused by '%s'",
-                         input->name,
-                         engine->progress[channel->from.actor].has_ended ? "" : "at least ",
-                         (intmax_t)left, graph->actors[channel->to.actor].name);
-  }
-}
-
-bool dsp_job_run_engine(const DspJob *job, DspEngine *engine) {
-  return dsp_engine_open(engine) &&
-         (job->back_end.run ? job->back_end.run(job->back_end.context, engine)
-                            : dsp_run_on_threads(engine));
-}
-
 static bool run_between(Boundary *boundary, const DspProgram *program) {
   const DspJob *job = boundary->job;
   DspEngine engine = {.program = program,
                       .io = {boundary, read_tokens, write_tokens},
                       .subject = job->subject,
                       .iterations = job->iterations > 0 ? job->iterations : 1};
-  bool ok = dsp_job_run_engine(job, &engine);
-  if (ok)
-    warn_of_unused_input(&engine);
+  bool ok = dsp_engine_run(&engine, job->back_end);
   dsp_engine_close(&engine);
   for (int32_t i = 0; i < program->signature.result_count; i++) {
     DspQueue *held = &boundary->held[i];

@@ -71,11 +71,16 @@ static Block *allocate_block(DspHeap *heap, size_t bytes) {
   return block;
 }
 
-static void replace_block(DspHeap *heap, Block **block, size_t bytes) {
-  pthread_mutex_lock(&heap->lock);
+static void free_block(DspHeap *heap, Block **block) {
   if (*block)
     heap->budget += (*block)->capacity;
   free(*block);
+  *block = NULL;
+}
+
+static void replace_block(DspHeap *heap, Block **block, size_t bytes) {
+  pthread_mutex_lock(&heap->lock);
+  free_block(heap, block);
   *block = allocate_block(heap, bytes);
   pthread_mutex_unlock(&heap->lock);
 }
@@ -91,6 +96,23 @@ void *dsp_reserve(DspCall *call, int64_t slot, int64_t count, int64_t size) {
   if (!*block || (*block)->capacity < (size_t)bytes)
     replace_block(heap, block, (size_t)bytes);
   return *block ? (*block)->data : NULL;
+}
+
+// Doubling moves each byte at most once on average.
+void *dsp_heap_extend(DspCall *call, int64_t slot, int64_t used, int64_t bytes) {
+  if (used == 0)
+    return dsp_reserve(call, slot, bytes, 1);
+  DspHeap *heap = call->heap;
+  Block **block = &heap->slots[slot];
+  if ((*block)->capacity >= (size_t)bytes)
+    return (*block)->data;
+  Block *larger = allocate_block(heap, (size_t)(bytes > 2 * used ? bytes : 2 * used));
+  if (!larger)
+    return NULL;
+  memcpy(larger->data, (*block)->data, (size_t)used);
+  free_block(heap, block);
+  *block = larger;
+  return larger->data;
 }
 
 int32_t dsp_prepare_workers(DspCall *call, int64_t slot_count) {
@@ -123,12 +145,16 @@ void dsp_heap_keep(DspCall *call, const void *data) {
   }
 }
 
+void dsp_heap_trim(DspCall *call) {
+  for (size_t i = 0; call->heap && i < call->heap->slot_count; i++)
+    free_block(call->heap, &call->heap->slots[i]);
+}
+
 void dsp_heap_release(DspCall *call) {
   DspHeap *heap = call->heap;
   if (!heap)
     return;
-  for (size_t i = 0; i < heap->slot_count; i++)
-    free(heap->slots[i]);
+  dsp_heap_trim(call);
   while (heap->kept) {
     Block *block = heap->kept;
     heap->kept = block->next_kept;

@@ -87,17 +87,8 @@ bool dsp_job_read_short_files(DspJob *job);
 void dsp_job_set_arguments(const DspJob *job, const DspSignature *signature, int32_t channel,
                            DspArray *arguments);
 
-// Reports the check that made a call return `code`. Always false.
-bool dsp_report_check(const DspSubject *subject, const DspProgram *program, int32_t code,
-                      const DspCall *call);
-
 bool dsp_job_run_stream(const DspJob *job, const DspProgram *program);
 bool dsp_job_run_graph(const DspJob *job, const DspProgram *program);
-// In place of the entry of a function that has become a graph.
-bool dsp_job_call_graph(const DspJob *job, const DspProgram *program, DspCall *call,
-                        const DspArray *arguments, DspArray *results);
-// Opens it, and runs it on the job's back end.
-bool dsp_job_run_engine(const DspJob *job, struct DspEngine *engine);
 
 // For messages about a result: its file, if it has one.
 DspSubject dsp_job_output_subject(const DspJob *job, int index);

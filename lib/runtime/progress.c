@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool dsp_unit_fail(DspEngine *engine, int32_t unit, const char *format, ...) {
+bool dsp_unit_fail(DspEngine *engine, int32_t unit, const char *position, const char *format, ...) {
   DspUnitState *state = &engine->units[unit];
+  state->position = position;
   va_list arguments;
   va_start(arguments, format);
   if (vasprintf(&state->message, format, arguments) < 0) {
@@ -141,18 +142,18 @@ static bool follow_parameter(DspEngine *engine, int32_t unit, int32_t index, int
   int64_t value = *(const int64_t *)engine->values[parameter->state].data;
   if (parameter->sets_own_rate && progress->since_set[index] > 0 &&
       value != progress->settled[index])
-    return dsp_unit_fail(engine, unit,
-                         "%s: error: '%s' changed '%s' from %jd to %jd within a period, although "
+    return dsp_unit_fail(engine, unit, actor->position,
+                         "'%s' changed '%s' from %jd to %jd within a period, although "
                          "its own rates use it",
-                         actor->position, actor->name, parameter->name,
-                         (intmax_t)progress->settled[index], (intmax_t)value);
+                         actor->name, parameter->name, (intmax_t)progress->settled[index],
+                         (intmax_t)value);
   progress->settled[index] = value;
   progress->since_set[index] += count;
   bool ends = progress->since_set[index] == dsp_product_at(&parameter->period, progress->values);
   if ((ends || parameter->sets_own_rate) && !is_allowed(parameter, value))
-    return dsp_unit_fail(engine, unit,
-                         "%s: error: '%s' set '%s' to %jd, which is not among its declared values",
-                         actor->position, actor->name, parameter->name, (intmax_t)value);
+    return dsp_unit_fail(engine, unit, actor->position,
+                         "'%s' set '%s' to %jd, which is not among its declared values",
+                         actor->name, parameter->name, (intmax_t)value);
   if (ends)
     progress->since_set[index] = 0;
   return !ends || send_parameter(engine, unit, index, value);

@@ -1,10 +1,11 @@
 // Calls a program, once for each channel. Results stay where the program left them, in a heap.
+#include "lib/runtime/check.h"
 #include "lib/runtime/graph.h"
+#include "lib/runtime/graph_call.h"
 #include "lib/runtime/heap.h"
 #include "lib/runtime/job_state.h"
 #include "lib/runtime/support.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,30 +26,6 @@ typedef struct {
   Channel *channels;
   DspSignal *results; // of all channels; their data belongs to the heaps of the calls
 } Run;
-
-static void print_message(const char *message, const double *details) {
-  const char *hole = strstr(message, "{}");
-  for (int i = 0; hole && i < DSP_MAX_DETAILS; i++) {
-    fprintf(stderr, "%.*s%.15g", (int)(hole - message), message, details[i]);
-    message = hole + strlen("{}");
-    hole = strstr(message, "{}");
-  }
-  fprintf(stderr, "%s\n", message);
-}
-
-bool dsp_report_check(const DspSubject *subject, const DspProgram *program, int32_t code,
-                      const DspCall *call) {
-  // What the program printed belongs before the message.
-  fflush(stdout);
-  if (code > 0 || code < -program->check_count)
-    return DSP_FAILURE(subject, "the program failed with code %d", code);
-  const DspCheck *check = &program->checks[-(code + 1)];
-  dsp_erase_progress();
-  fprintf(stderr, "%s: error: ", check->position);
-  print_message(check->message, call->details);
-  fputs(check->excerpt, stderr);
-  return false;
-}
 
 void dsp_job_set_arguments(const DspJob *job, const DspSignature *signature, int32_t channel,
                            DspArray *arguments) {
@@ -93,7 +70,8 @@ static int32_t run_channel(const void *shared, int64_t worker, int64_t index) {
   channel->call = call;
   if (!run->program->graph)
     channel->code = run->program->entry(call, channel->arguments, channel->returned);
-  else if (!dsp_job_call_graph(run->job, run->program, call, channel->arguments, channel->returned))
+  else if (!dsp_call_graph(&run->job->subject, run->job->back_end, run->program, call,
+                           channel->arguments, channel->returned))
     channel->code = ALREADY_REPORTED;
   for (int32_t i = 0; channel->code == 0 && i < signature->result_count; i++)
     dsp_heap_keep(call, channel->returned[i].data);

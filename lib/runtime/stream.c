@@ -1,8 +1,7 @@
 // Drives a stream a block at a time, with a state for each channel. Memory does not grow with the
 // input, except as far as one channel's output runs ahead of another's.
-#include "lib/runtime/heap.h"
-#include "lib/runtime/pipeline.h"
 #include "lib/runtime/sink.h"
+#include "lib/runtime/stream_state.h"
 #include "lib/runtime/support.h"
 
 #include <stdlib.h>
@@ -20,49 +19,29 @@ typedef struct {
 } Source;
 
 typedef struct {
-  const DspSection *sections;
-  DspPipeline *pipeline;
-  DspFrame *frame; // the pipeline's
-  void *frames;    // its sections'
-  DspArray *arguments;
-  DspCall *calls; // one for each section
-  int32_t code;
-} Channel;
-
-typedef struct {
   const DspJob *job;
   const DspProgram *program;
   Source *sources;
   int32_t source_count;
-  Channel *channels;
+  DspStreamState *channels;
   int32_t workers; // that share the channels
   int64_t block_items;
   int64_t taken, delivered; // items so far
   DspSink sink;
 } Drive;
 
-static bool is_over(const Channel *channel) {
-  return channel->frame->pause >= DSP_RETURNED;
-}
-
-static int32_t call_section(const void *context, int32_t section, DspFrame *frame) {
-  const Channel *channel = context;
-  return channel->sections[section].step(&channel->calls[section], channel->arguments, NULL, frame);
-}
-
 // A DspTask.
 static int32_t step_channel(const void *shared, int64_t worker, int64_t index) {
   (void)worker;
   const Drive *drive = shared;
-  Channel *channel = &drive->channels[index];
-  if (is_over(channel))
+  DspStreamState *channel = &drive->channels[index];
+  if (dsp_stream_is_over(channel))
     return 0;
   for (int32_t i = 0; i < drive->program->signature.result_count; i++)
     channel->frame->components[drive->source_count + i] =
         drive->sink.results[i].channel_data[index];
   channel->frame->room = drive->sink.room;
-  channel->code = dsp_pipeline_step(channel->pipeline, call_section, channel, channel->frame);
-  return channel->code;
+  return dsp_stream_step(channel);
 }
 
 static bool refill(const Drive *drive, Source *source) {
@@ -138,24 +117,16 @@ static bool deliver(Drive *drive) {
   return true;
 }
 
-static bool check_code(const Drive *drive, const Channel *channel) {
-  if (channel->code == DSP_QUEUE_TOO_LARGE)
-    return DSP_NO_MEMORY(&drive->job->subject);
-  return channel->code == 0 ||
-         dsp_report_check(&drive->job->subject, drive->program, channel->code,
-                          &channel->calls[dsp_pipeline_failed_section(channel->pipeline)]);
-}
-
 static bool check_channels(const Drive *drive) {
   int32_t ended = -1;
   int32_t longer = -1;
   for (int32_t k = 0; k < drive->job->channel_count; k++) {
-    const Channel *channel = &drive->channels[k];
-    if (!check_code(drive, channel))
+    const DspStreamState *channel = &drive->channels[k];
+    if (!dsp_stream_check(channel, &drive->job->subject))
       return false;
     if (channel->frame->written > 0)
       longer = k;
-    else if (is_over(channel))
+    else if (dsp_stream_is_over(channel))
       ended = k;
   }
   return ended < 0 || longer < 0 ||
@@ -198,39 +169,6 @@ static bool run(Drive *drive) {
   }
 }
 
-static bool create_channel(const Drive *drive, int32_t index) {
-  const DspProgram *program = drive->program;
-  const DspSignature *signature = &program->signature;
-  size_t components = (size_t)drive->source_count + (size_t)signature->result_count;
-  int32_t threads = program->threads > 1 ? program->threads : program->section_count;
-  Channel *channel = &drive->channels[index];
-  void *frames = aligned_alloc(DSP_FRAME_ALIGNMENT,
-                               dsp_frames_size(program->sections, program->section_count));
-  *channel =
-      (Channel){.sections = program->sections,
-                .pipeline = frames ? dsp_pipeline_create(program->sections, program->section_count,
-                                                         threads, frames)
-                                   : NULL,
-                .frames = frames,
-                .frame = calloc(1, sizeof(DspFrame) + (components * sizeof(void *))),
-                .arguments = calloc((size_t)signature->parameter_count + 1, sizeof(DspArray)),
-                .calls = calloc((size_t)program->section_count, sizeof(DspCall))};
-  if (!channel->pipeline || !channel->frame || !channel->arguments || !channel->calls)
-    return false;
-  dsp_job_set_arguments(drive->job, signature, index, channel->arguments);
-  return true;
-}
-
-static void destroy_channel(const Drive *drive, Channel *channel) {
-  for (int32_t i = 0; channel->calls && i < drive->program->section_count; i++)
-    dsp_heap_release(&channel->calls[i]);
-  dsp_pipeline_destroy(channel->pipeline);
-  free(channel->frames);
-  free(channel->frame);
-  free(channel->arguments);
-  free(channel->calls);
-}
-
 // How many items make a block, if each has so many samples in each channel.
 static int64_t block_items(const Drive *drive, int64_t samples) {
   samples = (samples > 0 ? samples : 1) * drive->job->channel_count;
@@ -266,8 +204,9 @@ static bool open_and_run(Drive *drive) {
   const DspSignature *signature = &drive->program->signature;
   find_sources(drive);
   for (int32_t k = 0; k < drive->job->channel_count; k++) {
-    if (!create_channel(drive, k))
+    if (!dsp_stream_open(&drive->channels[k], drive->program))
       return DSP_NO_MEMORY(&drive->job->subject);
+    dsp_job_set_arguments(drive->job, signature, k, drive->channels[k].arguments);
   }
   bool ok =
       dsp_sink_open(&drive->sink, drive->job, signature) && reserve_output(drive) && run(drive);
@@ -280,11 +219,11 @@ bool dsp_job_run_stream(const DspJob *job, const DspProgram *program) {
       .job = job,
       .program = program,
       .sources = calloc((size_t)program->signature.parameter_count + 1, sizeof(Source)),
-      .channels = calloc((size_t)job->channel_count, sizeof(Channel)),
+      .channels = calloc((size_t)job->channel_count, sizeof(DspStreamState)),
       .workers = shares_channels ? (int32_t)dsp_least(program->threads, job->channel_count) : 1};
   bool ok = drive.sources && drive.channels ? open_and_run(&drive) : DSP_NO_MEMORY(&job->subject);
   for (int32_t k = 0; drive.channels && k < job->channel_count; k++)
-    destroy_channel(&drive, &drive.channels[k]);
+    dsp_stream_close(&drive.channels[k]);
   free(drive.channels);
   free(drive.sources);
   return ok;

@@ -183,7 +183,7 @@ def test_threads_are_clean_under_thread_sanitizer(dsp, monkeypatch):
                 *(ROOT / f"lib/runtime/{part}.c" for part in parts))
     with monkeypatch.context() as patch:  # clang, which links, then takes these objects first
         patch.setenv("CCC_OVERRIDE_OPTIONS",
-                     "# +-fsanitize=thread " + " ".join(f"^{part}.o" for part in parts))
+                     "# +-fsanitize=thread " + " ".join(f"^{dsp / part}.o" for part in parts))
         build(dsp, DIGITS, THREADS)
         assert b"__tsan_read" in (dsp / "program").read_bytes()
         assert_answers_and_fails_on_an_open_pipe(dsp, THREADS)

@@ -9,6 +9,8 @@ function(dsp_unit_test topic library)
 endfunction()
 
 dsp_unit_test(api dspopt)
+dsp_unit_test(api_calls dspopt_shared)
+dsp_unit_test(api_hosting dspopt_shared)
 dsp_unit_test(flow_analysis dspopt)
 dsp_unit_test(interval dspopt)
 dsp_unit_test(lexer dsp_dsl)

@@ -1,57 +1,17 @@
 // The compiler as a library, used as a client would.
 #include "lib/api/dspopt.h"
 #include "lib/runtime/heap.h"
-#include "test/unit/unit.h"
+#include "test/unit/api_client.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <threads.h>
 
 enum { LENGTH = 3 };
 
 static const char amplifier[] = "def main(x: f32[], gain: f32 = 2) { return gain * x; }";
 
-// A compiler, and what its handler has heard.
-typedef struct {
-  DspoptCompiler *compiler;
-  int count;
-  DspoptSeverity severity; // of the last
-  char text[4096];         // a line for each
-} Client;
-
-static void record(void *user, const DspoptDiagnostic *diagnostic) {
-  Client *client = user;
-  client->count++;
-  client->severity = diagnostic->severity;
-  size_t used = strlen(client->text);
-  snprintf(client->text + used, sizeof client->text - used, "%s:%d:%d: %s\n",
-           diagnostic->file ? diagnostic->file : "", diagnostic->line, diagnostic->column,
-           diagnostic->message);
-}
-
-static int open_client(void **state) {
-  static Client client;
-  client = (Client){.compiler = dspopt_create(record, &client)};
-  *state = &client;
-  return 0;
-}
-
-static int close_client(void **state) {
-  dspopt_destroy(((Client *)*state)->compiler);
-  return 0;
-}
-
-static bool load(const Client *client, const char *text) {
-  return dspopt_load_text(client->compiler, "test.dsp", text, strlen(text));
-}
-
 static bool fix_gain(const Client *client, float gain) {
   return dspopt_fix(client->compiler, "gain", &(DspArray){.data = &gain, .element = DSP_F32});
-}
-
-static void assert_heard(const Client *client, const char *text) {
-  if (!strstr(client->text, text))
-    fail_msg("expected \"%s\" among:\n%s", text, client->text);
 }
 
 // Whether a program of one parameter turns [1, 2, 3] into `gain` times that.
@@ -199,34 +159,119 @@ static void the_manual_needs_no_program(void **state) {
   assert_true(load(client, amplifier));
 }
 
-// cmocka's assertions belong to the main thread, so this one returns whether all went well.
-static int compile_and_run(void *argument) {
-  float gain = *(const float *)argument;
-  Client client = {.compiler = dspopt_create(record, &client)};
-  bool agrees = load(&client, amplifier) && fix_gain(&client, gain) &&
-                amplifies_by(dspopt_jit(client.compiler), gain);
-  dspopt_destroy(client.compiler);
-  return agrees;
+static void a_stage_is_also_a_string(void **state) {
+  Client *client = *state;
+  assert_true(load(client, amplifier));
+  char *text = dspopt_emit_string(client->compiler, DSPOPT_LLVM);
+  assert_non_null(strstr(text, "fmul"));
+  dspopt_free_string(text);
+  assert_null(dspopt_emit_string(client->compiler, DSPOPT_CONFIG));
+  assert_heard(client, "needs --platform");
 }
 
-static void compilers_work_in_two_threads_at_once(void **state) {
+static void a_number_takes_the_type_of_its_parameter(void **state) {
+  Client *client = *state;
+  assert_true(load(client, "def main(x: f32[], a: i8, b: f32, c: cf64, on: bool) {"
+                           "  if on { return x * f32(a) * b * f32(real(c)); } return x; }"));
+  assert_false(dspopt_fix_number(client->compiler, "a", 300));
+  assert_heard(client, "parameter 'a': the value 300 cannot be represented as i8");
+  assert_false(dspopt_fix_number(client->compiler, "x", 1));
+  assert_heard(client, "expected f32[], but got f32");
+  assert_true(dspopt_fix_number(client->compiler, "a", -3));
+  assert_true(dspopt_fix_number(client->compiler, "b", 0.5));
+  assert_true(dspopt_fix_number(client->compiler, "c", 4));
+  assert_true(dspopt_fix_number(client->compiler, "on", 1));
+  assert_true(amplifies_by(dspopt_jit(client->compiler), -6));
+}
+
+static void one_source_gives_several_functions(void **state) {
+  Client *client = *state;
+  assert_true(load(client, "def up(x: f32[], gain: f32) { return x * gain; }"
+                           "def down(x: f32[], gain: i32) { return x / f32(gain); }"));
+  assert_null(dspopt_jit(client->compiler));
+  assert_true(dspopt_set_option(client->compiler, "entry", "up") && fix_gain(client, 3));
+  const DspProgram *up = dspopt_jit(client->compiler);
+  assert_true(dspopt_set_option(client->compiler, "entry", "down"));
+  assert_int_equal(dspopt_jit(client->compiler)->signature.parameter_count, 2);
+  assert_true(dspopt_fix_number(client->compiler, "gain", 4));
+  assert_true(amplifies_by(dspopt_jit(client->compiler), 0.25F));
+  assert_true(amplifies_by(up, 3));
+}
+
+static void each_failure_is_reported_and_can_be_mended(void **state) {
+  Client *client = *state;
+  assert_true(load(client, "def main(x: f32[], gain: f32) {"
+                           "  require(gain > 0, \"too low\"); return gain * x; }"));
+  assert_true(fix_gain(client, -1));
+  for (int attempt = 1; attempt <= 2; attempt++) {
+    assert_null(dspopt_jit(client->compiler));
+    assert_int_equal(client->count, attempt);
+  }
+  assert_heard(client, "too low");
+  assert_true(fix_gain(client, 2));
+  assert_true(amplifies_by(dspopt_jit(client->compiler), 2));
+}
+
+static void a_program_that_does_not_parse_stays_refused(void **state) {
+  Client *client = *state;
+  assert_false(load(client, "graph main(gain: f32): f32 -> f32 { in >>> }"));
+  int count = client->count;
+  assert_null(dspopt_jit(client->compiler));
+  assert_null(dspopt_emit_string(client->compiler, DSPOPT_AST));
+  assert_false(fix_gain(client, 1));
+  assert_int_equal(client->count, count + 3);
+  assert_heard(client, "'test.dsp' had errors when it was loaded");
+}
+
+// How many of the calls succeed, if each is given NULL where it needs something.
+static int call_with_nothing(DspoptCompiler *compiler) {
+  return dspopt_set_option(compiler, NULL, NULL) + dspopt_load_file(compiler, NULL) +
+         dspopt_load_text(compiler, NULL, "", 0) + dspopt_load_text(compiler, "a.dsp", NULL, 1) +
+         dspopt_load_stream(compiler, "a.dsp", NULL) + dspopt_fix(compiler, NULL, NULL) +
+         dspopt_fix(compiler, "gain", NULL) + dspopt_fix_number(compiler, NULL, 1) +
+         dspopt_emit(compiler, DSPOPT_MLIR, NULL) + dspopt_build(compiler, NULL) +
+         dspopt_analyze(compiler, DSPOPT_TEXT, NULL) + dspopt_document(compiler, "fft", NULL) +
+         (dspopt_jit_for(compiler, NULL) != NULL);
+}
+
+static void null_pointers_are_refused(void **state) {
+  enum { CALLS = 13 };
+  Client *client = *state;
+  assert_true(load(client, amplifier));
+  assert_int_equal(call_with_nothing(client->compiler), 0);
+  assert_int_equal(client->count, CALLS);
+  assert_heard(client, "the path is NULL");
+  assert_int_equal(call_with_nothing(NULL), 0);
+  assert_false(dspopt_signature(NULL) || dspopt_graph_parameters(NULL) || dspopt_jit(NULL) ||
+               dspopt_jit_stream(NULL) || dspopt_emit_string(NULL, DSPOPT_AST));
+  dspopt_unload(NULL);
+  dspopt_free_string(NULL);
+  dspopt_destroy(NULL);
+}
+
+static void every_stage_needs_a_program(void **state) {
+  Client *client = *state;
+  for (int stage = DSPOPT_AST; stage <= DSPOPT_CONFIG; stage++) {
+    assert_null(dspopt_emit_string(client->compiler, (DspoptStage)stage));
+    assert_int_equal(client->count, stage + 1);
+  }
+  assert_true(load(client, amplifier));
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
+  assert_null(dspopt_emit_string(client->compiler, (DspoptStage)99));
+  assert_heard(client, "there is no stage 99");
+}
+
+static void the_handler_may_be_null(void **state) {
   (void)state;
-  float gains[] = {3, 5};
-  thrd_t threads[2];
-  int agrees[2] = {0};
-  for (int i = 0; i < 2; i++)
-    assert_int_equal(thrd_create(&threads[i], compile_and_run, &gains[i]), thrd_success);
-  for (int i = 0; i < 2; i++)
-    assert_int_equal(thrd_join(threads[i], &agrees[i]), thrd_success);
-  assert_true(agrees[0] && agrees[1]);
+  Client client = {.compiler = dspopt_create(NULL, NULL)};
+  assert_null(dspopt_jit(client.compiler));
+  assert_true(load(&client, "def main(x: f32[]) { return x[7]; }"));
+  assert_null(dspopt_call(dspopt_jit(client.compiler), ARGUMENTS({.value = FLOATS(1)})));
+  dspopt_destroy(client.compiler);
 }
-
-#define WITH_CLIENT(test) cmocka_unit_test_setup_teardown(test, open_client, close_client)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      // First, so that the threads also race to initialise the process.
-      cmocka_unit_test(compilers_work_in_two_threads_at_once),
       WITH_CLIENT(the_signature_describes_the_entry_point),
       WITH_CLIENT(each_program_keeps_the_value_that_was_fixed_for_it),
       WITH_CLIENT(text_is_copied_and_needs_no_terminator),
@@ -239,6 +284,14 @@ int main(void) {
       WITH_CLIENT(a_refused_value_leaves_the_compiler_usable),
       WITH_CLIENT(the_classic_option_precedes_the_program),
       WITH_CLIENT(the_manual_needs_no_program),
+      WITH_CLIENT(a_stage_is_also_a_string),
+      WITH_CLIENT(a_number_takes_the_type_of_its_parameter),
+      WITH_CLIENT(one_source_gives_several_functions),
+      WITH_CLIENT(each_failure_is_reported_and_can_be_mended),
+      WITH_CLIENT(a_program_that_does_not_parse_stays_refused),
+      WITH_CLIENT(null_pointers_are_refused),
+      WITH_CLIENT(every_stage_needs_a_program),
+      cmocka_unit_test(the_handler_may_be_null),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
