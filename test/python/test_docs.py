@@ -101,6 +101,12 @@ def install(dsp):
         assert (dsp / ".local" / path).exists()
 
 
+@around("docs/embedding.md")
+def embedding(dsp):
+    dsp.execute("cmake", "--install", BUILD, "--prefix", dsp / ".local")
+    yield
+
+
 @around("docs/c-interface.md")
 def c_interface(dsp):
     yield

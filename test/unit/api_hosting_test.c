@@ -158,7 +158,7 @@ static bool provoke_libraries(void) {
   static const Task faults[] = {
       {"a.xml", "0", emit_graph, "<?xml version='1.0' encoding='EUC-JP'?><sdf3 a='\xff\xff'/>"},
       {"a.dsp", "0", call_whole,
-       "extern def absent(x: f32): f32; def main(x: f32) { return absent(x); }"},
+       "extern def absent(x: f32) -> f32; def main(x: f32) { return absent(x); }"},
   };
   bool ok = true;
   for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++) {
