@@ -27,8 +27,9 @@ static void forbid_end(Walk *w, MlirOperation op, MlirValue value) {
   if (!fact_of(w, value).needs_end || w->phase != RUNNING)
     return;
   w->needs_end = true;
-  bool is_place = touch_of(w->graph, op).source != ABSENT && !is_array(value) &&
-                  mlirTypeIsAIndex(type_of(value));
+  Touch touch = touch_of(w->graph, op);
+  arrfree(touch.times);
+  bool is_place = touch.source != ABSENT && !is_array(value) && mlirTypeIsAIndex(type_of(value));
   if (w->node->role != EARLY_NODE)
     refuse_at(w->graph->body, op, "%s",
               is_place ? "it counts from the end of a signal"

@@ -36,7 +36,8 @@ static MlirValue exported(const Outliner *o, MlirValue value) {
 
 static MlirValue imported(Outliner *o, Builder *b, MlirValue value) {
   if (is_literal(value)) {
-    MlirValue copy = result(build_clone(b, defining_op(without_casts(value)), &(ValueMap){0}), 0);
+    MlirValue copy =
+        result(build_insert(b, mlirOperationClone(defining_op(without_casts(value)))), 0);
     return ir_retype(b, copy, type_of(value));
   }
   arrput(o->initial, exported(o, value));

@@ -53,7 +53,7 @@ static void audio_rates_follow_resampling(void **state) {
   expect(VECTOR(DSP_F32), "x=[0] -o a.wav --rate 8000", 0, "");
   Echo echo = echo_of(VECTOR(DSP_F32));
   echo_add(&echo, "k", SCALAR(DSP_I64));
-  const int32_t powers[] = {0, -1};
+  const int32_t powers[] = {0, -1, 0};
   echo.results[0].rate_scale = 3;
   echo.results[0].rate_powers = powers;
   expect_echo(&echo, "x=a.wav k=2 -o a.wav -o /dev/null", 0, "");
