@@ -70,6 +70,15 @@ static void refuse_entity(void *user, const xmlChar *name, int type, const xmlCh
   stop(user, "it declares an entity, which is not supported");
 }
 
+// A default is repeated in every element that omits it, so it would grow as an entity does.
+static void refuse_default(void *user, const xmlChar *element, const xmlChar *name, int type,
+                           int presence, const xmlChar *value, xmlEnumerationPtr choices) {
+  (void)element, (void)name, (void)type, (void)presence;
+  xmlFreeEnumeration(choices);
+  if (value)
+    stop(user, "it declares a default for an attribute, which is not supported");
+}
+
 // libxml2 2.12 made the error const.
 #if LIBXML_VERSION >= 21200
 typedef const xmlError XmlError;
@@ -79,7 +88,9 @@ typedef xmlError XmlError;
 
 static void keep_error(void *user, XmlError *error) {
   Collector *collector = user;
-  if (error->level == XML_ERR_FATAL && !collector->document.problem)
+  // After a DTD that was not read, libxml2 would just drop an unknown entity from its value.
+  bool matters = error->level == XML_ERR_FATAL || error->code == XML_WAR_UNDECLARED_ENTITY;
+  if (matters && !collector->document.problem)
     collector->document = (XmlDocument){
         .problem = arena_string(collector->arena, error->message, strcspn(error->message, "\n")),
         .line = error->line > 0 ? error->line : 1};
@@ -94,10 +105,12 @@ XmlDocument parse_xml(Arena *arena, const char *text, size_t length) {
   // A list of phases may be longer than libxml2 allows by default. Its limit guards against
   // entities that grow, and the only ones replaced here are the five predefined.
   xmlCtxtUseOptions(collector.parser, XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOENT);
+  // libxml2 loads a DTD or an entity only through handlers that are left out here.
   *collector.parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC,
                                            .startElementNs = open_element,
                                            .endElementNs = close_element,
                                            .entityDecl = refuse_entity,
+                                           .attributeDecl = refuse_default,
                                            .serror = keep_error};
   collector.parser->userData = &collector;
   // Faults of the encoding bypass the parser, and go to this thread's handler or standard error.

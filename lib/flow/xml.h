@@ -1,5 +1,5 @@
-// The elements and attributes of an XML text, with their lines. Entities cannot be declared, and
-// nothing outside the text is ever read.
+// The elements and attributes of an XML text, with their lines. Entities and defaults cannot be
+// declared, so nothing expands, and nothing outside the text is ever read.
 #ifndef DSP_FLOW_XML_H
 #define DSP_FLOW_XML_H
 
