@@ -55,12 +55,17 @@ static int open_sibling(const DspFile *file, const char *role) {
 typedef struct {
   int descriptor;
   DspTarMember rest;
+  int error; // the number of one in reading, or 0
 } Text;
 
 static size_t read_text(void *bytes, size_t size, void *context) {
   Text *text = context;
   ssize_t count = pread(text->descriptor, bytes, (size_t)dsp_least((int64_t)size, text->rest.size),
                         text->rest.offset);
+  if (count < 0) {
+    text->error = errno;
+    return 0;
+  }
   text->rest.offset += count;
   text->rest.size -= count;
   return (size_t)count;
@@ -76,6 +81,8 @@ static bool load_metadata(const DspFile *file, Text text) {
   DspSigmf *sigmf = file->state;
   json_error_t error;
   sigmf->metadata = json_load_callback(read_text, &text, JSON_DECODE_INT_AS_REAL, &error);
+  if (text.error)
+    return DSP_FAILURE(file->subject, "cannot read the metadata: %s", strerror(text.error));
   return sigmf->metadata ||
          DSP_FAILURE(file->subject, "the metadata is not JSON: line %d, column %d: %s", error.line,
                      error.column, error.text);
@@ -105,14 +112,14 @@ static bool open_archive(DspFile *file) {
     return false;
   ((DspSigmf *)file->state)->extent.size = data.size;
   lseek(file->descriptor, data.offset, SEEK_SET);
-  return load_metadata(file, (Text){file->descriptor, meta});
+  return load_metadata(file, (Text){file->descriptor, .rest = meta});
 }
 
 static bool open_from_data(DspFile *file) {
   int meta = dsp_sigmf_name_sibling(file, DSP_SIGMF_META) ? open_sibling(file, "metadata") : -1;
   if (meta < 0)
     return false;
-  bool ok = load_metadata(file, (Text){meta, {.size = INT64_MAX}});
+  bool ok = load_metadata(file, (Text){meta, .rest = {.size = INT64_MAX}});
   close(meta);
   return ok;
 }
@@ -120,7 +127,7 @@ static bool open_from_data(DspFile *file) {
 static bool open_from_metadata(DspFile *file) {
   const char *path = file->subject->path;
   if (!dsp_sigmf_name_sibling(file, DSP_SIGMF_DATA) ||
-      !load_metadata(file, (Text){file->descriptor, {.size = INT64_MAX}}))
+      !load_metadata(file, (Text){file->descriptor, .rest = {.size = INT64_MAX}}))
     return false;
   if (json_is_true(global(file, "core:metadata_only")))
     return DSP_FAILURE(file->subject, "has no samples: it is marked core:metadata_only");

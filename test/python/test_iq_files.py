@@ -109,6 +109,12 @@ def test_metadata_with_a_byte_order_mark_or_a_fault(dsp, copier):
     copier.copy("cf32[]", "a.sigmf-data", status=1).assert_error("not JSON: line 2")
 
 
+def test_metadata_that_cannot_be_read(dsp, copier):
+    dsp.write("a.sigmf-data", IQ.tobytes())
+    (dsp / "a.sigmf-meta").mkdir()
+    copier.copy("cf32[]", "a.sigmf-data", status=1).assert_error("metadata: Is a directory")
+
+
 def test_failed_run_leaves_both_files_of_a_recording(dsp, copier):
     write_sigmf(dsp, b"old", datatype="ru8")
     copier.copy("i16[]", "[300]", "-o", "a.sigmf-meta", "--sample-format=i8", status=1)
