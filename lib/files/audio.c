@@ -34,8 +34,13 @@ static bool open_sound(DspFile *file) {
   DspAudio *audio = file->state;
   if (dsp_peek_needs_seeking(file->descriptor) && !dsp_file_make_seekable(file))
     return false;
+  bool is_piped_wav = dsp_file_bytes_left(file) == DSP_DYNAMIC &&
+                      dsp_peek_format(file->descriptor) == dsp_format_of(".wav");
   // libsndfile closes the descriptor of a file that it rejects, so it gets one of its own.
-  audio->sound = sf_open_fd(dup(file->descriptor), SFM_READ, &audio->info, SF_TRUE);
+  if (!is_piped_wav)
+    audio->sound = sf_open_fd(dup(file->descriptor), SFM_READ, &audio->info, SF_TRUE);
+  else if (!dsp_audio_open_piped_wav(file))
+    return false;
   if (audio->sound)
     return true;
   const char *name = file->subject->parameter ? file->subject->parameter : "NAME";

@@ -1,5 +1,5 @@
-// The parts of the audio codec: audio.c reads, audio_sizes.c finds out how much there should be,
-// audio_writing.c writes, and audio_types.c knows libsndfile's codes.
+// The parts of the audio codec: audio.c reads, audio_pipe.c opens a pipe, audio_sizes.c finds out
+// how much there should be, audio_writing.c writes, and audio_types.c knows libsndfile's codes.
 #ifndef DSP_FILES_AUDIO_H
 #define DSP_FILES_AUDIO_H
 
@@ -25,10 +25,23 @@ size_t dsp_audio_sample_size(int format);
 
 // Whether the format is WAV in any of its forms.
 bool dsp_audio_is_wav(int format);
+// Whether it is ADPCM or GSM. Their decoders miss the end of a pipe, and go on making up samples.
+bool dsp_audio_has_blocks(int format);
 
 // The part that a format stores as it is, and the reverse: false and 0 if there is none.
 bool dsp_audio_plain_part(int format, DspPart *part);
 int dsp_audio_subtype(DspPart part);
+
+// An unsigned number among a file's bytes.
+typedef struct {
+  size_t offset, size;
+  bool is_big_endian;
+} DspField;
+
+uint64_t dsp_field_value(const unsigned char *bytes, DspField field);
+
+// Sets the sound, which stays NULL if libsndfile rejects it. Returns false after any other failure.
+bool dsp_audio_open_piped_wav(const DspFile *file);
 
 // Sets the extent or the declared frames of a file that libsndfile has just opened.
 bool dsp_audio_find_size(const DspFile *file);

@@ -9,13 +9,7 @@
 
 enum { NAME_SIZE = 4, CHUNK_HEADER_SIZE = 8 };
 
-// An unsigned number among a file's bytes.
-typedef struct {
-  size_t offset, size;
-  bool is_big_endian;
-} Field;
-
-static uint64_t field_value(const unsigned char *bytes, Field field) {
+uint64_t dsp_field_value(const unsigned char *bytes, DspField field) {
   uint64_t value = 0;
   for (size_t i = 0; i < field.size; i++)
     value = (value << 8) | bytes[field.offset + (field.is_big_endian ? i : field.size - 1 - i)];
@@ -35,13 +29,13 @@ static int64_t chunk_size(const DspAudio *audio, const char *name) {
 }
 
 // A field near the start of a chunk, or DSP_DYNAMIC. A pipe cannot go back for it.
-static int64_t chunk_field(const DspAudio *audio, const char *name, Field field) {
+static int64_t chunk_field(const DspAudio *audio, const char *name, DspField field) {
   unsigned char bytes[16] = {0};
   SF_CHUNK_INFO chunk = {.data = bytes, .datalen = sizeof bytes};
   SF_CHUNK_ITERATOR *found = audio->info.seekable ? find_chunk(audio, name) : NULL;
   if (!found || sf_get_chunk_data(found, &chunk) != SF_ERR_NO_ERROR)
     return DSP_DYNAMIC;
-  uint64_t value = field_value(bytes, field);
+  uint64_t value = dsp_field_value(bytes, field);
   return value > INT64_MAX ? DSP_DYNAMIC : (int64_t)value;
 }
 
@@ -59,7 +53,8 @@ static bool ends_cleanly(const DspFile *file, int64_t size) {
     return false;
   // Not every writer pads an odd size.
   const unsigned char *header = next + (size % 2 == 1 && !isalpha(next[0]));
-  bool is_chunk = field_value(header, (Field){NAME_SIZE, 4, is_rifx(file->state)}) < (uint64_t)rest;
+  bool is_chunk =
+      dsp_field_value(header, (DspField){NAME_SIZE, 4, is_rifx(file->state)}) < (uint64_t)rest;
   for (int i = 0; i < NAME_SIZE; i++)
     is_chunk = is_chunk && isprint(header[i]);
   return is_chunk || memcmp(header, "ID3", 3) == 0 || memcmp(header, "TAG", 3) == 0;
@@ -75,7 +70,7 @@ static bool is_placeholder(int64_t size) {
 static int64_t wav_data_size(const DspFile *file) {
   const DspAudio *audio = file->state;
   int64_t size = (audio->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RF64
-                     ? chunk_field(audio, "ds64", (Field){.offset = 8, .size = 8})
+                     ? chunk_field(audio, "ds64", (DspField){.offset = 8, .size = 8})
                      : chunk_size(audio, "data");
   if (size == DSP_DYNAMIC || ends_cleanly(file, size))
     return size;
@@ -94,8 +89,8 @@ static int64_t wav_data_size(const DspFile *file) {
 static bool check_frame_size(const DspFile *file) {
   const DspAudio *audio = file->state;
   int64_t channels = audio->info.channels;
-  int64_t frame = chunk_field(audio, "fmt ", (Field){12, 2, is_rifx(audio)});
-  int64_t bits = chunk_field(audio, "fmt ", (Field){14, 2, is_rifx(audio)});
+  int64_t frame = chunk_field(audio, "fmt ", (DspField){12, 2, is_rifx(audio)});
+  int64_t bits = chunk_field(audio, "fmt ", (DspField){14, 2, is_rifx(audio)});
   if (frame % channels != 0 ||
       frame / channels <= (int64_t)dsp_audio_sample_size(audio->info.format))
     return true;
@@ -114,11 +109,11 @@ static int64_t declared_frames(const DspFile *file) {
   if (dsp_audio_is_wav(info->format))
     return audio->extent.size == DSP_DYNAMIC
                ? 0
-               : chunk_field(audio, "fact", (Field){0, 4, is_rifx(audio)});
+               : chunk_field(audio, "fact", (DspField){0, 4, is_rifx(audio)});
   if (!info->seekable)
     return 0;
   if ((info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_AIFF)
-    return chunk_field(audio, "COMM", (Field){2, 4, .is_big_endian = true});
+    return chunk_field(audio, "COMM", (DspField){2, 4, .is_big_endian = true});
   return info->frames == SF_COUNT_MAX ? 0 : info->frames;
 }
 
@@ -127,6 +122,8 @@ bool dsp_audio_find_size(const DspFile *file) {
   // libsndfile would read past the start of the samples, and could not go back.
   if ((audio->info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RF64 && !audio->info.seekable)
     return DSP_FAILURE(file->subject, "RF64 can be read only from a regular file");
+  if (dsp_audio_has_blocks(audio->info.format) && dsp_file_bytes_left(file) == DSP_DYNAMIC)
+    return DSP_FAILURE(file->subject, "this ADPCM or GSM can be read only from a regular file");
   if (dsp_audio_is_wav(audio->info.format))
     audio->extent.size = wav_data_size(file);
   if (audio->is_plain)

@@ -38,6 +38,21 @@ bool dsp_audio_is_wav(int format) {
   return container == SF_FORMAT_WAV || container == SF_FORMAT_WAVEX || container == SF_FORMAT_RF64;
 }
 
+bool dsp_audio_has_blocks(int format) {
+  switch (format & SF_FORMAT_SUBMASK) {
+  case SF_FORMAT_IMA_ADPCM:
+  case SF_FORMAT_MS_ADPCM:
+  case SF_FORMAT_NMS_ADPCM_16:
+  case SF_FORMAT_NMS_ADPCM_24:
+  case SF_FORMAT_NMS_ADPCM_32:
+  case SF_FORMAT_G721_32:
+  case SF_FORMAT_G723_24:
+  case SF_FORMAT_G723_40:
+  case SF_FORMAT_GSM610: return true;
+  default: return false;
+  }
+}
+
 int dsp_audio_integer_bits(int format) {
   switch (format & SF_FORMAT_SUBMASK) {
   case SF_FORMAT_FLOAT:

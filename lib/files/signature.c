@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SIGNATURE_SIZE = 4 };
+enum { SIGNATURE_SIZE = 4, HEADER_SIZE = 4096 };
 
 static const struct {
   const char *start;
@@ -56,10 +56,23 @@ bool dsp_path_holds_audio(const char *path) {
   return sound && sf_close(sound) == 0;
 }
 
+// Whether the header of a WAV, Wave64 or AIFF file names ADPCM, GSM or MP3.
+static bool names_block_codec(const char *header, size_t size) {
+  enum { WAV_TAG_OFFSET = 8, WAVE64_TAG_OFFSET = 24 };
+  static const char tags[] = {0x02, 0x11, 0x31, 0x38, 0x40, 0x55};
+  if (header[0] == 'F')
+    return memmem(header, size, "ima4", SIGNATURE_SIZE);
+  size_t offset = header[0] == 'r' ? WAVE64_TAG_OFFSET : WAV_TAG_OFFSET;
+  const char *chunk = memmem(header, size - offset, "fmt ", SIGNATURE_SIZE);
+  bool is_big_endian = header[3] == 'X';
+  return chunk && memchr(tags, chunk[offset + is_big_endian], sizeof tags);
+}
+
 bool dsp_peek_needs_seeking(int descriptor) {
-  char bytes[SIGNATURE_SIZE + 1] = "";
-  peek_pipe(descriptor, bytes, SIGNATURE_SIZE);
-  return strcmp(bytes, "fLaC") == 0 || strcmp(bytes, "RF64") == 0;
+  char bytes[HEADER_SIZE] = "";
+  peek_pipe(descriptor, bytes, sizeof bytes);
+  return memcmp(bytes, "fLaC", SIGNATURE_SIZE) == 0 || memcmp(bytes, "RF64", SIGNATURE_SIZE) == 0 ||
+         names_block_codec(bytes, sizeof bytes);
 }
 
 // Integers read as floats have exponents all over the range, and most of them near its ends.

@@ -37,6 +37,7 @@ add_library(dsp_runtime STATIC
   stream_state.c
   threads.c
   ../files/audio.c
+  ../files/audio_pipe.c
   ../files/audio_sizes.c
   ../files/audio_types.c
   ../files/audio_writing.c

@@ -71,6 +71,35 @@ def test_ordinary_wav_from_a_file_and_a_pipe(dsp, copier, name):
     assert (piped.stdout, piped.stderr) == (VALUES.tobytes(), b"")
 
 
+def test_pipe_that_ends_in_the_header(copier):
+    whole = wav(before=chunk(b"LIST", b"INFO" + chunk(b"ISFT", b"editor\0\0")))
+    for size in range(4, whole.index(b"data") + 8):
+        piped = copier.pipe("f32[]", whole[:size], "x=-.wav")
+        assert piped.returncode == 1 and b"ends before its samples start" in piped.stderr
+
+
+def test_mu_law_is_decoded_from_a_pipe(copier):
+    piped = copier.pipe("i16[]", wav(b"\x00\xff\x80\x7e", tag=7, bits=8, width=1), "x=-.wav")
+    assert piped.stdout.split() == [b"-32124", b"0", b"32124", b"-8"]
+
+
+def cut_adpcm(before=b""):
+    """Two of a thousand blocks of IMA ADPCM, each of 505 samples."""
+    layout = struct.pack("<HHIIHHHH", 0x11, 1, 8000, 4055, 256, 4, 2, 505)
+    blocks = 2 * (bytes(4) + bytes(range(252)))
+    body = b"WAVE" + before + chunk(b"fmt ", layout) + chunk(b"data", blocks, 256000)
+    return chunk(b"RIFF", body, len(body) + 256000 - len(blocks))
+
+
+def test_adpcm_ends_where_its_pipe_does(dsp, copier):
+    dsp.write("a.wav", cut_adpcm())
+    samples = copier.read("f32[]", "a.wav")
+    assert len(samples) == 2 * 505
+    assert copier.pipe("f32[]", cut_adpcm(), "x=-", "-o", "-").stdout == samples.tobytes()
+    hidden = copier.pipe("f32[]", cut_adpcm(chunk(b"JUNK", bytes(5000))), "x=-", "-o", "-")
+    assert hidden.returncode == 1 and b"ADPCM or GSM can be read only from a" in hidden.stderr
+
+
 def test_empty_wav_with_a_chunk_after_it(dsp, copier):
     dsp.write("a.wav", wav(b"", after=chunk(b"LIST", b"INFO" + chunk(b"ISFT", b"editor\0\0"))))
     assert copier.read("f32[]", "a.wav").shape == (0, 2)
