@@ -31,6 +31,7 @@ include_directories(SYSTEM ${MLIR_INCLUDE_DIRS})
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${DSP_WERROR}>:-Werror>)
 add_link_options(-fuse-ld=lld)
+include(cmake/Sanitize.cmake)
 
 add_subdirectory(dialect)
 add_subdirectory(dsl)

@@ -5,11 +5,13 @@
 #   make test     run every test
 #   make install  install under PREFIX (/usr/local), which DESTDIR may stage elsewhere
 #   make package  build a Debian package in PACKAGES (the build directory)
+#   make sanitize run the unit and lit tests and the fuzz seeds under ASan and UBSan
+#   make fuzz     run each fuzz target for SECONDS; TARGETS="npy table" picks from them
 #   make bench    run the benchmark; SECTIONS="--quick fft fir:63" shortens it and picks from it
 #   make docs     write docs/library.md from the comments in dsl/std, and docs/dialects
 #   make lint     check formatting and run the linters
 #   make format   reformat the C and C++
-#   make clean    remove the build directory
+#   make clean    remove the build directories
 #
 # All but plain make, docs and clean first install the packages they need, if any are missing.
 # WERROR=ON makes warnings errors, and stays in force for the build directory until WERROR=OFF.
@@ -18,6 +20,7 @@ BUILD ?= build
 PACKAGES ?= $(BUILD)
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+SECONDS ?= 600
 RECORDING ?= /usr/share/sounds/freedesktop/stereo/audio-channel-front-center.oga
 
 # Through the environment these may hold spaces and quotes.
@@ -30,7 +33,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	$(if $(WERROR),-DDSP_WERROR=$(WERROR))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test install package bench docs lint format clean
+.PHONY: all demo test sanitize fuzz install package bench docs lint format clean
 # The targets share one build directory.
 .NOTPARALLEL:
 
@@ -63,6 +66,22 @@ package:
 	$(COMPILE)
 	cpack --config $(BUILD)/CPackConfig.cmake -B "$(PACKAGES)"
 
+# These two have a build directory of their own.
+sanitize fuzz: override BUILD := $(BUILD)-sanitize
+
+sanitize:
+	@$(INSTALL_PACKAGES) build test
+	$(CONFIGURE) -DDSP_TESTS=ON -DDSP_SANITIZE=ON
+	$(COMPILE)
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS) \
+		--tests-regex '^(lit|unit_.*|runtime_.*|fuzz_.*)$$'
+
+fuzz:
+	@$(INSTALL_PACKAGES) build test
+	$(CONFIGURE) -DDSP_TESTS=ON -DDSP_SANITIZE=ON
+	$(COMPILE)
+	/usr/bin/python3 -B test/fuzz/run.py $(BUILD) --seconds $(SECONDS) $(TARGETS)
+
 bench:
 	@$(INSTALL_PACKAGES) build bench
 	$(CONFIGURE) -DDSP_BENCH=ON
@@ -90,4 +109,4 @@ format:
 	git ls-files -z -- '*.c' '*.h' '*.cpp' | xargs -0 -r clang-format-22 -i
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-sanitize

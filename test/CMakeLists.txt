@@ -4,9 +4,11 @@ set(DSP_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest, numpy 
 add_test(NAME lit
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --verbose --succinct --no-progress-bar
           --param build=${PROJECT_BINARY_DIR} --param llvm_tools=${LLVM_TOOLS_BINARY_DIR}
+          --param preload=${DSP_SANITIZER_RUNTIME}
           ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
 add_subdirectory(unit)
+add_subdirectory(fuzz)
 
 # A test per file, so that ctest can run them side by side. pytest fails if it collects nothing.
 set(environment

@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+// ASan sees only chunks, so it is told which bytes are in use, and a gap follows each allocation.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { CHUNK_BYTES = 1 << 16 };
 
 struct ArenaChunk {
@@ -15,18 +25,21 @@ struct ArenaChunk {
 };
 
 void *arena_alloc(Arena *arena, size_t size) {
-  size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
-  if (!arena->newest || arena->newest->capacity - arena->used < size) {
-    size_t capacity = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+  size_t room =
+      (size + GAP_BYTES + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+  if (!arena->newest || arena->newest->capacity - arena->used < room) {
+    size_t capacity = room > CHUNK_BYTES ? room : CHUNK_BYTES;
     struct ArenaChunk *chunk = calloc(1, sizeof *chunk + capacity);
     if (!chunk) // as LLVM does, which shares this heap
       abort();
     chunk->older = arena->newest;
     chunk->capacity = capacity;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
     *arena = (Arena){chunk, 0};
   }
   void *memory = arena->newest->bytes + arena->used;
-  arena->used += size;
+  arena->used += room;
+  ASAN_UNPOISON_MEMORY_REGION(memory, size);
   return memory;
 }
 

@@ -113,6 +113,9 @@ static const char *make_product(Arena *arena, Product product, const char *folde
     add_words(&argv, mpi_libraries, COUNT_OF(mpi_libraries));
   }
   ADD_WORDS(&argv, is_shared ? "-shared" : runtime);
+#ifdef __SANITIZE_ADDRESS__ // then the runtime is instrumented too
+  ADD_WORDS(&argv, is_shared ? NULL : "-fsanitize=address,undefined");
+#endif
   add_files(arena, &argv, libraries);
   if (object)
     ADD_WORDS(&argv, "-Wl,--as-needed");

@@ -14,7 +14,9 @@ endforeach()
 # The sanitizer must see the code under test, so this has its own copy.
 add_executable(runtime_pipeline_test pipeline_test.c ${PROJECT_SOURCE_DIR}/lib/runtime/pipeline.c
                                      ${PROJECT_SOURCE_DIR}/lib/runtime/threads.c)
-target_compile_options(runtime_pipeline_test PRIVATE -fsanitize=thread)
-target_link_options(runtime_pipeline_test PRIVATE -fsanitize=thread)
+if(NOT DSP_SANITIZE) # ASan and TSan exclude each other
+  target_compile_options(runtime_pipeline_test PRIVATE -fsanitize=thread)
+  target_link_options(runtime_pipeline_test PRIVATE -fsanitize=thread)
+endif()
 target_link_libraries(runtime_pipeline_test PRIVATE PkgConfig::RUNTIME_TEST_CMOCKA)
 add_test(NAME runtime_pipeline COMMAND runtime_pipeline_test)

@@ -13,6 +13,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+
+// A finding would otherwise be captured along with the job's messages.
+__attribute__((constructor)) static void keep_findings_visible(void) {
+  __sanitizer_set_report_fd((void *)(intptr_t)dup(STDERR_FILENO));
+}
+#endif
+
 enum { MAX_TEXT = 4096, MAX_ARGUMENTS = 16 };
 
 // The captures lie above the working directory, so that they do not count as files of a run.
