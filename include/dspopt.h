@@ -49,11 +49,10 @@ const char *dspopt_version(void);
 DspoptCompiler *dspopt_create(DspoptHandler *handler, void *user);
 void dspopt_destroy(DspoptCompiler *compiler);
 
-// The options of the command line, without their dashes: "O", "entry", "name", "runtime",
-// "disable", "cpu", "threads", "cores", "platform", "times", "config", "sync", "report", "trace",
-// "fft", "link" and "x" take a value; "explain", "strict-fp", "exhaustive", "stream", "mpi" and
-// "classic" take NULL. "classic" and "x" must precede loading. The others hold for what is compiled
-// after them, and another "entry" forgets the values that were fixed.
+// The compiler's options on the command line, without their dashes: "O" with "2", "cpu" with
+// "generic", or "strict-fp" with NULL, as for any flag. "classic" and "x" must precede loading. The
+// others hold for what is compiled after them, and another "entry" forgets the values that were
+// fixed.
 bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char *value);
 
 // A name that ends in ".mlir" is IR, and one in ".xml" an SDF3 graph, which can only be analysed

@@ -12,7 +12,7 @@ target_link_libraries(dsp_passes PUBLIC dsp_dialect PkgConfig::DSP_FORMATS)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c soc/*.c)
 add_library(dspopt STATIC backend/descriptor.c backend/link.c backend/native.c backend/stubs.c
-                          backend/toolchain.c ${sources})
+                          backend/symbols.c backend/toolchain.c ${sources})
 target_link_libraries(dspopt PUBLIC dsp_passes dsp_dsl dsp_runtime)
 target_compile_definitions(dspopt PRIVATE DSP_VERSION="${PROJECT_VERSION}"
                                           DSP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
@@ -39,8 +39,9 @@ add_library(dspopt_shared SHARED $<TARGET_OBJECTS:dspopt>)
 target_link_libraries(dspopt_shared PRIVATE dspopt)
 target_include_directories(dspopt_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+# MLIR keeps pointers to our passes, so the library must stay even after dlclose.
 target_link_options(dspopt_shared PRIVATE LINKER:--version-script=${exports}
-                                          LINKER:--undefined-glob=dsp_job_*)
+                                          LINKER:--undefined-glob=dsp_job_* LINKER:-z,nodelete)
 set_target_properties(dspopt_shared PROPERTIES OUTPUT_NAME dspopt VERSION ${PROJECT_VERSION}
                                                SOVERSION 0 LINK_DEPENDS ${exports})
 

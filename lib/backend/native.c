@@ -4,6 +4,7 @@
 #include "dialect/dsp/ops.h"
 #include "dialect/support/containers.h"
 #include "dialect/support/embedded.h"
+#include "lib/backend/symbols.h"
 #include "lib/backend/target.h"
 #include "lib/runtime/support.h"
 
@@ -241,6 +242,7 @@ bool native_load(Native *native, LLVMOrcLLJITRef *jit, void *const *externs) {
     return false;
   LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(*jit), take_jit_error,
                                           native);
+  search_own_libraries(*jit);
   for (ptrdiff_t i = 0; i < arrlen(native->externs); i++)
     if (!succeeded(native, define_function(*jit, native->externs[i], (uintptr_t)externs[i])))
       return false;
