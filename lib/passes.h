@@ -15,6 +15,7 @@
   X(pass_flow_check, "flow-check", "Prove a graph consistent, safe and live")                      \
   X(pass_flow_map, "flow-map", "Place the actors of a graph, and fuse them")                       \
   X(pass_flow_outline, "flow-outline", "Turn a graph into a function for each actor")              \
+  X(pass_check_idle, "stream-check-idle", "Refuse repeats that move no items")                     \
   X(pass_hoist, "stream-hoist", "Move what depends only on parameters to the top of a stream")     \
   X(pass_compose, "stream-compose",                                                                \
     "Join neighbouring stages that are functions of whole signals")                                \

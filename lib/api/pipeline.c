@@ -88,7 +88,8 @@ bool run_to_mlir(DspoptCompiler *compiler, MlirOperation module) {
   if (is_graph(mlirBlockGetFirstOperation(body_of(module, 0))))
     return map_graph_module(compiler, module);
   bool optimizes = compiler->settings.level >= 2;
-  if (holds_stream_op(module) && !run_pipeline(compiler, module, "dsp-expand-patterns"))
+  if (holds_stream_op(module) &&
+      !run_pipeline(compiler, module, "stream-check-idle,dsp-expand-patterns"))
     return false;
   if (is_retuned(module) && !run_pipeline(compiler, module, "stream-hoist"))
     return false;

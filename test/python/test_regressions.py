@@ -1,6 +1,7 @@
 """Programs that were compiled wrongly or crashed, each reduced from a random one."""
 
 import numpy as np
+import pytest
 
 from harness import ALL_LEVELS
 
@@ -40,3 +41,12 @@ def test_window_flag_that_is_no_number(dsp):
 def test_library_refuses_a_wrong_argument_inside_a_loop(dsp):
     program = "def main(n: i64 = 1) { for i in 0..n { print(reverse(none)); } }"
     dsp.run(program, status=1).assert_error("expected an array")
+
+
+@pytest.mark.parametrize("level", ALL_LEVELS)
+@pytest.mark.parametrize("turn", ["for i in 0..0 { emit take; }", "for i in 0..n { emit take; }",
+                                  "emits takes n;"])
+def test_repeat_that_moves_no_item(dsp, turn, level):
+    program = f"stream main(n: i64): i64 -> i64 {{\n  repeat {{ {turn} }}\n}}"
+    outcome = dsp.run(program, {"in": "[1,2]", "n": 0}, level, status=1)
+    outcome.assert_error("takes and emits no items", line=2)
