@@ -129,3 +129,28 @@ void visit_touch(Walk *w, MlirOperation op) {
   }
   arrfree(touch.times);
 }
+
+static bool picks_from_signal(Body *body, MlirOperation op) {
+  if (op_kind(op) != OP_EXTRACT || !mlirBlockEqual(defining_block(operand(op, 0)), body->block))
+    return false;
+  int axis = time_axis(body, operand(op, 0));
+  MlirOperation cast =
+      axis == NO_AXIS ? (MlirOperation){0} : defined_by(operand(op, 1 + axis), OP_INDEX_CAST);
+  return cast.ptr && defined_by(operand(cast, 0), OP_EXTRACT).ptr &&
+         element_of(operand(cast, 0)) == DSP_I64;
+}
+
+void blame_picking(Body *body) {
+  MlirOperation *ops = ops_within(body->causal);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(mlirOperationGetParentOperation(ops[i])) == OP_MAP &&
+        picks_from_signal(body, ops[i])) {
+      body->is_refused = false;
+      refuse_at(body, ops[i],
+                "a mask or an array of indices cannot pick from a signal; use a slice, or a 'for' "
+                "that indexes each sample");
+      break;
+    }
+  }
+  arrfree(ops);
+}

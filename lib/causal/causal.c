@@ -176,6 +176,7 @@ static bool stream_one(MlirOperation causal) {
   if (chosen) {
     replace_by_stage(&chosen->graph, causal);
   } else {
+    blame_picking(&plans[0].body);
     mlirOperationSetLocation(causal, plans[0].body.refusal_location);
     error_at(causal, "this cannot stream: %s", plans[0].body.refusal);
   }

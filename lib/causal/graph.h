@@ -115,4 +115,8 @@ typedef struct {
 // The source is ABSENT if it touches none.
 Touch touch_of(const Graph *graph, MlirOperation op);
 
+// If a refused body picks from a signal by an array of indices, makes that the reason. What is met
+// first is only the making or the checking of the indices, which the program never wrote.
+void blame_picking(Body *body);
+
 #endif
