@@ -24,6 +24,7 @@ static void print_help(const char *tool, const DspSignature *signature) {
          "  NAME=VALUE  a number, a list such as [1,2], a file, FILE:CHANNEL or FILE:COLUMN\n"
          "  -o FILE     once per result; without it, results are printed\n"
          "  --rate HZ   the sample rate of audio and SigMF outputs\n"
+         "  --block N   the most items that a stream gets at a time\n"
          "  --format NAME=FORMAT\n"
          "              the format of a parameter's file, or of -o NAME, whatever its ending\n"
          "  --sample-format TYPE\n"

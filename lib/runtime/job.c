@@ -114,13 +114,22 @@ static DspStatus take_sample_format(DspJob *job, const char *name) {
   return DSP_BAD_USAGE;
 }
 
-static DspStatus take_iterations(DspJob *job, const char *text) {
+static DspStatus take_count(const DspJob *job, const char *option, const char *text,
+                            int64_t *count) {
   char *end = NULL;
-  job->iterations = strtoll(text, &end, 10);
-  if (*end == '\0' && job->iterations > 0)
+  *count = strtoll(text, &end, 10);
+  if (*end == '\0' && *count > 0)
     return DSP_OK;
-  DSP_REPORT_ERROR(&job->subject, "--iterations needs a positive whole number, not '%s'", text);
+  DSP_REPORT_ERROR(&job->subject, "%s needs a positive whole number, not '%s'", option, text);
   return DSP_BAD_USAGE;
+}
+
+static DspStatus take_iterations(DspJob *job, const char *text) {
+  return take_count(job, "--iterations", text, &job->iterations);
+}
+
+static DspStatus take_block(DspJob *job, const char *text) {
+  return take_count(job, "--block", text, &job->block);
 }
 
 typedef struct {
@@ -138,6 +147,7 @@ static const Option options[] = {
     {"--skip-lines", dsp_job_take_skipped_lines},
     {"--plot", dsp_job_take_view},
     {"--iterations", take_iterations},
+    {"--block", take_block},
 };
 
 DspStatus dsp_job_take_argument(DspJob *job, int argc, char **argv, int *next) {

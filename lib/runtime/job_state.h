@@ -26,6 +26,7 @@ struct DspJob {
   const char *sample_format; // from --sample-format, or NULL
   double output_rate;        // from --rate, or 0
   int64_t iterations;        // from --iterations, or 0
+  int64_t block;             // the most items that a stream gets at a time, from --block, or 0
   DspFileOptions options;
   DspBackEnd back_end; // or zeros
 

@@ -173,7 +173,8 @@ static bool run(Drive *drive) {
 static int64_t block_items(const Drive *drive, int64_t samples) {
   samples = (samples > 0 ? samples : 1) * drive->job->channel_count;
   bool is_shared = drive->workers > 1 || drive->program->section_count > 1;
-  return ((is_shared ? SHARED_BLOCK_SAMPLES : BLOCK_SAMPLES) + samples - 1) / samples;
+  int64_t most = ((is_shared ? SHARED_BLOCK_SAMPLES : BLOCK_SAMPLES) + samples - 1) / samples;
+  return drive->job->block > 0 ? dsp_least(drive->job->block, most) : most;
 }
 
 static void find_sources(Drive *drive) {

@@ -279,3 +279,12 @@ def test_insisting_on_a_stream(dsp):
     assert "x: f32[] (streamed)" in dsp.run_built("lowpass", None, "--help").stdout
     dsp.run("def main(x: f32[]) { return reverse(x); }", {"x": "[1]"}, "--stream",
             status=1).assert_error("stream", line=1)
+
+
+def test_block_limits_what_a_stream_gets_at_a_time(dsp):
+    """An item is written before the next is read, so it comes between what is printed."""
+    program = "stream main(): i64 -> i64 { repeat { let v = take; print(-v); emit v; } }"
+    printed = dsp.run(program, {"in": "[1,2,3]"}, "--block=1").printed
+    assert printed == ["-1", "1", "-2", "2", "-3", "3"]
+    assert dsp.run(program, {"in": "[1,2,3]"}).printed == ["-1", "-2", "-3", "1", "2", "3"]
+    dsp.run(program, {"in": "[1]"}, "--block=0", status=2).assert_error("positive whole number")

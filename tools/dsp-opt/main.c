@@ -65,6 +65,7 @@ static const char usage[] =
     "  --json              analyze: print the report as JSON\n"
     "  --stream            process a causal function a block at a time, as run does by itself\n"
     "                      for pipes and long files; an object then has a state\n"
+    "  --block N           run: the most items that a stream gets at a time\n"
     "  --name NAME         build: the name of the C function (default: the stem of OUT)\n"
     "  --depfile FILE      build: list the program and its imports there, as a rule for make\n"
     "  --runtime NAME      build: keep a parameter open although it has a default\n"
