@@ -3,6 +3,7 @@
 #   make          build
 #   make demo     filter a speech recording, and show which theorems fired
 #   make test     run every test
+#   make random   compare the evaluator, -O0 and -O2 on the random programs of SEEDS=0:10000
 #   make install  install under PREFIX (/usr/local), which DESTDIR may stage elsewhere
 #   make package  build a Debian package in PACKAGES (the build directory)
 #   make sanitize run the unit and lit tests and the fuzz seeds under ASan and UBSan
@@ -20,6 +21,7 @@ BUILD ?= build
 PACKAGES ?= $(BUILD)
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+SEEDS ?= 0:10000
 SECONDS ?= 600
 RECORDING ?= /usr/share/sounds/freedesktop/stereo/audio-channel-front-center.oga
 
@@ -33,7 +35,7 @@ CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	$(if $(WERROR),-DDSP_WERROR=$(WERROR))
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test sanitize fuzz install package bench docs lint format clean
+.PHONY: all demo test random sanitize fuzz install package bench docs lint format clean
 # The targets share one build directory.
 .NOTPARALLEL:
 
@@ -53,6 +55,13 @@ test:
 	$(CONFIGURE) -DDSP_TESTS=ON
 	$(COMPILE)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
+
+random:
+	@$(INSTALL_PACKAGES) build test
+	$(CONFIGURE) -DDSP_TESTS=ON
+	$(COMPILE) --target dsp-opt dsp-trial
+	DSP_OPT=$(BUILD)/bin/dsp-opt PYTHONPATH=test/python /usr/bin/python3 -B -m generator $(SEEDS) \
+		--jobs $(JOBS) --keep $(BUILD)/faults
 
 install:
 	@$(INSTALL_PACKAGES) build

@@ -10,6 +10,10 @@ add_test(NAME lit
 add_subdirectory(unit)
 add_subdirectory(fuzz)
 
+# It lies beside dsp-opt, where test/python/generator finds it.
+add_executable(dsp-trial trial/evaluation.c trial/main.c)
+target_link_libraries(dsp-trial PRIVATE dspopt)
+
 # A test per file, so that ctest can run them side by side. pytest fails if it collects nothing.
 set(environment
   DSP_OPT=$<TARGET_FILE:dsp-opt>

@@ -7,8 +7,8 @@ import subprocess
 import numpy as np
 import pytest
 
+from generator.graphs import Graph
 from harness import DSP_OPT, MPIRUN, ROOT, TIMEOUT_SECONDS, Workspace, noise
-from random_graphs import Graph
 
 HAS_MPI = (DSP_OPT.parent.parent / "lib/libdsp_mpi.a").exists() and shutil.which("mpirun")
 needs_mpi = pytest.mark.skipif(not HAS_MPI, reason="Open MPI is missing")

@@ -1,64 +1,21 @@
-"""Seeded random programs with loops, branches, jumps and arrays that change, against `model`.
-
-The environment variable DSP_SEEDS=FIRST:END runs other seeds than the usual few.
-"""
+"""Large programs of the family `control` at every level, and as libraries in guarded memory."""
 
 import ctypes
-import os
+import random
 import re
 
 import numpy as np
 import pytest
 
+from generator.control import program_with_cases
 from harness import ALL_LEVELS, DTYPES
-from model import TooLarge, model_of
-from random_programs import random_program
+from streaming import Guarded
 
-SEEDS = range(*map(int, os.environ.get("DSP_SEEDS", "0:6").split(":")))
+SEEDS = range(6)
+SIZE = 5
 FLAGS = ((), ("--cpu", "x86-64"), (), ("--strict-fp",))
 
-# The shapes of x, y and m.
-SHAPES = ((37, 70, (5, 19)), (9, 4, (3, 2)), (1, 2, (1, 1)), (0, 3, (0, 2)), (16, 0, (17, 8)))
-
-GUARD_BYTES = 256
-DIRT = 0x7b
-
 pytestmark = [pytest.mark.parametrize("level", ALL_LEVELS), pytest.mark.parametrize("seed", SEEDS)]
-
-
-def cases_for(program, seed):
-    """Pairs of inputs and the results that the model gives for them."""
-    rng = np.random.default_rng(seed)
-    model = model_of(program.source)
-    dtype = np.dtype(DTYPES[program.element])
-
-    def whole_numbers(shape):
-        real, imaginary = rng.integers(-3, 4, shape), rng.integers(-3, 4, shape)
-        return (real + 1j * imaginary if dtype.kind == "c" else real).astype(dtype)
-
-    cases = []
-    for shapes in SHAPES:
-        inputs = dict(zip("xymf", map(whole_numbers, (*shapes, program.fixed_length))))
-        inputs["n"] = int(rng.integers(6))
-        try:
-            cases.append((inputs, model(**inputs)))
-        except TooLarge:
-            pass
-    return cases or pytest.skip("the program's numbers grow too large to be exact")
-
-
-class Guarded:
-    """Dirty bytes at an address aligned to 64, with more on either side that must not change."""
-
-    def __init__(self, size):
-        self.block = np.full(size + 2 * GUARD_BYTES + 64, DIRT, np.uint8)
-        self.start = GUARD_BYTES + -self.block.ctypes.data % 64
-        self.bytes = self.block[self.start:self.start + size]
-        self.pointer = ctypes.c_void_p(self.block.ctypes.data + self.start)
-
-    def is_intact(self):
-        outside = np.delete(self.block, slice(self.start, self.start + len(self.bytes)))
-        return (outside == DIRT).all()
 
 
 def call_library(library, header, inputs):
@@ -85,7 +42,8 @@ def call_library(library, header, inputs):
     work = Guarded(size_of("work_size"))
 
     assert library.unit(*arguments, work.pointer) == 0
-    assert work.is_intact() and all(area.is_intact() for area, _, _ in outputs)
+    for memory in [work, *(area for area, _, _ in outputs)]:
+        memory.check()
     assert all(np.array_equal(array, inputs[name]) for name, array in copies.items())
     return [area.bytes.view(dtype)[:count.value] for area, dtype, count in outputs]
 
@@ -102,14 +60,13 @@ def flags_for(seed, level):
 
 
 def test_run(dsp, seed, level):
-    program = random_program(seed)
-    inputs, expected = cases_for(program, seed)[0]
+    program, [(inputs, expected), *_] = program_with_cases(random.Random(seed), SIZE)
     outcome = dsp.run(program.source, inputs, *flags_for(seed, level), results=program.results)
     assert_all_equal(outcome.results, expected, f"of:\n{program.source}")
 
 
 def test_library_stays_within_its_memory(dsp, seed, level):
-    program = random_program(seed)
+    program, cases = program_with_cases(random.Random(seed), SIZE)
     try:
         dsp.build(program.source, "unit.so", *flags_for(seed, level))
     except AssertionError as failure:
@@ -117,6 +74,6 @@ def test_library_stays_within_its_memory(dsp, seed, level):
             pytest.skip("the compiler finds no bound for a length")
         raise
     library, header = ctypes.CDLL(str(dsp / "unit.so")), (dsp / "unit.h").read_text()
-    for inputs, expected in cases_for(program, seed):
+    for inputs, expected in cases:
         assert_all_equal(call_library(library, header, inputs), map(np.ravel, expected),
                          f"for {inputs} of:\n{program.source}")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from harness import OUTER_LEVELS
-from random_graphs import Graph
+from generator.graphs import Graph
 
 
 @pytest.mark.parametrize("level", OUTER_LEVELS)

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-from random_graphs import Graph
+from generator.graphs import Graph
 from soc_platforms import platform
 
 TIGHT = {"inner_count": 2, "outer_count": 3, "program_length": 3}

@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 import pytest
 
-from random_bit_programs import Stage
+from generator.bits import Stage
 
 BYTES = np.random.default_rng(0).integers(0, 256, 1003, dtype=np.uint8)
 BITS = np.unpackbits(BYTES, bitorder="little")

@@ -5,6 +5,8 @@ from typing import Callable, NamedTuple
 
 import numpy as np
 
+from generator.trial import Trial, numbers_from, some_blocks, some_options
+
 TYPES = {"u8": np.uint8, "u16": np.uint16, "u32": np.uint32, "i32": np.int32, "i64": np.int64}
 
 
@@ -118,10 +120,23 @@ class Stage:
         count = len(self.outputs)
         stores = " ".join(f"y[{count} * i + {k}] = {output.text};"
                           for k, output in enumerate(self.outputs))
-        return (f"def {name}(x) {{\n  {self.state} var y: bit[{count} * len(x)];\n"
+        return (f"def {name}(x: bit[]) {{\n  {self.state} var y: bit[{count} * len(x)];\n"
                 f"  for i in 0..len(x) {{ let b = x[i]; {self.turn} {stores} }}\n  return y;\n}}\n")
 
     def as_stream(self, name):
         emits = " ".join(f"emit {output.text};" for output in self.outputs)
         return (f"stream {name}(): bit -> bit {{\n  {self.state}\n"
                 f"  repeat {{ let b = take; {self.turn} {emits} }}\n}}\n")
+
+
+def trial(rng):
+    stage, numbers = Stage(rng.getrandbits(32)), numbers_from(rng)
+    is_stream = rng.random() < 0.5
+    main = stage.as_stream("main") if is_stream else "def main(x: bit[]) { return turns(x); }\n"
+    turns = stage.as_function("turns")
+    inputs = [numbers.integers(0, 2, length, np.uint8) for length in (0, 1, 13, 301)]
+    return Trial(f"{Stage.PRELUDE}\n{turns}{main}",
+                 [{"in" if is_stream else "x": x} for x in inputs],
+                 options=some_options(rng, "disable=coalesce"), evaluated="turns",
+                 expected=[[stage.apply(x)] for x in inputs],
+                 blocks=some_blocks(rng, len(inputs)) if is_stream else ())

@@ -8,6 +8,8 @@ import math
 import random
 from dataclasses import dataclass, field
 
+from generator.trial import Trial, numbers_from
+
 MODULUS = 10007
 
 
@@ -72,13 +74,13 @@ class Actor:
 class Graph:
     """Actor 0 sets the parameter, if there is one. The inputs are x0, x1 and so on."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, most_actors=6):
         rng = self.rng = random.Random(seed)
         self.values = rng.choice([None, None, [1, 2, 3], [2, 5], list(range(1, 12))])
         self.actors = [Actor(f"a{i}", rng.randint(1, 3),
                              bool(self.values and i and rng.random() < 0.4),
                              rng.choice([1, 1, 1, 2, 3, 9]), rng.random() < 0.6)
-                       for i in range(rng.randint(2, 6))]
+                       for i in range(rng.randint(2, most_actors))]
         self.channels, self.inputs, self.outputs = [], [], []
         for i, actor in enumerate(self.actors[1:], 1):
             for earlier in rng.sample(self.actors[:i], min(i, rng.choice([1, 1, 2]))):
@@ -173,3 +175,12 @@ class Graph:
                     sent.append(p)
                 yield True
             iteration += 1
+
+
+def trial(rng):
+    graph, numbers = Graph(rng.getrandbits(32), most_actors=3), numbers_from(rng)
+    input_sets = [{f"x{i}": numbers.integers(100, size=rng.randrange(most))
+                   for i in range(len(graph.inputs))} for most in (1, 20, 500)]
+    return Trial(graph.source(), input_sets, len(graph.outputs),
+                 (f"cores={rng.choice([1, 1, 2])}",), evaluated=None,
+                 expected=[graph.run(inputs.values()) for inputs in input_sets])

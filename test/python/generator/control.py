@@ -1,8 +1,7 @@
 """A seeded generator of well-typed programs full of control flow, in the subset of `model`.
 
-The grammar is a table of templates. A hole such as <v> takes an expression of that kind, and <V> a
-variable of it that may be assigned. Holes of one name in a template get the same text, so <v1> and
-<v2> are two vectors. T is the program's element type and N its fixed length.
+A hole such as <v> takes an expression of that kind, and <V> a variable of it that may be assigned.
+T is the program's element type and N its fixed length.
 
     n  count, never negative    v  vector of any length    m  matrix of any shape
     k  count from 0 to 3        f  vector of length N      q  matrix of N by N
@@ -12,13 +11,17 @@ variable of it that may be assigned. Holes of one name in a template get the sam
 Every value is a whole number, so results are exact and no branch depends on rounding.
 """
 
-import random
 import re
 from typing import NamedTuple
 
+from generator.grammar import filled, indented
+from generator.model import TooLarge, model_of
+from generator.trial import Trial, numbers_from, some_options, whole_numbers
+
 ELEMENTS = ("f32", "f64", "i16", "i32", "i64", "cf32", "cf64")
 FIXED_LENGTHS = (2, 3, 4, 8, 9, 17)
-HELPERS = 2
+# Of x, y and m.
+SHAPES = ((37, 70, (5, 19)), (9, 4, (3, 2)), (1, 2, (1, 1)), (0, 3, (0, 2)), (16, 0, (17, 8)))
 
 PRELUDE = """\
 struct P { v: T[], f: T[N], s: T }
@@ -145,8 +148,10 @@ class Scope(NamedTuple):
 
 
 class Generator:
-    def __init__(self, seed):
-        self.rng = random.Random(seed)
+    """`size` is about the number of variables and of statements in a function."""
+
+    def __init__(self, rng, size):
+        self.rng, self.size = rng, size
         self.element = self.rng.choice(ELEMENTS)
         self.fixed_length = self.rng.choice(FIXED_LENGTHS)
         self.calls = {}  # templates that call the helpers so far, by kind of result
@@ -155,6 +160,9 @@ class Generator:
     def fresh(self, kind):
         self.name_count += 1
         return f"{kind}_{self.name_count}"
+
+    def depth(self):
+        return self.rng.randint(0, min(self.size, 2))
 
     def literal(self, kind):
         """The text of a literal, or None if `kind` names none."""
@@ -182,7 +190,6 @@ class Generator:
     def fill(self, template, scope, depth, nesting=0):
         """Replaces the holes of a template."""
         counter = self.fresh("j") if re.search("<[ij]>", template) else None
-        texts = {}
 
         def text_for(kind):
             if kind in ("i", "j"):
@@ -191,20 +198,15 @@ class Generator:
                 inner = scope.nested(in_loop=scope.in_loop or kind == "body")
                 if counter:
                     inner.declare(counter, "n")
-                return self.block(inner, self.rng.randint(1, 3), nesting - 1)
+                return self.block(inner, self.rng.randint(1, min(self.size, 3)), nesting - 1)
             if kind.isupper():
                 return self.rng.choice(scope.names[kind])
             return self.expression(kind, scope, depth)
 
-        def replace(hole):
-            if hole[0] not in texts:
-                texts[hole[0]] = text_for(hole[1])
-            return texts[hole[0]]
-
-        return re.sub(r"<([a-zA-Z]+)\d?>", replace, template)
+        return filled(template, text_for)
 
     def declaration(self, kind, scope, keyword="var"):
-        name, value = self.fresh(kind), self.expression(kind, scope, self.rng.randint(0, 2))
+        name, value = self.fresh(kind), self.expression(kind, scope, self.depth())
         scope.declare(name, *([kind, kind.upper()] if keyword == "var" else [kind]))
         return f"{keyword} {name} = {value};"
 
@@ -223,7 +225,7 @@ class Generator:
         else:
             templates = [template for template in UPDATES
                          if all(kind in scope.names for kind in re.findall("<([A-Z])", template))]
-        return self.fill(rng.choice(templates), scope, rng.randint(0, 2), nesting)
+        return self.fill(rng.choice(templates), scope, self.depth(), nesting)
 
     def block(self, scope, count, nesting):
         return "".join(f"{self.statement(scope, nesting)}\n" for _ in range(count))
@@ -237,18 +239,18 @@ class Generator:
         name, result = self.fresh("helper"), self.rng.choice(VARIABLE_KINDS)
         kinds = sorted({"n", result, self.rng.choice(VARIABLE_KINDS)})
         scope = Scope({kind: [kind] for kind in kinds}, result)
-        body = self.body(scope, 3)
+        body = self.body(scope, (self.size + 1) // 2)
         last = self.expression(result, scope, 1)
         arguments = ", ".join(f"<{kind}>" for kind in kinds)
         self.calls.setdefault(result, []).append(f"{name}({arguments})")
         return f"def {name}({', '.join(kinds)}) {{\n{body}return {last};\n}}\n"
 
     def program(self):
-        helpers = "".join(self.helper() for _ in range(HELPERS))
+        helpers = "".join(self.helper() for _ in range(self.size // 2))
         # A program that ignores its inputs is all constants, and the compiler evaluates it.
         is_constant = self.rng.random() < 0.15
         scope = Scope({} if is_constant else {"v": ["x", "y"], "m": ["m"], "f": ["f"], "n": ["n"]})
-        body = self.body(scope, 5)
+        body = self.body(scope, self.size)
         for kind, calls in self.calls.items():
             name = self.fresh(kind)
             body += f"let {name} = {self.fill(calls[-1], scope, 0)};\n"
@@ -257,21 +259,36 @@ class Generator:
         results = [name + part for kind in sorted(set(VARIABLE_KINDS))
                    for name in scope.names.get(kind, []) if name[-1].isdigit()
                    for part in parts.get(kind, [""])]
-        results = self.rng.sample(results, self.rng.randint(3, len(results)))
+        results = self.rng.sample(results, self.rng.randint(min(3, len(results)), len(results)))
         source = (f"{PRELUDE}{helpers}def main(x: T[], y: T[], m: T[,], f: T[N], n: i64) {{\n"
                   f"{body}return {', '.join(results)};\n}}\n")
         source = re.sub(r"\bN\b", str(self.fixed_length), re.sub(r"\bT\b", self.element, source))
         return Program(indented(source), self.element, self.fixed_length, len(results))
 
 
-def indented(source):
-    lines, depth = [], 0
-    for line in map(str.strip, source.splitlines()):
-        depth -= line.startswith("}")
-        lines.append(f"{'  ' * depth}{line}\n")
-        depth += line.endswith("{")
-    return "".join(lines)
+def cases_for(program, rng):
+    """Pairs of inputs and the model's results, for the inputs on which numbers stay exact."""
+    numbers, model = numbers_from(rng), model_of(program.source)
+    cases = []
+    for shapes in SHAPES:
+        inputs = {name: whole_numbers(numbers, shape, program.element)
+                  for name, shape in zip("xymf", (*shapes, program.fixed_length))}
+        inputs["n"] = rng.randrange(6)
+        try:
+            cases.append((inputs, model(**inputs)))
+        except TooLarge:
+            pass
+    return cases
 
 
-def random_program(seed):
-    return Generator(seed).program()
+def program_with_cases(rng, size):
+    while True:
+        program = Generator(rng, size).program()
+        if cases := cases_for(program, rng):
+            return program, cases
+
+
+def trial(rng):
+    program, cases = program_with_cases(rng, rng.choice([1] * 12 + [2, 2, 2, 3]))
+    return Trial(program.source, [inputs for inputs, _ in cases], program.results,
+                 some_options(rng), expected=[results for _, results in cases])

@@ -4,9 +4,12 @@ A stage means a generator that yields TAKE to receive an item, and a number to e
 has a scalar `s` and an array `h`, which its statements stir and emit, so that any item that is
 lost, repeated or out of order shows in the output.
 """
-import random
 from dataclasses import dataclass
 from typing import Callable
+
+import numpy as np
+
+from generator.trial import Trial, numbers_from, some_blocks, some_options
 
 TAKE = object()
 MASK = 0xFFFF
@@ -60,14 +63,14 @@ def pipe(producer, consumer):
 
 
 def outputs(stage, items, limit):
-    """What a stage emits for some items, or None if it emits too much."""
+    """What a stage emits for some items, and whether a check failed. None if it emits too much."""
     items, emitted, reply = iter(items), [], None
     try:
         while len(emitted) <= limit:
             request = stage.send(reply)
             reply = next(items, None) if request is TAKE else emitted.append(request)
-    except (InputEnded, CheckFailed, StopIteration):
-        return emitted
+    except (InputEnded, CheckFailed, StopIteration) as end:
+        return emitted, isinstance(end, CheckFailed)
     return None
 
 
@@ -156,9 +159,9 @@ def search(body):
 
 
 class Generator:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.may_fail = seed % 3 == 2
+    def __init__(self, rng, most_stages, phase_chance):
+        self.random, self.most_stages, self.phase_chance = rng, most_stages, phase_chance
+        self.may_fail = rng.random() < 0.3
         self.declarations = []
 
     def items(self, one, many):
@@ -243,7 +246,8 @@ class Generator:
             return stages[0]
         cut = self.random.randint(1, len(stages) - 1)
         left, right = self.join(stages[:cut]), self.join(stages[cut:])
-        return Code(f"({left.text} >>> {right.text})", lambda: pipe(left.run(), right.run()))
+        operator = "|>>>|" if self.random.random() < 0.1 else ">>>"
+        return Code(f"({left.text} {operator} {right.text})", lambda: pipe(left.run(), right.run()))
 
     def phase(self, depth):
         """A pipeline with a computer somewhere in it, whose result stirs the caller."""
@@ -257,8 +261,8 @@ class Generator:
         return Code(f"let {name} = {pipeline.text}; s = (s * 31 + {name}) & {MASK};", run)
 
     def program(self):
-        stages = [self.transformer(0) for _ in range(self.random.randint(1, 3))]
-        if self.random.random() < 0.5:
+        stages = [self.transformer(0) for _ in range(self.random.randint(1, self.most_stages))]
+        if self.random.random() < self.phase_chance:
             phases = self.transformer(0, sequence([one_take(), self.phase(0), one_emit()]))
             stages[self.random.randrange(len(stages))] = phases
         pipeline = self.join(stages)
@@ -269,5 +273,17 @@ class Generator:
 MOST_OUTPUTS = 50000
 
 
-def random_pipeline(seed):
-    return Generator(seed).program()
+def case_for(pipeline, items):
+    """As many of the items as do not give too much, what they give, and whether a check fails."""
+    while not (outcome := outputs(pipeline.run(), items.tolist(), MOST_OUTPUTS)):
+        items = items[:len(items) // 4]
+    return items, *outcome
+
+
+def trial(rng):
+    pipeline, numbers = Generator(rng, most_stages=2, phase_chance=0.1).program(), numbers_from(rng)
+    cases = [case_for(pipeline, numbers.integers(0, 1000, length)) for length in (0, 1, 23, 200)]
+    return Trial(pipeline.text, [{"in": items} for items, _, _ in cases],
+                 options=some_options(rng, "disable=coalesce", "disable=stream-fusion"),
+                 evaluated=None, blocks=some_blocks(rng, len(cases)),
+                 expected=[None if fails else [np.int64(emitted)] for _, emitted, fails in cases])
