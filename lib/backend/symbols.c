@@ -1,6 +1,7 @@
 #include "lib/backend/symbols.h"
 
 #include <dlfcn.h>
+#include <stddef.h>
 
 // RTLD_DEFAULT covers the dependencies of the library that asks.
 static LLVMErrorRef define_found(LLVMOrcDefinitionGeneratorRef generator, void *context,
