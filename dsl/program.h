@@ -20,6 +20,7 @@ typedef struct {
   Arena *arena;
   Diagnostics *diagnostics;
   const Source *root;
+  bool lacks_doubles;     // its target does, so the library spends none on single-precision signals
   Decl **own;             // stb_ds array: the user's declarations, in order
   Decl **library;         // the same of the library
   NameEntry *names[2][2]; // stb_ds string maps, by whether they are the library's and by namespace

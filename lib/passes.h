@@ -41,8 +41,11 @@
   X(pass_tile, "dsp-tile", "Run chains of filters tile by tile")                                   \
   X(pass_lower, "dsp-lower", "Lower arrays to buffers, loops and vectors")                         \
   X(pass_lower_affine, "dsp-lower-affine", "Run lower-affine, keeping the hints on loops")         \
+  X(pass_narrow_floats, "dsp-narrow-floats", "Where f64 runs in software, use f32 if it will do")  \
   X(pass_c_interface, "dsp-c-interface", "Give functions the C interface, with a work area")       \
   X(pass_hosted_interface, "dsp-hosted-interface", "Give functions the runtime's interface")       \
+  X(pass_narrow_integers, "dsp-narrow-integers",                                                   \
+    "On a 32-bit target, narrow the integers that fit")                                            \
   X(pass_lower_effects, "dsp-lower-effects", "Turn checks into returns, and calls into C calls")   \
   X(pass_resume, "stream-resume", "Turn a lowered stream into a state machine")
 

@@ -30,9 +30,14 @@ bool optimization_named(const char *name, Optimization *optimization) {
   return false;
 }
 
+static bool needs_vectors(Optimization optimization) {
+  return optimization == VECTORIZE || optimization == FAST_FIR || optimization == FAST_CONVOLUTION;
+}
+
 bool is_enabled(const Settings *settings, Optimization optimization) {
   return settings->level >= (optimization == LOOP_FUSION ? 1 : 2) &&
          !(settings->disabled >> optimization & 1) &&
+         !(settings->target.is_scalar && needs_vectors(optimization)) &&
          !(settings->strict_fp && optimizations[optimization].changes_rounding);
 }
 
@@ -66,7 +71,11 @@ Settings settings_of(MlirOperation op) {
       .is_heap_free = entry_of(entries, "heap_free").ptr,
       .target = {.vector_bytes = (int)integer_or(entry_of(entries, "vector_bytes"), 0),
                  .vector_registers = (int)integer_or(entry_of(entries, "vector_registers"), 0),
-                 .has_fma = entry_of(entries, "fma").ptr}};
+                 .has_fma = entry_of(entries, "fma").ptr,
+                 .is_scalar = entry_of(entries, "scalar").ptr,
+                 .is_32_bit = entry_of(entries, "narrow_addresses").ptr,
+                 .lacks_doubles = entry_of(entries, "soft_doubles").ptr,
+                 .is_tiny = entry_of(entries, "tiny").ptr}};
 
   MlirAttribute names = entry_of(entries, "disabled");
   bool is_list = names.ptr && mlirAttributeIsAArray(names);
@@ -76,6 +85,11 @@ Settings settings_of(MlirOperation op) {
       settings.disabled |= UINT64_C(1) << optimization;
   }
   return settings;
+}
+
+int64_t block_bytes(MlirOperation op, int64_t usual) {
+  enum { TINY_BLOCK_BYTES = 512 };
+  return settings_of(op).target.is_tiny ? TINY_BLOCK_BYTES : usual;
 }
 
 void settings_attach(MlirOperation module, const Settings *settings) {
@@ -102,7 +116,11 @@ void settings_attach(MlirOperation module, const Settings *settings) {
       {"heap_free", flag_attribute(context, settings->is_heap_free)},
       {"vector_bytes", integer_attribute(context, target->vector_bytes)},
       {"vector_registers", integer_attribute(context, target->vector_registers)},
-      {"fma", flag_attribute(context, target->has_fma)});
+      {"fma", flag_attribute(context, target->has_fma)},
+      {"scalar", flag_attribute(context, target->is_scalar)},
+      {"narrow_addresses", flag_attribute(context, target->is_32_bit)},
+      {"soft_doubles", flag_attribute(context, target->lacks_doubles)},
+      {"tiny", flag_attribute(context, target->is_tiny)});
   set_attribute(module, attribute_name, dictionary_attribute(context, entries));
 }
 

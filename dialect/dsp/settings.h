@@ -57,6 +57,10 @@ typedef struct {
   int vector_bytes;
   int vector_registers;
   bool has_fma;
+  bool is_scalar;     // it has no vectors; their width is then only a measure for blocks
+  bool is_32_bit;     // its addresses, and size_t
+  bool lacks_doubles; // f64 runs in software, so kernels on f32 do without it
+  bool is_tiny;       // a microcontroller, whose memory is counted in kilobytes
 } Target;
 
 // Whose Fourier transform runs. FFT_AUTO is ours for a length that is known at compile time, and
@@ -92,6 +96,8 @@ bool is_enabled(const Settings *settings, Optimization optimization);
 
 // Those of the module that holds `op`.
 Settings settings_of(MlirOperation op);
+// The size of a block or a tile that is `usual` where it is made for a cache.
+int64_t block_bytes(MlirOperation op, int64_t usual);
 void settings_attach(MlirOperation module, const Settings *settings);
 void settings_detach(MlirOperation module);
 

@@ -66,6 +66,19 @@ bool shim_has_feature(LLVMTargetMachineRef machine, const char *feature) {
   return false;
 }
 
-bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu) {
-  return processor(machine).isCPUStringValid(cpu);
+bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu, const char *features) {
+  if (!processor(machine).isCPUStringValid(cpu))
+    return false;
+  llvm::MCSubtargetInfo named = processor(machine);
+  named.setDefaultFeatures(cpu, cpu, "");
+  return named.checkFeatures(features);
+}
+
+bool shim_is_elf_or_wasm(const char *triple) {
+  llvm::Triple parsed(llvm::Triple::normalize(triple));
+  return parsed.isOSBinFormatELF() || parsed.isOSBinFormatWasm();
+}
+
+void shim_call_standard_names(LLVMTargetMachineRef machine) {
+  reinterpret_cast<llvm::TargetMachine *>(machine)->Options.EABIVersion = llvm::EABI::GNU;
 }

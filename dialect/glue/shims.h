@@ -35,7 +35,11 @@ MlirAttribute shim_keep_rolled(MlirContext context);
 
 // Whether the machine's processor has a feature, spelled as in "+avx2".
 bool shim_has_feature(LLVMTargetMachineRef machine, const char *feature);
-bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu);
+// Whether its architecture has a processor of this name, with all of these features.
+bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu, const char *features);
+bool shim_is_elf_or_wasm(const char *triple);
+// Makes code for Arm call memcpy and memset, where it would call __aeabi_memcpy and its kin.
+void shim_call_standard_names(LLVMTargetMachineRef machine);
 
 #ifdef __cplusplus
 }

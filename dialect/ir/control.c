@@ -114,6 +114,26 @@ Carried carried_at(MlirOperation loop, intptr_t index) {
                    yielded(body_of(loop, is_for ? 0 : 1), index)};
 }
 
+void append_passed_on(MlirValue **stb_array, MlirOperation user, intptr_t index) {
+  MlirOperation parent = mlirOperationGetParentOperation(user);
+  OpKind kind = op_kind(user);
+  MlirOperation carrier = kind == OP_SCF_YIELD ? parent : user;
+  if (kind == OP_BUFFER_CAST || kind == OP_SELECT) {
+    arrput(*stb_array, result(user, 0));
+  } else if (kind == OP_CONDITION) {
+    append_values(stb_array,
+                  VALUES(result(parent, index - 1), argument(body_of(parent, 1), index - 1)));
+  } else if (op_kind(carrier) == OP_WHILE) {
+    arrput(*stb_array, argument(body_of(carrier, 0), index));
+  } else if (op_kind(carrier) == OP_FOR) {
+    index -= kind == OP_FOR ? FOR_BOUNDS : 0;
+    append_values(stb_array, VALUES(result(carrier, index),
+                                    argument(body_of(carrier, 0), index + FOR_COUNTERS)));
+  } else if (op_kind(carrier) == OP_IF) {
+    arrput(*stb_array, result(carrier, index));
+  }
+}
+
 void loop_mark_parallel(const Loop *loop, int64_t cycles) {
   set_parallel_mark(loop->op, integer_attribute(loop->outside.context, cycles));
 }

@@ -53,6 +53,9 @@ typedef struct {
 } Carried;
 
 Carried carried_at(MlirOperation loop, intptr_t index);
+// The values that an operand becomes, if `user` is a choice, a buffer's cast or part of control
+// flow.
+void append_passed_on(MlirValue **stb_array, MlirOperation user, intptr_t index);
 
 typedef struct {
   MlirValue condition;

@@ -301,3 +301,15 @@ MlirValue ir_buffer_to_pointer(Builder *b, MlirValue buffer) {
   return build_value(b, OP_LLVM_EXTRACT, pointer_type(b->context), VALUES(descriptor),
                      ATTRIBUTES(field(b, FIELD_ALIGNED)));
 }
+
+static const char parking_name[] = "dsp.parking";
+
+void record_parking(MlirValue converted, int64_t place) {
+  MlirOperation cast =
+      defining_op(is_buffer(converted) ? converted : operand(defining_op(converted), 0));
+  set_attribute(cast, parking_name, integer_attribute(mlirOperationGetContext(cast), place));
+}
+
+MlirAttribute parking_of(MlirOperation cast) {
+  return op_kind(cast) == OP_UNREALIZED_CAST ? attribute_of(cast, parking_name) : NO_ATTRIBUTE;
+}

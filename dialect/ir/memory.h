@@ -65,5 +65,10 @@ MlirValue ir_is_null(Builder *b, MlirValue pointer);
 // Both leave a cast that cancels when buffers are converted to the LLVM dialect.
 MlirValue ir_pointer_to_buffer(Builder *b, MlirValue pointer, MlirType type);
 MlirValue ir_buffer_to_pointer(Builder *b, MlirValue buffer);
+// Records on the cast behind either result that the address passes through nothing but one place in
+// memory, so that the buffers of all casts with that place are known to be the same.
+void record_parking(MlirValue converted, int64_t place);
+// That place, or null.
+MlirAttribute parking_of(MlirOperation cast);
 
 #endif

@@ -157,6 +157,7 @@ bool check_size(Gen *gen, const Extents *extents) {
   MlirValue size = ir_to_real(b, extents->lengths[0], DSP_F64);
   for (int axis = 1; axis < extents->rank; axis++)
     size = ir_mul(b, size, ir_to_real(b, extents->lengths[axis], DSP_F64));
-  return gen_check(gen, ir_compare(b, LESS_EQUAL, size, ir_like(b, size, MAX_ELEMENTS)),
+  MlirValue rough = ir_convert(b, size, DSP_F64, DSP_F32); // which dsp-narrow-floats can compute
+  return gen_check(gen, ir_compare(b, LESS_EQUAL, rough, ir_like(b, rough, MAX_ELEMENTS)),
                    "an array of {} elements is too large", VALUES(size));
 }

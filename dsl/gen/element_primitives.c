@@ -31,6 +31,12 @@ static Value known(Gen *gen, const Value *arguments, int count) {
   return weak_scalar(gen, DSP_BOOL, (Scalar){.integer = is_integer_constant(condition.ir, 1)});
 }
 
+// _lacks_doubles(): whether the target computes f64 in software.
+static Value lacks_doubles(Gen *gen, const Value *arguments, int count) {
+  (void)arguments, (void)count;
+  return weak_scalar(gen, DSP_BOOL, (Scalar){.integer = gen->program->lacks_doubles});
+}
+
 static Value unified(Gen *gen, const Value *arguments, int count, bool floating) {
   Value *numbers = arena_copy(gen->arena, arguments, (size_t)count * sizeof(Value));
   if (!unify(gen, numbers, count, floating))
@@ -201,6 +207,7 @@ static Value widen(Gen *gen, const Value *arguments, int count) {
 const Builtin element_primitives[] = {
     {"_kind", 1, 1, kind},
     {"_known", 1, 1, known},
+    {"_lacks_doubles", 0, 0, lacks_doubles},
     {"_promote", 1, MAX_NEST_INPUTS, promote},
     {"_floating", 1, MAX_NEST_INPUTS, floating},
     {"_cast", 2, 2, cast},

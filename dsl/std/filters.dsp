@@ -22,7 +22,7 @@ def _factor(k) {
 def upsample(x, k) {
   _require_array(x);
   let factor = _factor(k);
-  require(1.0 * factor * x.size <= 2^48, "the result is too large");
+  require(f32(1.0 * factor * x.size) <= 2^48, "the result is too large");
   return _upsample(x, factor);
 }
 

@@ -1,10 +1,10 @@
 # Finding and measuring peaks, as in scipy.signal.
 
-# Peaks are judged in f64, so that a limit is not rounded to the signal's precision.
+# Peaks are judged in double precision, so that a limit is not rounded to the signal's precision.
 def _peak_samples(x) {
   _require_signal(x);
   require(not _is_complex(x), "the signal must be real, not complex");
-  return f64(x);
+  return _guarded(x);
 }
 
 def _peak_places(peaks, n) {
@@ -19,8 +19,9 @@ def _peak_places(peaks, n) {
 # be left out.
 def _local_maxima(x, floor) {
   let n = len(x);
+  let least = _cast(floor, _guarded(x).dtype);
   let starts = flatnonzero(_generate(maximum(n - 2, 0), |i| (x[i + 1] > x[i])
-                                     & (x[i + 1] >= x[i + 2]) & (f64(x[i + 1]) >= floor)));
+                                     & (x[i + 1] >= x[i + 2]) & (_guarded(x[i + 1]) >= least)));
   var middles = _blank(n // 2 + 1, i64(0));
   var sizes = _blank(len(middles), i64(0));
   var count = 0;
@@ -207,12 +208,12 @@ def find_peaks(x, height = none, threshold = none, distance = none, prominence =
   var peaks = middles;
   if plateau_size != none { peaks = peaks[_peaks_within(sizes, sizes, plateau_size, peaks, n)]; }
   if height != none {
-    let heights = _map(|p| f64(x[p]), peaks);
+    let heights = _map(|p| _guarded(x[p]), peaks);
     peaks = peaks[_peaks_within(heights, heights, height, peaks, n)];
   }
   if threshold != none {
-    let least = _map(|p| f64(x[p]) - f64(maximum(x[p - 1], x[p + 1])), peaks);
-    let greatest = _map(|p| f64(x[p]) - f64(minimum(x[p - 1], x[p + 1])), peaks);
+    let least = _map(|p| _guarded(x[p]) - _guarded(maximum(x[p - 1], x[p + 1])), peaks);
+    let greatest = _map(|p| _guarded(x[p]) - _guarded(minimum(x[p - 1], x[p + 1])), peaks);
     peaks = peaks[_peaks_within(least, greatest, threshold, peaks, n)];
   }
   if distance != none {

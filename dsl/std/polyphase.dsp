@@ -10,7 +10,7 @@ def upfirdn(h, x, up = 1, down = 1, axis = -1, mode = "constant", cval = 0) {
   let signal, taps = _floating(x, h);
   let rise, fall = _factor(up), _factor(down);
   let n = x.shape[_axis(x, axis)];
-  require(1.0 * n * rise <= 2^60, "the result is too large");
+  require(f32(1.0 * n * rise) <= 2^60, "the result is too large");
   let length = where(n > 0, ((n - 1) * rise + len(h) - 1) // fall + 1, 0);
   let y = _along(signal, axis, length, signal,
                  |lane| _upfirdn_extended(lane, taps, rise, fall, 0, length, mode, cval));

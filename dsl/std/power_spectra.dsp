@@ -12,7 +12,7 @@ def _as_power(products, scale, points, one_sided) {
 def _frame_mean(n, size, hop, shape, like, sum_over) {
   let count = _frame_count(n, size, hop);
   let group = maximum(16384 // maximum(size, 1), 16);
-  var total = zeros(shape, _in_double(like).dtype);
+  var total = zeros(shape, _guarded(like).dtype);
   for k in 0..(count + group - 1) // group {
     total += _call(sum_over, k * group * hop, (minimum(group, count - k * group) - 1) * hop + size);
   }

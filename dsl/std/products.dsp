@@ -36,9 +36,10 @@ def _vector_norm(x, ord, axis) {
   if _known(ord == 2) { return sqrt(sum(_squared_magnitude(x), axis)); }
   if ord == inf { return max(abs(x), axis = axis); }
   if ord == -inf { return min(abs(x), axis = axis); }
-  if ord == 0 { return f64(count_nonzero(x, axis)); }
+  if ord == 0 { return _cast(count_nonzero(x, axis), _real_type(x, none)); }
   if ord == 1 { return sum(abs(x), axis); }
-  return sum(abs(x)^f64(ord), axis)^(1 / f64(ord));
+  let power = _cast(ord, _real_type(x, none));
+  return sum(abs(x)^power, axis)^(1 / power);
 }
 
 def _matrix_norm(x, ord) {
@@ -64,6 +65,6 @@ def _any_norm(x, ord, axis) {
 # or along an axis, `ord` is any number or infinite; for a matrix it is "fro", 1, -1, inf or -inf.
 # Unlike numpy, it lacks the norms that need singular values.
 def norm(x, ord = none, axis = none, keepdims = false) {
-  let y = _any_norm(_in_double(x), ord, axis);
+  let y = _any_norm(_guarded(x), ord, axis);
   return _kept(_cast(y, _real_type(x, none)), x, axis, keepdims);
 }

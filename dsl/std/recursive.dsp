@@ -95,7 +95,7 @@ def _recurse_from(x, b, a, axis, zi) {
   require(zi.ndim == len(shape), "'zi' has the wrong number of axes for this signal");
   _require_lengths((shape.0, shape[time + 1]), (len(zi), zi.shape[time + 1]),
                    "'zi' must have length {} to suit the filter, not {}");
-  let start = zeros(shape, _wide(x).dtype) + zi;
+  let start = _wide(zeros(shape, _guarded(x).dtype) + zi);
   if x.ndim == 1 {
     let y, zf = _advance(x, b, a, start);
     return y, _cast(zf, x.dtype);

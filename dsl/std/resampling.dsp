@@ -119,7 +119,7 @@ def resample_poly(x, up, down, axis = 0, window = ("kaiser", 5.0), padtype = "co
   let n = x.shape[_axis(x, axis)];
   require(cval == none or padtype == "constant", "'cval' goes only with padtype = \"constant\"");
   let rise, fall = _rate_factor(up, "'up'"), _rate_factor(down, "'down'");
-  require(1.0 * rise * n <= 2^60, "the result is too large");
+  require(f32(1.0 * rise * n) <= 2^60, "the result is too large");
   let length = (n * rise + fall - 1) // fall;
   let common = gcd(rise, fall);
   let p, q = rise // common, fall // common;

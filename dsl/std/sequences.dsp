@@ -130,7 +130,7 @@ def _turns(step, discont, period) {
 }
 
 def _unwrap_lane(p, discont, period) {
-  let turns = _generate(len(p), |i| _turns(f64(p[i]) - p[maximum(i - 1, 0)], discont, period));
+  let turns = _generate(len(p), |i| _turns(_guarded(p[i]) - p[maximum(i - 1, 0)], discont, period));
   return _cast(p - period * cumsum(turns), p.dtype);
 }
 
@@ -142,8 +142,10 @@ def unwrap(p, discont = none, axis = -1, period = 2 * pi) {
   let cycle = _scalar(period, "'period'");
   require(cycle > 0, "the period must be above 0, but is {}", cycle);
   let x = _promote(p, cycle).0;
-  let least = f64(_scalar(_given_or(discont, 0), "'discont'"));
-  return _along(x, axis, x.shape[_axis(x, axis)], x, |lane| _unwrap_lane(lane, least, f64(cycle)));
+  let wide = _guarded(_cast(0, x.dtype)).dtype;
+  let least = _cast(_scalar(_given_or(discont, 0), "'discont'"), wide);
+  return _along(x, axis, x.shape[_axis(x, axis)], x,
+                |lane| _unwrap_lane(lane, least, _cast(cycle, wide)));
 }
 
 # The search starts from the last point's interval, so rising points need none.
@@ -169,7 +171,7 @@ def _interpolate(x, xp, fp, left, right) {
 # The points to look up and the table, which with a period is sorted and closed at both ends.
 def _table(x, xp, fp, period) {
   if period == none { return x, xp, fp; }
-  let cycle = abs(f64(_scalar(period, "'period'")));
+  let cycle = abs(_cast(_scalar(period, "'period'"), xp.dtype));
   require(cycle > 0, "the period must not be zero");
   let order = pad(argsort(xp % cycle), 1, "wrap");
   var places = xp[order] % cycle;
@@ -188,7 +190,8 @@ def interp(x, xp, fp, left = none, right = none, period = none) {
   require(len(xp) > 0, "there are no points to interpolate between");
   require(not _is_complex(x) and not _is_complex(xp), "'x' and 'xp' must be real");
   let element = _floating(_cast(0, x.dtype), _cast(0, fp.dtype)).0.dtype;
-  let points, places, values = _table(f64(ravel(x)), f64(xp), _cast(fp, element), period);
+  let wanted, given = _promote(_guarded(ravel(x)), _guarded(xp));
+  let points, places, values = _table(wanted, given, _cast(fp, element), period);
   let y = _interpolate(points, places, values, _cast(_given_or(left, fp[0]), element),
                        _cast(_given_or(right, fp[-1]), element));
   if x.ndim == 0 { return _cast(y[0], element); }

@@ -1,14 +1,16 @@
 # Fitting polynomials to a signal: trends and Savitzky-Golay filters.
 
-# The sums are taken in f64, since a trend may be far larger than what it leaves.
+# A trend may be far larger than what it leaves.
 def _without_mean(x) {
-  let wide = _in_double(x);
+  let wide = _guarded(x);
   return _cast(wide - sum(wide) / len(x), x.dtype);
 }
 
 # The offsets from the middle are orthogonal to a constant, so the two are fitted apart.
 def _without_line(x) {
-  let wide, m, n = _in_double(x), _offsets(len(x)), f64(len(x));
+  let wide = _guarded(x);
+  let n = _cast(len(x), _real_type(wide, none));
+  let m = _generate(len(x), |i| _cast(i, n.dtype) - (n - 1) / 2);
   let slope = sum(wide * m) / maximum(n * (n * n - 1) / 12, 0.5);
   return _cast(wide - sum(wide) / n - slope * m, x.dtype);
 }

@@ -1,9 +1,15 @@
 # Statistics.
 
-# Long sums are taken in double precision, so that an offset does not swamp the later terms.
 def _in_double(x) {
   if _is_complex(x) { return cf64(x); }
   return f64(x);
+}
+
+# x in the precision for long sums and close comparisons, so that an offset does not swamp the later
+# terms. That is double, except for a single-precision signal on a target that lacks doubles.
+def _guarded(x) {
+  if _lacks_doubles() { return _floating(x); }
+  return _in_double(x);
 }
 
 def _terms(a, axis) {
@@ -18,13 +24,13 @@ def _real_type(a, dtype) { return real(_cast(0, _float_type(a, dtype))).dtype; }
 # The mean of all elements, or along an axis; NaN if there are none. It is summed in double
 # precision.
 def mean(a, axis = none, dtype = none, keepdims = false) {
-  return _cast(sum(_in_double(a), axis, keepdims) / _terms(a, axis), _float_type(a, dtype));
+  return _cast(sum(_guarded(a), axis, keepdims) / _terms(a, axis), _float_type(a, dtype));
 }
 
 # The standard deviation: the root of the summed squared distances from the mean, over their number
 # less `ddof`. Its square is numpy's `var`, which is a keyword here.
 def std(a, axis = none, dtype = none, ddof = 0, keepdims = false) {
-  let x = _in_double(a);
+  let x = _guarded(a);
   let squares = sum(_squared_magnitude(x - mean(x, axis, keepdims = true)), axis, keepdims);
   return _cast(sqrt(squares / maximum(_terms(a, axis) - ddof, 0)), _real_type(a, dtype));
 }

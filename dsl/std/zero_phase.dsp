@@ -57,7 +57,7 @@ def _there_and_back(x, edge, padtype, b, a, zi) {
     } else {
       block = _extended_block(x, first, count, padtype);
     }
-    if turn == 0 or turn == blocks { state = _wide(zi) * _wide(block[0]); }
+    if turn == 0 or turn == blocks { state = _wide(_cast(zi, _guarded(x).dtype) * block[0]); }
     let filtered, next = _advance(block, b, a, state);
     state = next;
     if is_back {

@@ -14,17 +14,23 @@ static MlirOperation function_of(const Build *build) {
 }
 
 bool suits_host(const Build *build, const char *need) {
+  Processor processor = build->compiler->processor;
   return !is_foreign(build->native.machine) ||
-         refuse(build->compiler,
-                "%s needs this machine's runtime, and '%s' is a processor of another architecture",
-                need, build->compiler->cpu);
+         refuse(build->compiler, "%s needs this machine's runtime, and '%s' is %s", need,
+                processor.triple ? processor.triple : processor.cpu,
+                processor.triple ? "another target" : "a processor of another architecture");
 }
 
 Build new_build(DspoptCompiler *compiler, bool has_runtime) {
-  return (Build){.compiler = compiler,
-                 .has_runtime = has_runtime,
-                 .native = {.arena = &compiler->arena,
-                            .machine = create_machine(compiler->cpu, compiler->settings.level)}};
+  return (Build){
+      .compiler = compiler,
+      .has_runtime = has_runtime,
+      .native = {.arena = &compiler->arena,
+                 .machine = create_machine(compiler->processor, compiler->settings.level)}};
+}
+
+bool is_cross_build(const Build *build) {
+  return build->compiler->processor.triple || describe_machine(build->native.machine).is_32_bit;
 }
 
 // The option that only a graph can take, or NULL.
@@ -146,7 +152,7 @@ static void name_entries(Build *build) {
 
 static bool add_stream_interface(Build *build) {
   DspoptCompiler *compiler = build->compiler;
-  if (!run_pipeline(compiler, build->module, "dsp-lower-affine") ||
+  if (!run_pipeline(compiler, build->module, "dsp-lower-affine,dsp-narrow-floats") ||
       !begin_c_stream(&compiler->arena, build->module, build->c_name, &build->stream) ||
       !run_to_branches(compiler, build->module))
     return false;
@@ -158,7 +164,7 @@ static bool add_plain_interface(Build *build) {
   DspoptCompiler *compiler = build->compiler;
   name_entries(build);
   return run_pipeline(compiler, build->module,
-                      build->c_name ? "dsp-lower-affine"
+                      build->c_name ? "dsp-lower-affine,dsp-narrow-floats"
                                     : "dsp-lower-affine,dsp-hosted-interface") &&
          (!build->c_name ||
           build_c_interface(&compiler->arena, function_of(build), &build->interface)) &&
@@ -180,6 +186,7 @@ static bool add_interface(Build *build) {
 
 static bool translate(Build *build) {
   Native *native = &build->native;
+  native->is_freestanding = is_cross_build(build) || is_foreign(native->machine);
   if (!native_translate(native, build->module))
     return false;
   if (build->interface.name)
@@ -188,7 +195,8 @@ static bool translate(Build *build) {
   if (build->stream.pipeline)
     native_define_pipeline(native, build->stream.pipeline, &build->program,
                            build->stream.section_entries, settings->threads);
-  if (!native_optimize(native, settings->level) || !native_name_externs(native))
+  if (!native_optimize(native, settings->level) || !native_name_externs(native) ||
+      !native_follow_conventions(native))
     return false;
   if (!native_calls(native, "dsp_print") && !native->externs && is_enabled(settings, THREADS))
     build->program.threads = settings->threads;

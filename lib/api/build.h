@@ -30,6 +30,9 @@ typedef struct {
 Build new_build(DspoptCompiler *compiler, bool has_runtime);
 // The runtime, and the libraries that a linker finds, are the host's. `need` is for the error.
 bool suits_host(const Build *build, const char *need);
+// Whether it is for a target that was named, or for one where the runtime's interface has no
+// meaning.
+bool is_cross_build(const Build *build);
 // From the start to a stage of code, or to DSPOPT_CONFIG.
 bool advance_to(Build *build, DspoptStage stage);
 // Reports the back end's problem, if it has one, and frees the build. Returns `done`.

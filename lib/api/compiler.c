@@ -108,13 +108,16 @@ static bool set_level(DspoptCompiler *compiler, const char *level) {
   return true;
 }
 
-static bool set_cpu(DspoptCompiler *compiler, const char *cpu) {
-  LLVMTargetMachineRef machine = create_machine(cpu, 0);
-  if (!machine)
-    return refuse(compiler, "unknown processor '%s'; LLVM's names for x86-64 and AArch64 are known",
-                  cpu);
+static bool set_processor(DspoptCompiler *compiler, Processor processor) {
+  const char *problem = processor_problem(&compiler->arena, processor);
+  if (problem)
+    return refuse(compiler, "%s", problem);
+  compiler->processor = processor;
+  LLVMTargetMachineRef machine = create_machine(processor, 0);
+  if (describe_machine(machine).lacks_doubles != compiler->program.lacks_doubles)
+    forget_entry_function(compiler);
+  compiler->program.lacks_doubles = describe_machine(machine).lacks_doubles;
   LLVMDisposeTargetMachine(machine);
-  compiler->cpu = cpu;
   return true;
 }
 
@@ -215,7 +218,9 @@ bool dspopt_set_option(DspoptCompiler *compiler, const char *option, const char 
   else if (kept && strcmp(option, "x") == 0)
     return set_input(compiler, kept);
   else if (kept && strcmp(option, "cpu") == 0)
-    return set_cpu(compiler, kept);
+    return set_processor(compiler, (Processor){compiler->processor.triple, kept});
+  else if (kept && strcmp(option, "target") == 0)
+    return set_processor(compiler, (Processor){kept, compiler->processor.cpu});
   else if (kept && strcmp(option, "threads") == 0)
     return set_threads(compiler, kept);
   else if (kept && strcmp(option, "cores") == 0)

@@ -6,6 +6,7 @@
 #include "dialect/dsp/settings.h"
 #include "dsl/generate.h"
 #include "lib/api/dspopt.h"
+#include "lib/backend/target.h"
 #include "lib/files/report.h"
 #include "lib/soc/simulator.h"
 
@@ -44,8 +45,9 @@ struct DspoptCompiler {
   bool streams;    // a function is made a stream
   bool is_classic; // whatever the program's name is
   enum { INPUT_BY_NAME, INPUT_SOURCE, INPUT_IR } input;
-  const char *entry, *name, *cpu;
-  const char *depfile;   // where a build lists the files that it has read, or NULL
+  const char *entry, *name;
+  const char *depfile; // where a build lists the files that it has read, or NULL
+  Processor processor;
   const char **runtime;  // stb_ds array: parameters that keep their defaults open
   const char **linked;   // stb_ds array of absolute paths
   FixedParameter *fixed; // stb_ds array

@@ -9,10 +9,10 @@
 static bool can_run(const Build *build) {
   DspoptCompiler *compiler = build->compiler;
   const char *missing =
-      compiler->cpu ? missing_feature(&compiler->arena, build->native.machine) : NULL;
+      compiler->processor.cpu ? missing_feature(&compiler->arena, build->native.machine) : NULL;
   return suits_host(build, "running a program") &&
          (!missing || refuse(compiler, "this machine cannot run code for '%s': it lacks %s",
-                             compiler->cpu, missing));
+                             compiler->processor.cpu, missing));
 }
 
 void **find_externs(Build *build) {

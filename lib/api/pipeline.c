@@ -119,9 +119,10 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
 // Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory. The IR is
 // at its largest here, so it is converted in one walk and verified once.
 bool run_to_branches(DspoptCompiler *compiler, MlirOperation module) {
-  return run_passes(
-      compiler, module,
-      "convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-effects,stream-resume", false);
+  return run_passes(compiler, module,
+                    "dsp-narrow-integers,convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-"
+                    "effects,stream-resume",
+                    false);
 }
 
 bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {

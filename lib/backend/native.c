@@ -4,6 +4,7 @@
 #include "dialect/dsp/ops.h"
 #include "dialect/support/containers.h"
 #include "dialect/support/embedded.h"
+#include "lib/backend/instructions.h"
 #include "lib/backend/symbols.h"
 #include "lib/backend/target.h"
 #include "lib/runtime/support.h"
@@ -15,7 +16,8 @@
 #include <mlir-c/Target/LLVMIR.h>
 #include <string.h>
 
-// lib/runtime/fft.c, pipeline.c, print.c and threads.c as bitcode, each before those that it calls.
+// lib/runtime/fft.c, pipeline.c, print.c and threads.c as bitcode, each before those that it
+// calls.
 extern const EmbeddedFile dsp_support_bitcode[];
 
 // The first is the cause of any others.
@@ -46,7 +48,7 @@ static void take_jit_error(void *native, LLVMErrorRef error) {
   succeeded(native, error);
 }
 
-static void add_attribute(const Native *native, LLVMValueRef function, LLVMAttributeIndex place,
+void native_add_attribute(const Native *native, LLVMValueRef function, LLVMAttributeIndex place,
                           const char *name) {
   unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
   LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(native->context, kind, 0));
@@ -56,6 +58,15 @@ static void add_attribute(const Native *native, LLVMValueRef function, LLVMAttri
 static void prefer_full_width(const Native *native, LLVMValueRef function) {
   if (describe_machine(native->machine).vector_bytes == 64)
     LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
+}
+
+// Without vectors, nothing gains from more than an element's alignment, and a stack is small.
+static void relax_alignment(LLVMValueRef function) {
+  LLVMValueRef *ops = instructions_of(function);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    if (LLVMIsAAllocaInst(ops[i]))
+      LLVMSetAlignment(ops[i], sizeof(int64_t));
+  arrfree(ops);
 }
 
 bool native_translate(Native *native, MlirOperation module) {
@@ -72,9 +83,13 @@ bool native_translate(Native *native, MlirOperation module) {
   LLVMSetModuleDataLayout(native->module, layout);
   LLVMDisposeTargetData(layout);
   LLVMDisposeMessage(triple);
-  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f)) {
-    add_attribute(native, f, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind");
+  FOR_EACH_FUNCTION (f, native->module) {
+    native_add_attribute(native, f, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind");
     prefer_full_width(native, f);
+    if (native->is_freestanding) // loops that copy stay loops, and so none becomes a memmove
+      LLVMAddTargetDependentFunctionAttr(f, "no-builtin-memcpy", "");
+    if (describe_machine(native->machine).is_scalar)
+      relax_alignment(f);
     if (LLVMGetLinkage(f) == LLVMLinkOnceODRLinkage) // the helper for integer powers
       LLVMSetLinkage(f, LLVMInternalLinkage);
   }
@@ -95,18 +110,23 @@ bool native_calls(const Native *native, const char *function) {
   return LLVMGetNamedFunction(native->module, function);
 }
 
+LLVMValueRef native_declare(const Native *native, const char *function, LLVMTypeRef type) {
+  LLVMValueRef known = LLVMGetNamedFunction(native->module, function);
+  return known ? known : LLVMAddFunction(native->module, function, type);
+}
+
 void native_assume_no_overlap(const Native *native, const char *function) {
   LLVMValueRef f = LLVMGetNamedFunction(native->module, function);
   for (unsigned i = 0; i < LLVMCountParams(f); i++)
     if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(f, i))) == LLVMPointerTypeKind)
-      add_attribute(native, f, i + 1, "noalias");
+      native_add_attribute(native, f, i + 1, "noalias");
 }
 
 bool native_name_externs(Native *native) {
   LLVMValueRef next = NULL;
   for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = next) {
     next = LLVMGetNextFunction(f);
-    const char *name = extern_name(LLVMGetValueName2(f, &(size_t){0}));
+    const char *name = extern_name(value_name(f));
     if (!name)
       continue;
     name = arena_format(native->arena, "%s", name);
@@ -141,12 +161,10 @@ static bool run_passes(Native *native, const char *pipeline) {
 static const char **needed_exports(const Native *native, LLVMModuleRef support) {
   const char **names = NULL;
   bool is_needed = false;
-  for (LLVMValueRef f = LLVMGetFirstFunction(support); f; f = LLVMGetNextFunction(f)) {
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(f, &length);
+  FOR_EACH_FUNCTION (f, support) {
     if (LLVMIsDeclaration(f) || LLVMGetLinkage(f) != LLVMExternalLinkage)
       continue;
-    arrput(names, arena_string(native->arena, name, length));
+    arrput(names, arena_format(native->arena, "%s", value_name(f)));
     is_needed |= native_calls(native, arrlast(names));
   }
   if (!is_needed)
@@ -154,9 +172,9 @@ static const char **needed_exports(const Native *native, LLVMModuleRef support) 
   return names;
 }
 
-bool native_link_support(Native *native) {
+bool native_link(Native *native, const EmbeddedFile *bitcode) {
   bool linked = true;
-  for (const EmbeddedFile *file = dsp_support_bitcode; linked && file->name; file++) {
+  for (const EmbeddedFile *file = bitcode; linked && file->name; file++) {
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(
         (const char *)file->data, file->size, file->name, false);
     LLVMModuleRef support = NULL;
@@ -176,6 +194,10 @@ bool native_link_support(Native *native) {
   return linked && run_passes(native, "globaldce");
 }
 
+bool native_link_support(Native *native) {
+  return native_link(native, dsp_support_bitcode);
+}
+
 // The x86 backend turns a select back into a branch where that shortens a loop's critical path, on
 // the assumption that it will be predicted. One that depends on a signal will not.
 static void keep_selects(const Native *native, LLVMValueRef function) {
@@ -183,18 +205,18 @@ static void keep_selects(const Native *native, LLVMValueRef function) {
   unsigned kind = LLVMGetMDKindIDInContext(native->context, name, strlen(name));
   LLVMValueRef flag =
       LLVMMetadataAsValue(native->context, LLVMMDNodeInContext2(native->context, NULL, 0));
-  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
-       block = LLVMGetNextBasicBlock(block))
-    for (LLVMValueRef op = LLVMGetFirstInstruction(block); op; op = LLVMGetNextInstruction(op))
-      if (LLVMIsASelectInst(op))
-        LLVMSetMetadata(op, kind, flag);
+  LLVMValueRef *ops = instructions_of(function);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
+    if (LLVMIsASelectInst(ops[i]))
+      LLVMSetMetadata(ops[i], kind, flag);
+  arrfree(ops);
 }
 
 bool native_optimize(Native *native, int level) {
   if (level == 0)
     return true;
   bool done = run_passes(native, "default<O3>");
-  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f))
+  FOR_EACH_FUNCTION (f, native->module)
     keep_selects(native, f);
   return done;
 }

@@ -3,8 +3,10 @@
 #define DSP_BACKEND_NATIVE_H
 
 #include "dialect/support/arena.h"
+#include "dialect/support/embedded.h"
 #include "lib/runtime/program.h"
 
+#include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/TargetMachine.h>
 #include <mlir-c/IR.h>
@@ -13,6 +15,7 @@
 typedef struct {
   Arena *arena;
   LLVMTargetMachineRef machine;
+  bool is_freestanding; // it may call only memcpy, memset and libm
   LLVMContextRef context;
   LLVMModuleRef module;
   const char *problem;
@@ -23,9 +26,14 @@ bool native_translate(Native *native, MlirOperation module);
 void native_free(Native *native);
 
 bool native_calls(const Native *native, const char *function);
+LLVMValueRef native_declare(const Native *native, const char *function, LLVMTypeRef type);
+void native_add_attribute(const Native *native, LLVMValueRef function, LLVMAttributeIndex place,
+                          const char *name);
 // Promises that the function's pointers do not overlap where it writes through them.
 void native_assume_no_overlap(const Native *native, const char *function);
-// Gives the module private copies of the runtime's support functions that it calls.
+// Gives the module private copies of the functions that it calls: those in some bitcode, or the
+// runtime's support functions.
+bool native_link(Native *native, const EmbeddedFile *bitcode);
 bool native_link_support(Native *native);
 // Defines the function of this name that frees what the support functions keep between calls.
 void native_define_destroy(const Native *native, const char *name);
@@ -44,6 +52,8 @@ void native_define_program(const Native *native, const DspProgram *program,
 bool native_name_externs(Native *native);
 
 bool native_optimize(Native *native, int level);
+// After that, adapts the module to the C code and the libraries of its target.
+bool native_follow_conventions(Native *native);
 LLVMMemoryBufferRef native_emit(Native *native, LLVMCodeGenFileType type);
 // Loads the module into `*jit`, which the caller disposes of. `externs` has the address of each.
 bool native_load(Native *native, LLVMOrcLLJITRef *jit, void *const *externs);

@@ -4,7 +4,7 @@
 // dsp_fork_join a task that unpacks them and calls the part.
 #include "lib/backend/native.h"
 
-#include "dialect/support/containers.h"
+#include "lib/backend/instructions.h"
 #include "lib/interface/forks.h"
 
 #include <llvm-c/Core.h>
@@ -50,13 +50,9 @@ static LLVMValueRef define_task(const ForkStub *stub) {
 }
 
 static LLVMValueRef declare_fork_join(const ForkStub *stub) {
-  static const char name[] = "dsp_fork_join";
   LLVMTypeRef parameters[] = {stub->pointer, stub->pointer, stub->count, stub->count};
-  LLVMValueRef known = LLVMGetNamedFunction(stub->native->module, name);
-  return known ? known
-               : LLVMAddFunction(
-                     stub->native->module, name,
-                     LLVMFunctionType(stub->status, parameters, COUNT_OF(parameters), false));
+  return native_declare(stub->native, "dsp_fork_join",
+                        LLVMFunctionType(stub->status, parameters, COUNT_OF(parameters), false));
 }
 
 static void define_fork(ForkStub *stub) {
@@ -91,9 +87,8 @@ void native_define_forks(const Native *native, bool uses_threads) {
                    .status = LLVMInt32TypeInContext(native->context),
                    .count = LLVMInt64TypeInContext(native->context),
                    .pointer = LLVMPointerTypeInContext(native->context, 0)};
-  for (LLVMValueRef f = LLVMGetFirstFunction(native->module); f; f = LLVMGetNextFunction(f)) {
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(f, &length);
+  FOR_EACH_FUNCTION (f, native->module) {
+    const char *name = value_name(f);
     if (strncmp(name, PART_PREFIX, strlen(PART_PREFIX)) == 0)
       LLVMSetLinkage(f, LLVMInternalLinkage);
     if (!part_of_fork(name))

@@ -7,9 +7,20 @@
 
 #include <llvm-c/TargetMachine.h>
 
-// For any processor of x86-64 or AArch64. A NULL cpu is the host's own; an unknown one gives NULL.
-LLVMTargetMachineRef create_machine(const char *cpu, int level);
-// Whether its architecture is not the host's.
+// As LLVM names it. With no triple the cpu decides the architecture, with no cpu the triple's usual
+// one is meant, and with neither the host's own.
+typedef struct {
+  const char *triple, *cpu;
+} Processor;
+
+// Why there is no code for it, or NULL.
+const char *processor_problem(Arena *arena, Processor processor);
+// For one that has no problem.
+LLVMTargetMachineRef create_machine(Processor processor, int level);
+
+// Whether its triple starts with this.
+bool has_architecture(LLVMTargetMachineRef machine, const char *prefix);
+// Whether its architecture or its operating system is not the host's.
 bool is_foreign(LLVMTargetMachineRef machine);
 // A set of instructions that it has and the host lacks, the one of the shortest name; or NULL.
 const char *missing_feature(Arena *arena, LLVMTargetMachineRef machine);

@@ -1,6 +1,7 @@
 // guard { repeat { take a block; a round } } finally { the tail }
 #include "lib/causal/stage.h"
 
+#include "dialect/dsp/settings.h"
 #include "dialect/ir/control.h"
 #include "lib/causal/round.h"
 
@@ -16,7 +17,7 @@ enum {
 // Keeps products of the demand and a rate far from overflow.
 enum { MAX_DEMAND = 1 << 30 };
 
-static int64_t choose_block(const Graph *graph) {
+static int64_t choose_block(const Graph *graph, int64_t most_bytes) {
   double block = USUAL_BLOCK;
   double most = MAX_BLOCK;
   for (ptrdiff_t i = 0; i < arrlen(graph->nodes); i++) {
@@ -28,7 +29,7 @@ static int64_t choose_block(const Graph *graph) {
     double bytes = (double)shape_size(&item) * (double)dsp_element_size(element_of(node->value));
     int64_t taps = node->is_filtered ? node->history : node->own_history;
     block = fmax(block, fmax(LEAST_ITEMS, (double)taps * BLOCK_PER_TAP) / rate);
-    most = fmin(most, MAX_BLOCK_BYTES / (fmax(bytes, 1) * rate));
+    most = fmin(most, (double)most_bytes / (fmax(bytes, 1) * rate));
   }
   return (int64_t)exp2(fmax(fmin(ceil(log2(block)), floor(log2(most))), 0));
 }
@@ -190,7 +191,8 @@ MlirOperation build_stage(const Graph *graph, MlirBlock whole) {
   int64_t variable = unused_variable(causal);
   Builder b = builder_before(causal);
   MlirBlock body = block_like(&b, NO_VALUES);
-  Round r = round_begin(builder_at_end(body, b.location), graph, choose_block(graph));
+  Round r = round_begin(builder_at_end(body, b.location), graph,
+                        choose_block(graph, block_bytes(causal, MAX_BLOCK_BYTES)));
   MlirValue **state = round_state(&r);
   MlirOperation *keeps = NULL;
   build_repeat(&r, state, variable, &keeps);

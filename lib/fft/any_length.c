@@ -83,7 +83,7 @@ static void prepare_chirp(Lowering *l, Fft *fft) {
   roots_alloc(b, &fft->chirp, fft->chirp.rows);
   fft->response = planes_alloc(b, fft->part, fft->capacity);
   Branch chirped = branch_begin(b, fft->is_chirped);
-  roots_fill(b, &fft->chirp, ir_index(b, 0));
+  roots_fill(l, &fft->chirp, ir_index(b, 0));
   compute_response(l, fft);
   branch_end(b, &chirped, NO_VALUES);
 }
@@ -107,10 +107,11 @@ static void plan_known(Lowering *l, Fft *fft, int64_t length, Interleaving inter
 
 static void prepare_sum(Lowering *l, Fft *fft, MlirValue most) {
   Builder *b = &l->b;
-  int lanes = lanes_for(l, DSP_F64);
+  DspElement real = guard_precision(l, fft->part);
+  int lanes = lanes_for(l, real);
   fft->most_summed = most;
   fft->roots = (Roots){.pattern = ROOTS_ALONG,
-                       .part = DSP_F64,
+                       .part = real,
                        .lanes = lanes,
                        .columns = 1,
                        .row_step = lanes,
@@ -118,7 +119,7 @@ static void prepare_sum(Lowering *l, Fft *fft, MlirValue most) {
   fft->roots.rows = ir_select(
       b, fft->is_short, ir_over(b, ir_plus(b, fft->length, lanes - 1), lanes), ir_index(b, 0));
   roots_alloc(b, &fft->roots, ir_plus(b, ir_over(b, most, lanes), 1));
-  roots_fill(b, &fft->roots, ir_index(b, 0));
+  roots_fill(l, &fft->roots, ir_index(b, 0));
 }
 
 static void plan_open(Lowering *l, Fft *fft) {
@@ -166,14 +167,15 @@ static void sum_plainly(Lowering *l, const Fft *fft, const Sequence *x) {
   Planes spare = planes_alloc(b, fft->part, fft->most_summed);
   Sequence bins = planes_sequence(&spare);
   MlirValue zero = ir_index(b, 0);
-  MlirValue nothing = ir_number(b, element_type(b->context, DSP_F64), 0);
+  MlirValue nothing = ir_number(b, element_type(b->context, fft->roots.part), 0);
   Loop bin = loop_over(b, fft->wanted);
   loop_keep_rolled(&bin);
   Loop terms = loop_begin(b, zero, fft->length, 1, VALUES(nothing, nothing, zero));
   loop_keep_rolled(&terms);
   MlirValue exponent = loop_carried(&terms, 2);
-  Number term = number_mul(b, number_convert(b, sequence_read(l, x, terms.index, 1), DSP_F64),
-                           roots_at(b, &fft->roots, exponent, 1));
+  Number term =
+      number_mul(b, number_convert(b, sequence_read(l, x, terms.index, 1), fft->roots.part),
+                 roots_at(b, &fft->roots, exponent, 1));
   Number sum = number_add(b, (Number){loop_carried(&terms, 0), loop_carried(&terms, 1)}, term);
   exponent = ir_add(b, exponent, bin.index);
   exponent = ir_binary(b, OP_MINUI, exponent, ir_sub(b, exponent, fft->length));

@@ -152,7 +152,7 @@ Columns columns_open(Lowering *l, DspElement part, int lanes, MlirValue length, 
   MlirValue size = twiddles->order = argument(loop.body, SIZE);
   MlirValue span = twiddles->rows = ir_div(b, size, loop.radix);
   MlirValue row = argument(loop.body, ROW);
-  roots_fill(b, twiddles, row);
+  roots_fill(l, twiddles, row);
   extend_places(b, columns.places, ir_div(b, length, size), loop.radix, span);
   MlirValue entry[] = {[ENTRY_RADIX] = loop.radix, [ENTRY_SIZE] = size, [ENTRY_ROW] = row};
   MlirValue at = ir_times(b, argument(loop.body, PASS), ENTRY_FIELDS);

@@ -43,7 +43,7 @@ static void make_twiddles(Lowering *l, Passes *passes, bool is_long) {
     MlirValue most = ir_plus(b, ir_over(b, passes->capacity, columns->lanes), 1);
     if (columns->schedule.ptr) {
       roots_alloc(b, &passes->shifts, most);
-      roots_fill(b, &passes->shifts, ir_index(b, 0));
+      roots_fill(l, &passes->shifts, ir_index(b, 0));
     } else {
       roots_make(l, &passes->shifts);
     }

@@ -51,13 +51,14 @@ static MlirValue series(Builder *b, MlirValue x, int first_power, DspElement par
   return first_power ? ir_add(b, x, ir_mul(b, x, sum)) : ir_add(b, ir_like(b, x, 1), sum);
 }
 
-// Adding and taking away 1.5 * 2^52 rounds to a whole number on every processor.
+// Adding and taking away a number whose last place is 1 rounds on every processor.
 static MlirValue nearest_whole(Builder *b, MlirValue x) {
-  MlirValue shift = ir_like(b, x, 0x1.8p52);
+  MlirValue shift = ir_like(b, x, element_of(x) == DSP_F32 ? 0x1.8p23 : 0x1.8p52);
   return ir_sub(b, ir_add(b, x, shift), shift);
 }
 
-// exp(-2 pi j exponent / order), both whole numbers in f64.
+// exp(-2 pi j exponent / order), both whole numbers. In f32 the reduction is exact up to an order
+// of 2^22, and beyond that errs by a rounding of the angle.
 static Number compute_roots(Builder *b, MlirValue exponent, MlirValue order, DspElement part) {
   int lanes = lanes_of(exponent);
   MlirValue quarter = ir_mul(b, order, ir_like(b, order, 0.25));
@@ -77,17 +78,18 @@ static Number compute_roots(Builder *b, MlirValue exponent, MlirValue order, Dsp
   return number_convert(b, number_mul(b, root, turn), part);
 }
 
-static MlirValue exponents(Builder *b, const Roots *roots, MlirValue start, MlirValue column) {
-  MlirValue s = ir_splat(b, ir_to_real(b, start, DSP_F64), roots->lanes);
-  MlirValue lane = roots->lanes > 1 ? ir_ramp(b, element_type(b->context, DSP_F64), roots->lanes, 1)
+static MlirValue exponents(Builder *b, const Roots *roots, MlirValue start, MlirValue column,
+                           DspElement real) {
+  MlirValue s = ir_splat(b, ir_to_real(b, start, real), roots->lanes);
+  MlirValue lane = roots->lanes > 1 ? ir_ramp(b, element_type(b->context, real), roots->lanes, 1)
                                     : ir_like(b, s, 0);
   if (roots->pattern == ROOTS_POWERS)
     return ir_mul(b, s, ir_add(b, lane, ir_like(b, s, 1)));
   if (roots->pattern == ROOTS_ALONG)
     return ir_mul(b, ir_add(b, s, lane),
-                  ir_splat(b, ir_to_real(b, ir_plus(b, column, 1), DSP_F64), roots->lanes));
+                  ir_splat(b, ir_to_real(b, ir_plus(b, column, 1), real), roots->lanes));
   MlirValue square = ir_binary(b, OP_REMUI, ir_mul(b, start, start), roots->order);
-  return ir_add(b, ir_splat(b, ir_to_real(b, square, DSP_F64), roots->lanes),
+  return ir_add(b, ir_splat(b, ir_to_real(b, square, real), roots->lanes),
                 ir_mul(b, lane, ir_add(b, ir_add(b, s, s), lane)));
 }
 
@@ -101,15 +103,17 @@ void roots_alloc(Builder *b, Roots *roots, MlirValue rows) {
                            position_of(b, roots, rows, ir_index(b, 0)));
 }
 
-void roots_fill(Builder *b, const Roots *roots, MlirValue first_row) {
+void roots_fill(Lowering *l, const Roots *roots, MlirValue first_row) {
+  Builder *b = &l->b;
+  DspElement real = guard_precision(l, roots->part);
   Loop rows = loop_over(b, roots->rows);
   loop_keep_rolled(&rows);
   MlirValue start = ir_times(b, rows.index, roots->row_step);
   start = roots->last_start.ptr ? ir_min(b, start, roots->last_start) : start;
   Loop columns = loop_over(b, ir_index(b, roots->columns));
   loop_keep_rolled(&columns);
-  Number root = compute_roots(b, exponents(b, roots, start, columns.index),
-                              ir_to_real(b, roots->order, DSP_F64), roots->part);
+  Number root = compute_roots(b, exponents(b, roots, start, columns.index, real),
+                              ir_to_real(b, roots->order, real), roots->part);
   root = roots->is_separated ? to_separated_order(b, root) : root;
   MlirValue at = position_of(b, roots, ir_add(b, first_row, rows.index), columns.index);
   ir_store(b, root.re, roots->buffer, at);
@@ -122,7 +126,7 @@ void roots_make(Lowering *l, Roots *roots) {
   if (make_constant(l, roots))
     return;
   roots_alloc(&l->b, roots, roots->rows);
-  roots_fill(&l->b, roots, ir_index(&l->b, 0));
+  roots_fill(l, roots, ir_index(&l->b, 0));
 }
 
 Roots roots_in_order(Lowering *l, RootPattern pattern, DspElement part, int lanes, MlirValue count,

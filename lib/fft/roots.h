@@ -30,7 +30,7 @@ typedef struct {
 void roots_make(Lowering *l, Roots *roots);
 // The same in two steps, for tables that share a buffer of `rows` rows.
 void roots_alloc(Builder *b, Roots *roots, MlirValue rows);
-void roots_fill(Builder *b, const Roots *roots, MlirValue first_row);
+void roots_fill(Lowering *l, const Roots *roots, MlirValue first_row);
 // The roots for 0..count, a vector to a row.
 Roots roots_in_order(Lowering *l, RootPattern pattern, DspElement part, int lanes, MlirValue count,
                      MlirValue order);

@@ -191,7 +191,18 @@ Header begin_header(FILE *out, const char *name, const CInterface *interface, co
   return header;
 }
 
+// With threads, there is more than one stack.
+static void write_footprint(Header *header) {
+  const Footprint *footprint = &header->interface->footprint;
+  fputs("\n/* The bytes that the object takes, not counting the C functions that it calls. */\n",
+        header->out);
+  write_macro(header, "code", "SIZE", footprint->code);
+  write_macro(header, "constants", "SIZE", footprint->constants);
+  write_macro(header, "stack", "SIZE", header->interface->threads ? DYNAMIC : footprint->stack);
+}
+
 void end_header(Header *header, const DspCheck *checks, int check_count) {
+  write_footprint(header);
   if (header->interface->has_destroy)
     fprintf(header->out,
             "\n/* Frees whatever is kept between calls. More calls may follow. */\n"

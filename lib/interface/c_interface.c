@@ -2,12 +2,15 @@
 // its largest buffer; the function and NAME_work_size compute that layout by the same code.
 #include "lib/interface/c_interface.h"
 
+#include "dialect/dsp/ops.h"
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/control.h"
 #include "dialect/stream/function.h"
 #include "lib/interface/bounds.h"
+#include "lib/interface/size_type.h"
 #include "lib/interface/slots.h"
 #include "lib/lower/number.h"
+#include "lib/narrow/narrow.h"
 #include "lib/passes.h"
 
 typedef struct {
@@ -18,6 +21,26 @@ typedef struct {
   Slots slots;
   bool is_fixed; // the size of its work area must be a constant
 } Converter;
+
+// On a 32-bit target the function refuses a longer input, and the size functions take the longest.
+static MlirValue add_length(Builder *b, bool is_checked) {
+  MlirValue length = size_to_index(b, block_add(b, b->block, size_type(b)));
+  if (!has_narrow_sizes(b))
+    return length;
+  MlirValue most = ir_index(b, MAX_NARROW_INPUT);
+  if (is_checked)
+    dsp_check(b, ir_compare(b, LESS_EQUAL, length, most), TOO_LONG_INPUT, NO_VALUES);
+  return ir_min(b, length, most);
+}
+
+static void check_buffer_length(MlirOperation alloc) {
+  Builder b = builder_before(alloc);
+  if (has_narrow_sizes(&b))
+    dsp_check(&b,
+              ir_compare_unsigned(&b, LESS_EQUAL, ir_alloc_length(&b, alloc),
+                                  ir_index(&b, MAX_NARROW_LENGTH)),
+              "this array is too large for a 32-bit target", NO_VALUES);
+}
 
 // Adds the C parameters to a block: arrays with their run-time lengths, then scalars. Returns what
 // stands for each of the function's own arguments; without pointers, a buffer has nothing.
@@ -33,8 +56,10 @@ static MlirValue *add_parameters(const Converter *c, Builder *b, bool with_point
         MlirValue old = argument(body_of(c->function, 0), next);
         if ((port->shape.rank == 0) != scalars)
           continue;
-        if (!is_buffer(old))
+        if (scalars)
           values[next] = block_add(b, b->block, type_of(old));
+        else if (!is_buffer(old))
+          values[next] = add_length(b, with_pointers);
         else if (with_pointers)
           values[next] = ir_pointer_to_buffer(b, block_add(b, b->block, pointer_type(b->context)),
                                               type_of(old));
@@ -119,6 +144,7 @@ static void place_in_work_area(Site site, const Place *place, MlirValue work) {
   MlirValue offset = place->offset;
   if (site.fork)
     offset = ir_add(&b, offset, ir_mul(&b, place->stride, site.fork->worker));
+  check_buffer_length(site.alloc);
   place_buffer(site.alloc, ir_pointer_offset(&b, work, offset));
 }
 
@@ -139,7 +165,7 @@ static SizeFunction begin_size_function(const Converter *c, const char *suffix) 
 }
 
 static bool end_size_function(SizeFunction *size, MlirValue value) {
-  ir_return(&size->b, value.ptr ? VALUES(value) : NO_VALUES);
+  ir_return(&size->b, value.ptr ? VALUES(index_to_size(&size->b, value)) : NO_VALUES);
   function_update_type(size->op);
   bounds_destroy(size->bounds);
   return value.ptr;
@@ -178,7 +204,7 @@ static bool describe_result(const Converter *c, int index, CResult *result) {
 static void write_count(MlirOperation exit, const Output *output, MlirValue pointer) {
   Builder b = builder_before(exit);
   Extents extents = output_extents(&b, output);
-  ir_pointer_store(&b, ir_to_i64(&b, extents_product(&b, &extents)), pointer, 0);
+  ir_store_value(&b, index_to_size(&b, extents_product(&b, &extents)), pointer, 0);
 }
 
 // Returns the size of the work area, or null after an error.
@@ -198,6 +224,7 @@ static MlirValue convert_function(const Converter *c) {
       places[slot].offset = ir_opaque(&b, places[slot].offset);
 
   for (int i = 0; i < c->interface->result_count; i++) {
+    check_buffer_length(c->slots.outputs[i].alloc);
     place_buffer(c->slots.outputs[i].alloc, block_add(&b, body, pointer));
     if (c->interface->results[i].is_counted)
       write_count(mlirBlockGetTerminator(body), &c->slots.outputs[i], block_add(&b, body, pointer));

@@ -15,6 +15,12 @@ typedef struct {
   bool is_counted;  // its length depends on the data, so the caller gets a bound and then a count
 } CResult;
 
+// What an object needs besides its caller's memory, in bytes. The C library's part is not counted.
+typedef struct {
+  int64_t code, constants;
+  int64_t stack; // of the deepest chain of calls
+} Footprint;
+
 typedef struct {
   const char *name;
   const Port *parameters;
@@ -25,6 +31,7 @@ typedef struct {
   // These the caller sets, for the header.
   int threads; // the most that a call may use, if it was asked to use more than one; otherwise 0
   bool uses_fftw, has_destroy;
+  Footprint footprint;
 } CInterface;
 
 // Converts a lowered function, and adds its size functions to the module. The description lives in

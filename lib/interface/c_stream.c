@@ -2,7 +2,9 @@
 
 #include "dialect/ir/control.h"
 #include "dialect/stream/function.h"
+#include "lib/interface/size_type.h"
 #include "lib/interface/wrapper.h"
+#include "lib/narrow/narrow.h"
 #include "lib/runtime/pipeline.h"
 
 #include <stddef.h>
@@ -82,7 +84,7 @@ static void add_max_output(Wrapper *w) {
   int64_t extra = stream_fact(w->stream->function, BOUND_EXTRA);
   int64_t burst = stream_fact(w->stream->function, BOUND_BURST);
   begin_wrapper(w, named(w, "max_output"), false);
-  MlirValue n = wrapper_argument(w, w->index);
+  MlirValue n = size_to_index(b, wrapper_argument(w, size_type(b)));
   MlirValue rounds = ir_binary(b, OP_DIVUI, n, ir_index(b, inputs));
   MlirValue rest = ir_sub(b, n, ir_times(b, rounds, inputs));
   rest = ir_binary(b, OP_DIVUI, ir_plus(b, ir_times(b, rest, outputs), inputs - 1),
@@ -92,7 +94,8 @@ static void add_max_output(Wrapper *w) {
     count = ir_times(b, ir_binary(b, OP_DIVUI, count, ir_index(b, burst)), burst);
   uint64_t limit = outputs ? (UINT64_MAX - (uint64_t)extra) / (uint64_t)outputs : UINT64_MAX;
   MlirValue fits = ir_compare_unsigned(b, LESS, rounds, ir_index(b, (int64_t)limit));
-  end_wrapper(w, VALUES(outputs ? ir_select(b, fits, count, ir_index(b, -1)) : count));
+  end_wrapper(
+      w, VALUES(index_to_size(b, outputs ? ir_select(b, fits, count, ir_index(b, -1)) : count)));
 }
 
 static MlirValue status_after(Wrapper *w, MlirValue code) {
@@ -144,22 +147,36 @@ static MlirValue call_steps(Wrapper *w) {
                    code);
 }
 
+static void check_block_length(Wrapper *w, MlirValue n) {
+  Builder *b = &w->b;
+  MlirValue status = read_status(w);
+  MlirValue is_refused =
+      ir_and(b, equals_zero(w, status), ir_compare(b, GREATER, n, ir_index(b, MAX_NARROW_INPUT)));
+  ir_pointer_store(b, ir_select(b, is_refused, new_error(w, TOO_LONG_INPUT), status), w->state,
+                   STATUS_PLACE);
+}
+
 // size_t run(state, n), which offers n items where the frame says, so that the step has one caller.
 static const char *add_run(Wrapper *w) {
   Builder *b = &w->b;
   begin_wrapper(w, arena_format(w->arena, "%s.run", w->stream->name), true);
   function_make_internal(w->function);
-  MlirValue n = wrapper_argument(w, w->index);
+  MlirValue size = wrapper_argument(w, size_type(b));
+  MlirValue n = size_to_index(b, size);
   MlirValue zero = ir_index(b, 0);
-  return_unless(w, equals_zero(w, read_status(w)), zero);
-  MlirValue room = ir_call_external(b, named(w, "max_output"), w->index, VALUES(n));
+  if (has_narrow_sizes(b))
+    check_block_length(w, n);
+  return_unless(w, equals_zero(w, read_status(w)), index_to_size(b, zero));
+  MlirValue room =
+      size_to_index(b, ir_call_external(b, named(w, "max_output"), size_type(b), VALUES(size)));
+  int64_t most_room = has_narrow_sizes(b) ? MAX_NARROW_LENGTH : INT64_MAX;
   write_field(w, offsetof(DspFrame, origin), ir_address_of(b, w->state));
   write_field(w, offsetof(DspFrame, taken), zero);
   write_field(w, offsetof(DspFrame, offered), n);
   write_field(w, offsetof(DspFrame, written), zero);
-  write_field(w, offsetof(DspFrame, room), ir_binary(b, OP_MINUI, room, ir_index(b, INT64_MAX)));
+  write_field(w, offsetof(DspFrame, room), ir_binary(b, OP_MINUI, room, ir_index(b, most_room)));
   ir_pointer_store(b, status_after(w, call_steps(w)), w->state, STATUS_PLACE);
-  end_wrapper(w, VALUES(read_field(w, offsetof(DspFrame, written))));
+  end_wrapper(w, VALUES(index_to_size(b, read_field(w, offsetof(DspFrame, written)))));
   return function_name(w->function);
 }
 
@@ -174,15 +191,15 @@ static void add_process_and_flush(Wrapper *w) {
   const char *run = add_run(w);
   begin_wrapper(w, named(w, "process"), true);
   take_pointers(w, 0, counts[0]);
-  MlirValue n = wrapper_argument(w, w->index);
+  MlirValue n = wrapper_argument(w, size_type(&w->b));
   take_pointers(w, counts[0], counts[1]);
-  end_wrapper(w, VALUES(ir_call_external(&w->b, run, w->index, VALUES(w->state, n))));
+  end_wrapper(w, VALUES(ir_call_external(&w->b, run, type_of(n), VALUES(w->state, n))));
 
   begin_wrapper(w, named(w, "flush"), true);
   take_pointers(w, counts[0], counts[1]);
   write_field(w, offsetof(DspFrame, has_ended), ir_index(&w->b, true));
-  n = ir_index(&w->b, 0);
-  end_wrapper(w, VALUES(ir_call_external(&w->b, run, w->index, VALUES(w->state, n))));
+  n = ir_like(&w->b, n, 0);
+  end_wrapper(w, VALUES(ir_call_external(&w->b, run, type_of(n), VALUES(w->state, n))));
 }
 
 void finish_c_stream(Arena *arena, MlirOperation module, CStream *stream) {
@@ -194,7 +211,7 @@ void finish_c_stream(Arena *arena, MlirOperation module, CStream *stream) {
                .index = mlirIndexTypeGet(context),
                .pointer = pointer_type(context)};
   begin_wrapper(&w, named(&w, "state_size"), false);
-  end_wrapper(&w, VALUES(ir_index(&w.b, (int64_t)stream->layout.size)));
+  end_wrapper(&w, VALUES(ir_integer(&w.b, size_type(&w.b), (int64_t)stream->layout.size)));
   add_init(&w);
   add_max_output(&w);
   for (int i = 0; stream->pipeline && i < stream->section_count; i++)

@@ -49,7 +49,7 @@ static Given given_before(Wrapper *w, int parameter) {
 static void keep_parameter(Wrapper *w, int parameter, Given given) {
   const Port *port = &w->stream->setup.parameters[parameter];
   if (port->shape.rank)
-    move_bytes(w, in_state(w, place_of_part(w, parameter, 0)), given.parts[0], port_size(port));
+    copy_bytes(w, in_state(w, place_of_part(w, parameter, 0)), given.parts[0], port_size(port));
   for (int i = 0; !port->shape.rank && i < count_parts(port); i++)
     ir_pointer_store(&w->b, given.parts[i], w->state, place_of_part(w, parameter, i));
 }
@@ -64,7 +64,7 @@ static void keep_default(Wrapper *w, int parameter) {
       &w->b, mlirOperationGetParentOperation(w->function),
       arena_format(w->arena, "default.%d", parameter),
       dense_attribute(array_type(element_type(w->b.context, DSP_I8), &bytes), data));
-  move_bytes(w, in_state(w, place_of_part(w, parameter, 0)), ir_buffer_to_pointer(&w->b, table),
+  copy_bytes(w, in_state(w, place_of_part(w, parameter, 0)), ir_buffer_to_pointer(&w->b, table),
              port_size(port));
 }
 
@@ -127,6 +127,6 @@ void add_setter(Wrapper *w, int parameter) {
   MlirValue code = call_setup(w, parameter, given, layout->trial);
   return_unless(w, equals_zero(w, code), code);
   keep_parameter(w, parameter, given);
-  move_bytes(w, in_state(w, layout->tuned[0]), in_state(w, layout->trial), layout->tuned_size);
+  copy_bytes(w, in_state(w, layout->tuned[0]), in_state(w, layout->trial), layout->tuned_size);
   end_wrapper(w, VALUES(code));
 }

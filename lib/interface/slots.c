@@ -36,25 +36,11 @@ static void add_alias(MlirValue **aliases, MlirValue buffer) {
 
 // Adds the values that a buffer becomes by this use.
 static void follow(MlirOpOperand use, MlirValue **aliases) {
-  MlirOperation user = mlirOpOperandGetOwner(use);
-  MlirOperation parent = mlirOperationGetParentOperation(user);
-  intptr_t index = mlirOpOperandGetOperandNumber(use);
-  OpKind kind = op_kind(user);
-  MlirOperation carrier = kind == OP_SCF_YIELD ? parent : user;
-  if (kind == OP_BUFFER_CAST || kind == OP_SELECT) {
-    add_alias(aliases, result(user, 0));
-  } else if (kind == OP_CONDITION) {
-    add_alias(aliases, result(parent, index - 1));
-    add_alias(aliases, argument(body_of(parent, 1), index - 1));
-  } else if (op_kind(carrier) == OP_WHILE) {
-    add_alias(aliases, argument(body_of(carrier, 0), index));
-  } else if (op_kind(carrier) == OP_FOR) {
-    index -= kind == OP_FOR ? FOR_BOUNDS : 0;
-    add_alias(aliases, result(carrier, index));
-    add_alias(aliases, argument(body_of(carrier, 0), index + 1));
-  } else if (op_kind(carrier) == OP_IF) {
-    add_alias(aliases, result(carrier, index));
-  }
+  MlirValue *next = NULL;
+  append_passed_on(&next, mlirOpOperandGetOwner(use), mlirOpOperandGetOperandNumber(use));
+  for (ptrdiff_t i = 0; i < arrlen(next); i++)
+    add_alias(aliases, next[i]);
+  arrfree(next);
 }
 
 static intptr_t first_place(IndexMap *places, MlirOperation op) {

@@ -3,6 +3,7 @@
 #include "dialect/ir/blocks.h"
 #include "dialect/ir/control.h"
 #include "lib/interface/effects.h"
+#include "lib/interface/size_type.h"
 
 MlirValue wrapper_argument(Wrapper *w, MlirType type) {
   return block_add(&w->b, body_of(w->function, 0), type);
@@ -39,8 +40,9 @@ MlirValue in_state(Wrapper *w, size_t place) {
   return ir_pointer_offset(&w->b, w->state, ir_index(&w->b, (int64_t)place));
 }
 
-void move_bytes(Wrapper *w, MlirValue to, MlirValue from, size_t count) {
-  ir_call_external(&w->b, "memmove", w->pointer, VALUES(to, from, ir_index(&w->b, (int64_t)count)));
+void copy_bytes(Wrapper *w, MlirValue to, MlirValue from, size_t count) {
+  ir_call_external(&w->b, "memcpy", w->pointer,
+                   VALUES(to, from, ir_integer(&w->b, size_type(&w->b), (int64_t)count)));
 }
 
 MlirValue equals_zero(Wrapper *w, MlirValue x) {

@@ -27,7 +27,7 @@ void end_wrapper(Wrapper *w, Values results);
 MlirValue new_error(Wrapper *w, const char *message);
 MlirValue equals_zero(Wrapper *w, MlirValue x);
 MlirValue in_state(Wrapper *w, size_t place);
-void move_bytes(Wrapper *w, MlirValue to, MlirValue from, size_t count);
+void copy_bytes(Wrapper *w, MlirValue to, MlirValue from, size_t count);
 // A field of the state's DspFrame.
 void write_field(Wrapper *w, size_t field, MlirValue value);
 MlirValue read_field(Wrapper *w, size_t field);

@@ -229,6 +229,13 @@ static void convolve_with_vectors(Lowering *l, MlirOperation op, Convolution con
   b->fast_math = relaxed;
 }
 
+// A processor without vectors gains from a block of sums too, each in a register of its own.
+static bool sums_in_registers(Settings settings, DspElement element) {
+  settings.target.is_scalar = false;
+  return is_enabled(&settings, VECTORIZE) && !settings.strict_fp && is_floating(element) &&
+         !(settings.target.lacks_doubles && component_of(element) == DSP_F64);
+}
+
 void lower_conv(Lowering *l, MlirOperation op) {
   Conv old = conv_of(op);
   Extents extents = one_axis(scalar_of(l, old.length));
@@ -241,7 +248,7 @@ void lower_conv(Lowering *l, MlirOperation op) {
                       .usual_length = USUAL_WHOLE};
   constant_integer(extents.lengths[0], &conv.usual_length);
   Stretch all = {.first = ir_index(&l->b, 0), .count = extents.lengths[0]};
-  if (vector_bytes(l) && !l->settings.strict_fp && is_floating(conv.x.element))
+  if (sums_in_registers(l->settings, conv.x.element))
     convolve_with_vectors(l, op, conv, all);
   else
     convolve_plainly(&l->b, &conv, &all);

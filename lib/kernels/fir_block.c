@@ -8,7 +8,7 @@
 
 #define CYCLES_PER_MULTIPLY_ADD 0.58
 
-enum { MAX_SUMS = 24, MAX_SHARED_TAPS = 4 };
+enum { MAX_SUMS = 24, MAX_SHARED_TAPS = 4, SCALAR_SUMS = 8 };
 
 FirBlocking choose_blocking(const Target *target, DspElement element, bool has_real_taps,
                             Symmetry symmetry) {
@@ -22,6 +22,11 @@ FirBlocking choose_blocking(const Target *target, DspElement element, bool has_r
       // Folding trades a multiplication for a load, which pays only where it is not fused.
       .fold = target->has_fma ? ASYMMETRIC : symmetry,
       .tap_parts = tap_parts};
+  if (target->is_scalar) {
+    blocking.lanes = part_count(element);
+    blocking.vectors = SCALAR_SUMS / blocking.lanes / tap_parts;
+    blocking.fold = ASYMMETRIC;
+  }
   blocking.unfolded_cycles = CYCLES_PER_MULTIPLY_ADD * (target->has_fma ? 1 : 1.5) * tap_parts *
                              part_count(element) / blocking.lanes;
   blocking.cycles = blocking.unfolded_cycles * (blocking.fold ? 0.95 : 1);

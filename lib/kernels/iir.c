@@ -126,13 +126,14 @@ static Loop loop_over_states(Builder *b, Stretch places, int step, Values carrie
 static void zero_if_tiny(Builder *b, const Recursion *r, Stretch places, int step) {
   double least = SUBNORMAL_MARGIN * (r->precision == DSP_F32 ? FLT_MIN : DBL_MIN);
   Loop test = loop_over_states(b, places, step, VALUES(ir_bool(b, true)));
-  MlirValue size = ir_unary(b, OP_ABSF, ir_load(b, r->state.buffer, test.index, 1));
+  MlirValue state = ir_load(b, r->state.buffer, test.index, 1);
+  MlirValue size = ir_unary(b, OP_ABSF, ir_convert(b, state, DSP_F64, r->precision));
   MlirValue is_tiny = ir_compare(b, LESS, size, ir_like(b, size, least));
   loop_end(b, &test, VALUES(ir_and(b, loop_carried(&test, 0), is_tiny)));
 
   Branch has_died = branch_begin(b, result(test.op, 0));
   Loop clear = loop_over_states(b, places, step, NO_VALUES);
-  ir_store(b, ir_like(b, size, 0), r->state.buffer, clear.index);
+  ir_store(b, ir_like(b, state, 0), r->state.buffer, clear.index);
   loop_end(b, &clear, NO_VALUES);
   branch_end(b, &has_died, NO_VALUES);
 }

@@ -56,6 +56,10 @@ int vector_bytes(const Lowering *l) {
   return is_enabled(&l->settings, VECTORIZE) ? l->settings.target.vector_bytes : 0;
 }
 
+DspElement guard_precision(const Lowering *l, DspElement part) {
+  return l->settings.target.lacks_doubles ? part : DSP_F64;
+}
+
 Array copy_of(Lowering *l, const Array *array) {
   Builder *b = &l->b;
   Array copy = array_alloc(b, array->element, &array->extents);

@@ -60,6 +60,8 @@ Array copy_of(Lowering *l, const Array *array);
 Array take_array(Lowering *l, MlirOperation op, intptr_t index);
 // The width of the target's vectors in bytes; 0 if they are not to be used.
 int vector_bytes(const Lowering *l);
+// What a kernel on `part` computes in where it wants more accuracy: f64, if the target has it.
+DspElement guard_precision(const Lowering *l, DspElement part);
 // All of a block but its terminator.
 void lower_block(Lowering *l, MlirBlock block);
 

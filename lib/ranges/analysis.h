@@ -20,7 +20,8 @@ typedef struct {
 struct Ranges {
   Question *questions;  // stb_ds array
   Interval *answers;    // likewise
-  IndexMap *asked;      // the operations of the questions
+  IndexMap *asked;      // from an operation to its last question
+  intptr_t *earlier;    // stb_ds array: from a question to the one before at that operation
   IndexMap *relevant;   // the values that they depend on, and the operations that lead to those
   MlirOperation *keeps; // stb_ds array
 

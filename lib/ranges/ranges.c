@@ -59,12 +59,10 @@ static void walk_regions(Ranges *ranges, MlirOperation op) {
 }
 
 static void answer(Ranges *ranges, MlirOperation op) {
-  for (ptrdiff_t i = index_map_get(ranges->asked, op.ptr);
-       i != ABSENT && i < arrlen(ranges->questions); i++) {
+  for (ptrdiff_t i = index_map_get(ranges->asked, op.ptr); i != ABSENT; i = ranges->earlier[i]) {
     MlirValue value = ranges->questions[i].value;
-    if (mlirOperationEqual(ranges->questions[i].at, op))
-      ranges->answers[i] =
-          interval_join(ranges->answers[i], interval_now(ranges, value), width_of(value));
+    ranges->answers[i] =
+        interval_join(ranges->answers[i], interval_now(ranges, value), width_of(value));
   }
 }
 
@@ -108,8 +106,8 @@ Ranges *ranges_create(MlirOperation function, const Question *questions) {
   arrput(ranges, ((Ranges){.answers = no_intervals(arrlen(questions)), .fuel = MAX_VISITS}));
   for (ptrdiff_t i = 0; i < arrlen(questions); i++) {
     arrput(ranges->questions, questions[i]);
-    if (index_map_get(ranges->asked, questions[i].at.ptr) == ABSENT)
-      index_map_put(&ranges->asked, questions[i].at.ptr, i);
+    arrput(ranges->earlier, index_map_get(ranges->asked, questions[i].at.ptr));
+    index_map_put(&ranges->asked, questions[i].at.ptr, i);
   }
   find_relevant(ranges, function);
   interpret_block(ranges, body_of(function, 0));
@@ -124,6 +122,7 @@ static void interval_map_free(IntervalMap *map) {
 void ranges_destroy(Ranges *ranges) {
   arrfree(ranges->questions);
   arrfree(ranges->answers);
+  arrfree(ranges->earlier);
   index_map_free(&ranges->asked);
   index_map_free(&ranges->relevant);
   arrfree(ranges->keeps);
@@ -134,10 +133,9 @@ void ranges_destroy(Ranges *ranges) {
 }
 
 Interval interval_at(const Ranges *ranges, Question question) {
-  for (ptrdiff_t i = index_map_get(ranges->asked, question.at.ptr);
-       i != ABSENT && i < arrlen(ranges->questions); i++)
-    if (mlirOperationEqual(ranges->questions[i].at, question.at) &&
-        mlirValueEqual(ranges->questions[i].value, question.value))
+  for (ptrdiff_t i = index_map_get(ranges->asked, question.at.ptr); i != ABSENT;
+       i = ranges->earlier[i])
+    if (mlirValueEqual(ranges->questions[i].value, question.value))
       return as_signed(ranges->answers[i], width_of(question.value));
   return interval_of(ranges, question.value);
 }

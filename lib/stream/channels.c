@@ -1,6 +1,7 @@
 // Taking and emitting. The function's own channels differ from those of pipes in that the caller is
 // the other stage, and that its output is gathered in the caller's memory.
 #include "dialect/ir/liveness.h"
+#include "lib/narrow/narrow.h"
 #include "lib/runtime/frame.h"
 #include "lib/stream/lowering.h"
 
@@ -8,6 +9,13 @@
 
 static bool is_outer(const Channel *channel) {
   return channel->contexts[PRODUCER] == CALLER_CONTEXT;
+}
+
+// A count of items in memory. The mask changes nothing, and tells dsp-narrow-integers that it fits.
+static MlirValue read_count(Lowering *l, size_t place) {
+  MlirValue count = read_word(l, place);
+  return l->settings.target.is_32_bit ? ir_and(&l->b, count, ir_index(&l->b, MAX_NARROW_LENGTH))
+                                      : count;
 }
 
 // Lets the other side run, until it passes control back.
@@ -51,7 +59,7 @@ static Array block_from(Lowering *l, Channel *channel, const MlirType *item, int
 // Taking
 
 static MlirValue items_left(Lowering *l, const Channel *channel) {
-  return ir_sub(&l->b, read_word(l, channel->offered), read_word(l, channel->taken));
+  return ir_sub(&l->b, read_count(l, channel->offered), read_count(l, channel->taken));
 }
 
 static void ask_for_more(Lowering *l, const Channel *channel, MlirValue needed) {
@@ -61,7 +69,7 @@ static void ask_for_more(Lowering *l, const Channel *channel, MlirValue needed) 
     return;
   }
   if (!channel->is_endless) {
-    MlirValue promised = ir_sub(b, read_word(l, channel->goal), read_word(l, channel->offered));
+    MlirValue promised = ir_sub(b, read_word(l, channel->goal), read_count(l, channel->offered));
     write_word(l, channel->goal, ir_max(b, promised, needed));
   }
   write_word(l, channel->taken, ir_index(b, 0));
@@ -86,7 +94,7 @@ static void await_item(Lowering *l, MlirValue needed) {
 // Counts items as taken, and returns the first.
 static MlirValue advance(Lowering *l, MlirValue count) {
   size_t place = l->streams->stage.input->taken;
-  MlirValue first = read_word(l, place);
+  MlirValue first = read_count(l, place);
   write_word(l, place, ir_add(&l->b, first, count));
   return first;
 }
@@ -161,7 +169,7 @@ void lower_available(Lowering *l, MlirOperation op) {
   const Channel *input = l->streams->stage.input;
   if (!input->is_endless) {
     MlirValue needed = ir_min(b, scalar_of(l, operand(op, 0)), ir_index(b, ENDLESS));
-    write_word(l, input->goal, ir_add(b, read_word(l, input->taken), needed));
+    write_word(l, input->goal, ir_add(b, read_count(l, input->taken), needed));
   }
   if (available_waits(op))
     await_item(l, ir_index(b, 1));
@@ -183,12 +191,12 @@ void lower_wanted(Lowering *l, MlirOperation op) {
 static MlirValue await_room(Lowering *l, MlirValue count) {
   Builder *b = &l->b;
   While wait = while_begin(b, NO_VALUES);
-  MlirValue end = ir_add(b, read_word(l, offsetof(DspFrame, written)), count);
-  while_do(b, &wait, ir_compare(b, GREATER, end, read_word(l, offsetof(DspFrame, room))));
+  MlirValue end = ir_add(b, read_count(l, offsetof(DspFrame, written)), count);
+  while_do(b, &wait, ir_compare(b, GREATER, end, read_count(l, offsetof(DspFrame, room))));
   write_word(l, offsetof(DspFrame, needed), count);
   return_to_caller(l, l->streams->stage.output, DSP_NEEDS_ROOM);
   while_end(b, &wait, NO_VALUES);
-  return read_word(l, offsetof(DspFrame, written));
+  return read_count(l, offsetof(DspFrame, written));
 }
 
 static void put(Lowering *l, const Array *target, MlirValue old) {

@@ -199,7 +199,7 @@ static Blocks plan_blocks(Arena *arena, MlirOperation loop, Rates rates) {
   int64_t taken = rates.takes * item_bytes(s.input);
   int64_t emitted = rates.emits * item_bytes(s.output);
   int64_t moved = taken > emitted ? taken : emitted;
-  s.most = BLOCK_BYTES / (moved > 0 ? moved : 1);
+  s.most = block_bytes(loop, BLOCK_BYTES) / (moved > 0 ? moved : 1);
   s.least = rates.checks ? 1 + state_bytes(loop) / STATE_BYTES_PER_ROUND : 1;
   s.least = s.least > s.most / 2 + 1 ? s.most / 2 + 1 : s.least;
   return s;

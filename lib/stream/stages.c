@@ -209,7 +209,9 @@ void lower_keep(Lowering *l, MlirOperation op) {
   }
   // Only the stream's own buffers move with its state.
   Array array = value.array->is_owned ? *value.array : copy_of(l, value.array);
-  store_in_frame(&l->b, array.buffer, frame, place);
+  MlirValue address = ir_buffer_to_pointer(&l->b, array.buffer);
+  record_parking(address, (int64_t)place);
+  store_in_frame(&l->b, address, frame, place);
   for (int axis = 0; axis < array.extents.rank; axis++)
     if (length_of(operand(op, 0), axis) == DYNAMIC)
       write_word(l, place + (size_t)(1 + axis) * WORD, array.extents.lengths[axis]);
@@ -234,6 +236,7 @@ void lower_recall(Lowering *l, MlirOperation op) {
                 element,
                 {.rank = rank_of(old)},
                 false};
+  record_parking(kept.buffer, (int64_t)place);
   bool is_fixed = true;
   for (int axis = 0; axis < kept.extents.rank; axis++) {
     int64_t length = length_of(old, axis);

@@ -10,6 +10,7 @@
 
 // Half of a small second-level cache, and about a third of a second of filling.
 enum { CACHE_BYTES = 256 << 10, FILL_STEPS = 1 << 27 };
+enum { TINY_TARGET_BYTES = 4 << 10 };
 
 typedef struct {
   IndexMap *made; // the contents of the tables so far
@@ -128,7 +129,8 @@ bool pass_tabulate(MlirOperation module) {
   Candidate *candidates = is_enabled(&settings, LOOKUP_TABLE) ? find_candidates(module) : NULL;
   if (arrlen(candidates) > 0) {
     qsort(candidates, arrlenu(candidates), sizeof *candidates, compare_candidates);
-    Tabulator tabulator = {.bytes_left = CACHE_BYTES, .filling.steps = FILL_STEPS};
+    Tabulator tabulator = {.bytes_left = settings.target.is_tiny ? TINY_TARGET_BYTES : CACHE_BYTES,
+                           .filling.steps = FILL_STEPS};
     for (ptrdiff_t i = 0; i < arrlen(candidates); i++)
       if (!hangs_on_idle_strip(candidates, &candidates[i]))
         tabulate(&tabulator, &candidates[i]);

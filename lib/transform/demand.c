@@ -215,7 +215,10 @@ static int64_t affordable_elements(MlirOperation op, const Reads *reads) {
   switch (op_kind(op)) {
   case OP_MAP:
   case OP_CAST: return likely_length(array) / 2;
-  case OP_DFT: return can_list_bins(op, reads) ? affordable_bins(dft_of(op)) : 0;
+  case OP_DFT: // a bin's phasors need f64
+    return can_list_bins(op, reads) && !settings_of(op).target.lacks_doubles
+               ? affordable_bins(dft_of(op))
+               : 0;
   case OP_UPFIRDN: return likely_length(array) / LEAST_SAVING;
   case OP_CONV:
     if (conv_of(op).history.ptr || !is_floating(element_of(array)))

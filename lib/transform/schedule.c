@@ -90,7 +90,8 @@ static int64_t transformed_periods(const Chain *chain) {
     const Link *link = &chain->links[i];
     int64_t taps = op_kind(link->op) == OP_CONV ? known_extent(link->reads[0].taps, 0) : 0;
     DspElement element = element_of(result(link->op, 0));
-    if (taps < MIN_TRANSFORMED_TAPS || !is_floating(element))
+    if (taps < MIN_TRANSFORMED_TAPS || !is_floating(element) ||
+        settings_of(link->op).target.is_scalar)
       continue;
     Target target = target_or_host(settings_of(link->op).target);
     int64_t outputs = overlap_save_period(&target, element, taps);
@@ -104,10 +105,10 @@ static int64_t transformed_periods(const Chain *chain) {
 static MlirValue periods_per_tile(Builder *b, const Chain *chain, const Slide *slides) {
   int64_t bytes = bytes_per_period(chain);
   int64_t grain = 1;
-  while (2 * grain * bytes <= SMALL_STEP_BYTES)
+  while (2 * grain * bytes <= block_bytes(chain->links[0].op, SMALL_STEP_BYTES))
     grain *= 2;
   grain = transformed_periods(chain) ? transformed_periods(chain) : grain;
-  MlirValue most = ir_index(b, LARGE_STEP_BYTES / bytes);
+  MlirValue most = ir_index(b, block_bytes(chain->links[0].op, LARGE_STEP_BYTES) / bytes);
   MlirValue periods = ir_index(b, grain);
   for (ptrdiff_t i = 0; i < arrlen(chain->links); i++) {
     const Link *link = &chain->links[i];

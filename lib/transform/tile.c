@@ -108,11 +108,13 @@ static MlirValue *inline_point(Tiler *t, MlirOperation nest, MlirValue place) {
   return yields;
 }
 
-// Sums of f32 are gathered in f64, so that many tiles lose nothing.
+// Sums of f32 are gathered in f64, where the target has it, so that many tiles lose nothing.
 static DspElement total_element(MlirOperation reduce) {
   DspElement element = element_of(result(reduce, 0));
   bool is_sum = reduction_of(reduce) == REDUCE_ADD && is_floating(element);
-  return is_sum ? element_with(category_of(element), bits_of(DSP_F64)) : element;
+  return is_sum && !settings_of(reduce).target.lacks_doubles
+             ? element_with(category_of(element), bits_of(DSP_F64))
+             : element;
 }
 
 static MlirValue add_to_total(Builder *b, MlirOperation reduce, MlirValue total, MlirValue term) {

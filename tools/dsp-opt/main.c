@@ -41,7 +41,10 @@ static const char usage[] =
     "  --explain           report each optimisation that is made or nearly made\n"
     "  --disable=NAME,...  turn optimisations off, by the names that --explain gives\n"
     "  --strict-fp         keep floating-point arithmetic in the written order\n"
-    "  --cpu NAME          the processor to compile for, x86-64 or AArch64 (default: this one)\n"
+    "  --target TRIPLE     build for aarch64, thumbv7em-none-eabihf, riscv64, wasm32 or x86_64,\n"
+    "                      and report the bytes of code, constants, state and stack\n"
+    "  --cpu NAME          the processor, by LLVM's name (default: this one, or the target's "
+    "usual)\n"
     "  --threads=N         share long filters, transforms, channels and the sides of |>>>|\n"
     "                      between N threads (default: for run, auto, which is this machine's\n"
     "                      cores; else 1, except for |>>>| in an executable)\n"
@@ -208,6 +211,7 @@ typedef struct {
 static const Option options[] = {
     {"entry", set_option, .has_value = true},
     {"disable", set_option, .has_value = true},
+    {"target", set_option, .has_value = true},
     {"cpu", set_option, .has_value = true},
     {"threads", set_threads, .has_value = true},
     {"cores", set_mapping, .has_value = true},
