@@ -67,13 +67,13 @@ install:
 	@$(INSTALL_PACKAGES) build
 	$(CONFIGURE)
 	$(COMPILE)
-	cmake --install $(BUILD) --prefix "$$PREFIX"
+	umask 022 && cmake --install $(BUILD) --prefix "$$PREFIX"
 
 package:
 	@$(INSTALL_PACKAGES) build package
 	$(CONFIGURE)
 	$(COMPILE)
-	cpack --config $(BUILD)/CPackConfig.cmake -B "$(PACKAGES)"
+	umask 022 && cpack --config $(BUILD)/CPackConfig.cmake -B "$(PACKAGES)"
 
 # These two have a build directory of their own.
 sanitize fuzz: override BUILD := $(BUILD)-sanitize

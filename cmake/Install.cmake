@@ -7,9 +7,6 @@ set(staged ${PROJECT_BINARY_DIR}/package)
 set(cmake_files lib/cmake/dsp-opt)
 set(manual share/doc/dsp-opt)
 
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS # whatever the umask
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-
 # libMLIR lies outside the loader's own folders.
 set_target_properties(dsp-opt dspopt_shared DspPlugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(dsp-opt PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
