@@ -2,6 +2,7 @@
 add_library(fuzz_support STATIC support/context.c support/signals.c support/target.c)
 target_link_libraries(fuzz_support PRIVATE dsp_runtime)
 add_library(fuzz_json_mutator OBJECT support/json_mutator.c)
+add_library(fuzz_program_mutator OBJECT support/program_mutator.c)
 
 # dsp_fuzz_target(NAME LIBRARY...)
 function(dsp_fuzz_target name)
@@ -18,7 +19,7 @@ function(dsp_fuzz_target name)
     COMMAND ${DSP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${PROJECT_BINARY_DIR} ${name})
 endfunction()
 
-dsp_fuzz_target(language dspopt)
+dsp_fuzz_target(language dspopt fuzz_program_mutator)
 dsp_fuzz_target(npy)
 dsp_fuzz_target(platform dspopt fuzz_json_mutator)
 dsp_fuzz_target(sdf3 dspopt)

@@ -1,12 +1,11 @@
 // Changes one value of a JSON text and leaves the text valid. Changes of single bytes seldom get
 // past Jansson, to the code that is ours.
 #include "dialect/support/containers.h"
+#include "test/fuzz/support/target.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
 // Where a value lies.
 typedef struct {
@@ -14,10 +13,6 @@ typedef struct {
   const char *key; // NULL in a list
   size_t index;
 } Place;
-
-static size_t pick(unsigned *seed, size_t count) {
-  return (size_t)rand_r(seed) % count;
-}
 
 static json_t *value_at(Place place) {
   return place.key ? json_object_get(place.parent, place.key)
