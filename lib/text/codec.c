@@ -137,7 +137,8 @@ static bool start_reading(DspFile *file) {
     return false;
   DspTable *table = &text->table;
   table->file = file;
-  text->tape_subject = (DspSubject){file->subject->tool, .parameter = file->subject->parameter};
+  text->tape_subject = *file->subject;
+  text->tape_subject.path = NULL;
   text->tape.subject = &text->tape_subject;
   text->lines = dsp_lines_open(file);
   if (!text->lines || !find_form(text))

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -210,15 +211,22 @@ static bool continues_character(char byte) {
   return (byte & 0xc0) == 0x80;
 }
 
-static void print_excerpt(DspSpan text, const char *place) {
+typedef struct {
+  char text[(2 * LONGEST_EXCERPT) + sizeof "\n^\n"];
+} Excerpt;
+
+static Excerpt excerpt_of(DspSpan text, const char *place) {
+  Excerpt excerpt = {""};
   if (dsp_span_size(text) > LONGEST_EXCERPT || dsp_span_holds(text, '\n'))
-    return;
-  fprintf(stderr, "%.*s\n", (int)dsp_span_size(text), text.begin);
+    return excerpt;
+  char *end = mempcpy(excerpt.text, text.begin, dsp_span_size(text));
+  *end++ = '\n';
   for (const char *c = text.begin; c < place; c++) {
     if (!continues_character(*c))
-      fputc(*c == '\t' ? '\t' : ' ', stderr);
+      *end++ = *c == '\t' ? '\t' : ' ';
   }
-  fputs("^\n", stderr);
+  memcpy(end, "^\n", sizeof "^\n");
+  return excerpt;
 }
 
 bool dsp_line_fail(const DspSubject *subject, const DspLine *line, const char *place,
@@ -226,12 +234,17 @@ bool dsp_line_fail(const DspSubject *subject, const DspLine *line, const char *p
   intmax_t column = 1;
   for (const char *c = line->text.begin; c < place; c++)
     column += !continues_character(*c);
-  fprintf(stderr, "%s:%jd:%jd: error: ", subject->path, (intmax_t)line->number, column);
+  char position[PATH_MAX + sizeof ":9223372036854775807:9223372036854775807"];
+  snprintf(position, sizeof position, "%s:%jd:%jd", subject->path, (intmax_t)line->number, column);
+  char *text = NULL;
   va_list arguments;
   va_start(arguments, format);
-  vfprintf(stderr, format, arguments);
+  int length = vasprintf(&text, format, arguments);
   va_end(arguments);
-  fputc('\n', stderr);
-  print_excerpt(line->text, place);
+  if (length < 0)
+    return DSP_NO_MEMORY(subject);
+  Excerpt excerpt = excerpt_of(line->text, place);
+  dsp_send_message(subject, &(DspMessage){"error", position, text, excerpt.text});
+  free(text);
   return false;
 }
