@@ -112,7 +112,7 @@ static sf_count_t output_write(const void *bytes, sf_count_t size, void *context
   DspFile *file = context;
   DspAudio *audio = file->state;
   audio->has_failed = audio->has_failed || !dsp_file_write_bytes(file, bytes, (size_t)size);
-  return audio->has_failed ? 0 : size;
+  return size; // told of a failure, libsndfile would leak its Vorbis encoder
 }
 
 static bool check_written(const DspFile *file) {
