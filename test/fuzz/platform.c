@@ -19,7 +19,7 @@ static Design example_design(void) {
     compiler = dspopt_create(refuse_errors, NULL);
     dspopt_set_option(compiler, "platform", DSP_EXAMPLES "/graphs/magali.json");
     dspopt_load_file(compiler, DSP_EXAMPLES "/graphs/lte_parametric.dsp");
-    REQUIRE(dspopt_emit(compiler, DSPOPT_CONFIG, stdout));
+    REQUIRE(emit_stage(compiler, DSPOPT_CONFIG, stdout)); // dspopt_emit would free the design
   }
   return *compiler->simulator->config.design;
 }
