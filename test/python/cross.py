@@ -124,19 +124,24 @@ def function(dsp, target, program, dtypes, *flags, definitions=""):
     """A Python function from an input set to the flat results, which have these types."""
     build(dsp, target, program, *flags)
     sizes = [np.dtype(dtype).itemsize for dtype in dtypes]
-    link(dsp, target, _function_driver((dsp / "unit.h").read_text(), sizes), definitions)
+    header = (dsp / "unit.h").read_text()
+    link(dsp, target, _function_driver(header, sizes), definitions)
+    types = {name: kind for kind, name in re.findall(r"(float|double|u?int\d+)(?:_t)? (\w+),", header)}
 
     def call(inputs, message="no error"):
+        inputs = {name: np.array(value, types.get(name, "").replace("float", "float32") or None)
+                  for name, value in inputs.items()}
         assert re.search(message, execute(dsp, target, inputs).stdout)
         return [np.fromfile(dsp / f"out{k}", dtype) for k, dtype in enumerate(dtypes)]
     return call
 
 
-def stream(dsp, target, program, x, dtype, *flags, setting=""):
-    """The flat output for blocks of growing size, with the state moved before each."""
+def stream(dsp, target, program, dtype, *flags, setting=""):
+    """A Python function from a signal to the flat output. Blocks grow, and the state moves."""
     build(dsp, target, program, "--stream", *flags)
     link(dsp, target, f"""
-  size_t n = *(size_t *)load("x_len"), count = 0, item = UNIT_OUT_LEN * {np.dtype(dtype).itemsize};
+  size_t n = *(size_t *)load("x_len"), step = *(size_t *)load("step");
+  size_t count = 0, item = UNIT_OUT_LEN * {np.dtype(dtype).itemsize};
   char *x = load("x"), *y = aligned((2 * unit_max_output(n) + unit_max_output(0)) * item);
   static unit_state states[2];
   unit_state *s = states;
@@ -145,13 +150,16 @@ def stream(dsp, target, program, x, dtype, *flags, setting=""):
   for (size_t at = 0, block = 0; at < n; at += block) {{
     block = 2 * block + 1 < n - at ? 2 * block + 1 : n - at;
     s = memcpy(states + (s == states), s, unit_state_size());
-    count += unit_process(s, (void *)(x + at * {x.itemsize}), block, (void *)(y + count * item));
+    count += unit_process(s, (void *)(x + at * step), block, (void *)(y + count * item));
   }}
   count += unit_flush(s, (void *)(y + count * item));
   save("out", y, count * item);
   return unit_status(s) != 1;""", "#include <string.h>")
-    execute(dsp, target, {"x": x})
-    return np.fromfile(dsp / "out", dtype)
+
+    def call(x):
+        execute(dsp, target, {"x": x, "step": np.int64(x.itemsize)})
+        return np.fromfile(dsp / "out", dtype)
+    return call
 
 
 def undefined_symbols(dsp):

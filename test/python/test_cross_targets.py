@@ -125,10 +125,10 @@ def test_work_area_beyond_32_bits_is_refused(dsp):
 @pytest.mark.parametrize("target", ARCHITECTURES)
 def test_retuned_stream(dsp, target):
     x = noise(3000, "f32")
-    y = cross.stream(dsp, target, ROOT / "examples/lowpass.dsp", x, np.float32, "--runtime=cutoff",
-                     setting="if (unit_set_cutoff(s, 5000) || !unit_set_cutoff(s, -1)) return 2;")
+    run = cross.stream(dsp, target, ROOT / "examples/lowpass.dsp", np.float32, "--runtime=cutoff",
+                       setting="if (unit_set_cutoff(s, 5000) || !unit_set_cutoff(s, -1)) abort();")
     expected = signal.lfilter(signal.firwin(101, 5000, fs=48000), 1, x)
-    assert_matches(y, np.float32(expected))
+    assert_matches(run(x), np.float32(expected))
 
 
 @pytest.mark.parametrize("target", ARCHITECTURES)
@@ -152,7 +152,7 @@ def test_pipeline_of_bits(dsp, target):
     stream main(): bit -> i32 { whiten() >>> runs(); }"""
     x = noise(5000, "bool")
     [on_host] = dsp.run(program, {"in": x}, "-O0", results=1).results
-    assert_matches(cross.stream(dsp, target, program, x, np.int32), on_host)
+    assert_matches(cross.stream(dsp, target, program, np.int32)(x), on_host)
     assert_freestanding(dsp)
 
 

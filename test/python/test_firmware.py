@@ -41,7 +41,8 @@ def test_example_runs(dsp):
     x = noise(1024, "f32")
     [y] = cross.function(dsp, "cortex-m4", EXAMPLE, [np.float32])({"x": x[:256]})
     assert_matches(y, spectra(x[:256]))
-    assert_matches(cross.stream(dsp, "cortex-m4", EXAMPLE, x, np.float32, "--entry=live"), spectra(x))
+    live = cross.stream(dsp, "cortex-m4", EXAMPLE, np.float32, "--entry=live")
+    assert_matches(live(x), spectra(x))
 
 
 # The call runs over a pattern that lies just below the caller's frame.
@@ -94,7 +95,7 @@ def test_state_in_single_precision_reaches_the_tail(dsp):
     }"""
     x = noise(700, "f32")
     expected = signal.sosfilt(SECTIONS, np.convolve(x, signal.firwin(9, 0.3)))
-    assert_matches(cross.stream(dsp, "cortex-m4", program, x, np.float32), np.float32(expected))
+    assert_matches(cross.stream(dsp, "cortex-m4", program, np.float32)(x), np.float32(expected))
 
 
 def test_doubles_in_a_loop_are_pointed_out(dsp):
