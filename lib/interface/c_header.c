@@ -196,9 +196,10 @@ static void write_footprint(Header *header) {
   const Footprint *footprint = &header->interface->footprint;
   fputs("\n/* The bytes that the object takes, not counting the C functions that it calls. */\n",
         header->out);
-  write_macro(header, "code", "SIZE", footprint->code);
-  write_macro(header, "constants", "SIZE", footprint->constants);
-  write_macro(header, "stack", "SIZE", header->interface->threads ? DYNAMIC : footprint->stack);
+  write_macro(header, "footprint", "CODE", footprint->code);
+  write_macro(header, "footprint", "CONSTANTS", footprint->constants);
+  write_macro(header, "footprint", "STACK",
+              header->interface->threads ? DYNAMIC : footprint->stack);
 }
 
 void end_header(Header *header, const DspCheck *checks, int check_count) {

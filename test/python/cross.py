@@ -126,11 +126,11 @@ def function(dsp, target, program, dtypes, *flags, definitions=""):
     sizes = [np.dtype(dtype).itemsize for dtype in dtypes]
     header = (dsp / "unit.h").read_text()
     link(dsp, target, _function_driver(header, sizes), definitions)
-    types = {name: kind for kind, name in re.findall(r"(float|double|u?int\d+)(?:_t)? (\w+),", header)}
+    scalars = re.findall(r"(float|double|u?int\d+)(?:_t)? (\w+),", header)
+    types = {name: "float32" if kind == "float" else kind for kind, name in scalars}
 
     def call(inputs, message="no error"):
-        inputs = {name: np.array(value, types.get(name, "").replace("float", "float32") or None)
-                  for name, value in inputs.items()}
+        inputs = {name: np.array(value, types.get(name)) for name, value in inputs.items()}
         assert re.search(message, execute(dsp, target, inputs).stdout)
         return [np.fromfile(dsp / f"out{k}", dtype) for k, dtype in enumerate(dtypes)]
     return call

@@ -52,7 +52,7 @@ def test_library_agrees_with_the_host(dsp, target):
         assert_matches(actual, expected.ravel(), label=expression)
 
 
-# Each value falls in a vector's body, and in the scalar tail. qemu 7.2 crashes on the conversions of
+# Values fall in a vector's body, and in the scalar tail. qemu 7.2 crashes on the conversions of
 # RISC-V's vectors.
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("target", ARCHITECTURES)

@@ -33,8 +33,9 @@ def test_example_fits_in_16_kilobytes(dsp, entry, macro):
     text, data, bss = map(int, dsp.execute("arm-none-eabi-size", "unit.o").printed[6:9])
     assert (data, bss) == (0, 0)
     assert 0 <= text - sizes["code"] - sizes["constants"] <= 64  # the index for unwinding
-    macros = dict(re.findall(r"#define UNIT_(\w+)_SIZE (\d+)", (dsp / "unit.h").read_text()))
-    assert [int(macros[name]) for name in ("CODE", "CONSTANTS", macro, "STACK")] == [*sizes.values()]
+    macros = dict(re.findall(r"#define UNIT_(\w+) (\d+)", (dsp / "unit.h").read_text()))
+    names = "FOOTPRINT_CODE", "FOOTPRINT_CONSTANTS", f"{macro}_SIZE", "FOOTPRINT_STACK"
+    assert [int(macros[name]) for name in names] == [*sizes.values()]
 
 
 def test_example_runs(dsp):

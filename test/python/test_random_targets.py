@@ -13,6 +13,7 @@ from generator.campaign import family_of, trial_of
 from generator.judge import difference
 
 SEEDS = range(*map(int, os.environ.get("DSP_SEEDS", "0:12").split(":")))
+KEPT_OPTIONS = ("entry", "stream", "disable")
 
 
 def host_results(dsp, trial, flags):
@@ -38,7 +39,11 @@ def on_target(dsp, target, trial, dtypes, flags):
 @pytest.mark.parametrize("seed", [seed for seed in SEEDS if family_of(seed) != "graphs"])
 def test_target_agrees_with_the_host(dsp, seed, target):
     trial = trial_of(seed)
-    flags = [f"--{option}" for option in trial.options if option.startswith(("stream", "disable"))]
+    flags = [f"--{option}" for option in trial.options if option.startswith(KEPT_OPTIONS)]
+    if trial.blocks:  # a stream's scalars are fixed, at those of the first input set
+        flags += [f"{name}={x}" for name, x in trial.input_sets[0].items() if not np.ndim(x)]
+        trial = trial._replace(input_sets=[{name: x for name, x in inputs.items() if np.ndim(x)}
+                                           for inputs in trial.input_sets])
     cases = list(host_results(dsp, trial, flags)) or pytest.skip("every input fails a check")
     try:
         call = on_target(dsp, target, trial, [y.dtype for y in cases[0][1]], flags)
