@@ -1,4 +1,4 @@
-add_executable(dsp-opt dsp-opt/main.c)
+add_executable(dsp-opt dsp-opt/command.c dsp-opt/main.c dsp-opt/usage.c)
 target_link_libraries(dsp-opt PRIVATE dspopt_shared)
 
 add_library(DspPlugin MODULE plugin/plugin.c)
