@@ -40,8 +40,9 @@ static json_t *edge_number(unsigned *seed) {
 }
 
 static json_t *mutated_string(const json_t *value) {
-  char text[64] = "";
-  size_t size = strlen(strncat(text, json_string_value(value), sizeof text - 1));
+  char text[64];
+  size_t size = strnlen(json_string_value(value), sizeof text);
+  memcpy(text, json_string_value(value), size);
   return json_stringn(text, LLVMFuzzerMutate((uint8_t *)text, size, sizeof text));
 }
 
