@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // What a client does with a program whose `gain` it has fixed. Returns whether that went as it
@@ -171,23 +172,18 @@ static bool provoke_libraries(void) {
   return ok;
 }
 
+static bool redirect(int out, int err) {
+  fflush(NULL);
+  return out >= 0 && err >= 0 && dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0;
+}
+
 static void nothing_is_printed(void **state) {
   (void)state;
-  FILE *capture = tmpfile();
-  assert_non_null(capture);
-  fflush(NULL);
-  int out = dup(STDOUT_FILENO), err = dup(STDERR_FILENO);
-  dup2(fileno(capture), STDOUT_FILENO);
-  dup2(fileno(capture), STDERR_FILENO);
-  bool ok = carry_out(0, TASK_COUNT) && provoke_libraries();
-  fflush(NULL);
-  dup2(out, STDOUT_FILENO);
-  dup2(err, STDERR_FILENO);
-  close(out);
-  close(err);
+  int capture = memfd_create("printed", 0), out = dup(STDOUT_FILENO), err = dup(STDERR_FILENO);
+  bool ok = redirect(capture, capture) && carry_out(0, TASK_COUNT) && provoke_libraries();
+  assert_true(redirect(out, err));
   char printed[256] = "";
-  assert_true(pread(fileno(capture), printed, sizeof printed - 1, 0) >= 0);
-  fclose(capture);
+  assert_true(capture >= 0 && pread(capture, printed, sizeof printed - 1, 0) >= 0);
   assert_string_equal(printed, "");
   assert_true(ok);
 }
@@ -199,7 +195,8 @@ __attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
 // The heap, and the pages of code, which the JIT maps for itself.
 static size_t bytes_in_use(void) {
   FILE *maps = fopen("/proc/self/maps", "r");
-  assert_non_null(maps);
+  if (!maps)
+    abort();
   size_t bytes = 0;
   for (char line[4096], *end = NULL; fgets(line, sizeof line, maps);) {
     size_t first = strtoull(line, &end, 16);
