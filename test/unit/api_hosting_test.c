@@ -209,29 +209,50 @@ static size_t bytes_in_use(void) {
                       : mallinfo2().uordblks + mallinfo2().hblkhd);
 }
 
-// malloc counts its caches of free blocks as in use. The allowance for them is half of what a leak
-// of its smallest block in each compilation would come to.
-enum { COMPILATIONS = 1000, CACHED_BYTES = 16 * COMPILATIONS };
+// Compilations of every kind, or else uses of one compiler.
+typedef struct {
+  int first, count;
+  const Task *task;
+  Client *client;
+} Series;
 
+static void *run_series(void *argument) {
+  const Series *series = argument;
+  bool ok = series->task || carry_out(series->first, series->count);
+  for (int i = 0; series->task && i < series->count; i++)
+    ok &= series->task->use(series->client, 3);
+  return ok ? argument : NULL;
+}
+
+// malloc counts a thread's cache of free blocks as in use, until that thread ends.
+static size_t bytes_after(Series series) {
+  pthread_t thread;
+  void *outcome = NULL;
+  assert_int_equal(pthread_create(&thread, NULL, run_series, &series), 0);
+  assert_int_equal(pthread_join(thread, &outcome), 0);
+  assert_non_null(outcome);
+  return bytes_in_use();
+}
+
+// malloc may round a block up. A leak of its smallest in each of the 1,000 would be 32,000 bytes.
+enum { ROUNDING_BYTES = 2048 };
+
+// The first few are for what LLVM and FFTW set up once.
 static void a_thousand_compilers_leave_nothing_behind(void **state) {
   (void)state;
-  assert_true(carry_out(0, 2 * TASK_COUNT)); // for what LLVM and FFTW set up once
-  size_t before = bytes_in_use();
-  assert_true(carry_out(2 * TASK_COUNT, COMPILATIONS));
-  assert_in_range(bytes_in_use(), 0, before + CACHED_BYTES);
+  size_t before = bytes_after((Series){.count = 2 * TASK_COUNT});
+  size_t after = bytes_after((Series){.first = 2 * TASK_COUNT, .count = 1000});
+  assert_in_range(after, 0, before + ROUNDING_BYTES);
 }
 
 static void one_compiler_does_not_grow_with_use(void **state) {
   (void)state;
-  enum { ROUNDS = 30 };
   for (const Task *task = tasks; task < tasks + TASK_COUNT; task++) {
     Client client;
     begin(&client, task, 3);
-    assert_true(task->use(&client, 3) && task->use(&client, 3));
-    size_t before = bytes_in_use();
-    for (int i = 0; i < ROUNDS; i++)
-      assert_true(task->use(&client, 3));
-    assert_in_range(bytes_in_use(), 0, before + CACHED_BYTES);
+    size_t before = bytes_after((Series){.count = 2, .task = task, .client = &client});
+    size_t after = bytes_after((Series){.count = 30, .task = task, .client = &client});
+    assert_in_range(after, 0, before + ROUNDING_BYTES);
     dspopt_destroy(client.compiler);
   }
 }
