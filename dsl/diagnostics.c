@@ -2,19 +2,18 @@
 #include "dsl/diagnostics.h"
 
 #include "dialect/support/containers.h"
+#include "dsl/limits.h"
 
 #include <string.h>
 
-enum { MAX_SHOWN_ERRORS = 50 };
+enum { MAX_REPEATED_ERRORS = 10000 };
 
 static bool is_repeat(Diagnostics *diagnostics, Position position, const char *message) {
   const char *key = arena_format(diagnostics->arena, "%d:%d:%p:%s", position.line, position.column,
                                  (const void *)position.source, message);
-  for (ptrdiff_t i = 0; i < arrlen(diagnostics->seen); i++)
-    if (strcmp(diagnostics->seen[i], key) == 0)
-      return true;
-  arrput(diagnostics->seen, key);
-  return false;
+  ptrdiff_t count = shlen(diagnostics->seen);
+  shput(diagnostics->seen, key, true);
+  return shlen(diagnostics->seen) == count;
 }
 
 void report(Diagnostics *diagnostics, Severity severity, Position position, const char *format,
@@ -39,18 +38,24 @@ void report(Diagnostics *diagnostics, Severity severity, Position position, cons
     diagnostics->sink(diagnostics->user, severity, position, message);
 }
 
+bool has_too_many_errors(const Diagnostics *diagnostics) {
+  return diagnostics->shown_errors > MAX_SHOWN_ERRORS ||
+         diagnostics->error_count > MAX_REPEATED_ERRORS;
+}
+
 void diagnostics_free(Diagnostics *diagnostics) {
   arrfree(diagnostics->sources);
-  arrfree(diagnostics->seen);
+  shfree(diagnostics->seen);
 }
 
 DiagnosticsMark diagnostics_mark(const Diagnostics *diagnostics) {
-  return (DiagnosticsMark){arrlenu(diagnostics->seen), diagnostics->error_count,
+  return (DiagnosticsMark){shlenu(diagnostics->seen), diagnostics->error_count,
                            diagnostics->shown_errors};
 }
 
 void diagnostics_forget(Diagnostics *diagnostics, DiagnosticsMark mark) {
-  arrsetlen(diagnostics->seen, mark.seen);
+  for (size_t i = shlenu(diagnostics->seen); i > mark.seen; i--)
+    (void)shdel(diagnostics->seen, diagnostics->seen[i - 1].key);
   diagnostics->error_count = mark.error_count;
   diagnostics->shown_errors = mark.shown_errors;
 }

@@ -8,11 +8,16 @@
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE, SEVERITY_REMARK } Severity;
 
 typedef struct {
+  const char *key;
+  bool value;
+} SeenEntry;
+
+typedef struct {
   Arena *arena;
   void (*sink)(void *user, Severity severity, Position position, const char *message);
   void *user;
   const Source **sources; // stb_ds array of all that were read
-  const char **seen;      // stb_ds array: a function that is called twice has each fault once
+  SeenEntry *seen;        // stb_ds string map: a function that is called twice has each fault once
   int error_count;        // repeats and muted ones included
   int shown_errors;
   int muted; // while above 0, nothing is passed on
@@ -23,6 +28,8 @@ typedef struct {
 PRINTF_LIKE(4)
 void report(Diagnostics *diagnostics, Severity severity, Position position, const char *format,
             ...);
+// Whether it is of no use to look for more.
+bool has_too_many_errors(const Diagnostics *diagnostics);
 void diagnostics_free(Diagnostics *diagnostics);
 
 // What has been reported up to some moment.

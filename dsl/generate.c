@@ -152,7 +152,8 @@ static void describe_stream(Gen *gen, MlirOperation function) {
     ports_attach_typed(function, i ? OUTPUT : INPUT, ports);
     arrfree(ports);
   }
-  prune_keeps(gen, function);
+  if (!gen->has_stopped)
+    prune_keeps(gen, function);
 }
 
 static MlirOperation generate_function(Gen *gen, MlirModule module, Decl *decl, bool is_entry) {
@@ -255,6 +256,18 @@ static void generate_entry(Gen *gen, MlirModule module, Decl *start, Extent exte
   gen->assembly = NULL;
 }
 
+// Destroying an operation walks over all that it holds, once more for each level of nesting.
+static void empty_from_within(MlirOperation op) {
+  for (intptr_t region = 0; region < mlirOperationGetNumRegions(op); region++) {
+    MlirOperation *ops = body_of(op, region).ptr ? ops_of(body_of(op, region)) : NULL;
+    for (ptrdiff_t i = arrlen(ops) - 1; i >= 0; i--) {
+      empty_from_within(ops[i]);
+      mlirOperationDestroy(ops[i]);
+    }
+    arrfree(ops);
+  }
+}
+
 MlirModule generate_module(MlirContext context, const Program *program, const char *entry,
                            const FixedParameter *fixed, Extent extent) {
   Arena scratch = {0};
@@ -275,13 +288,14 @@ MlirModule generate_module(MlirContext context, const Program *program, const ch
            entry);
   else
     generate_entry(&gen, module, start, extent);
-  for (ptrdiff_t i = 0; extent == WHOLE && i < arrlen(program->own); i++) {
+  for (ptrdiff_t i = 0; extent == WHOLE && !gen.has_stopped && i < arrlen(program->own); i++) {
     Decl *decl = program->own[i];
     resolve_decl(program, decl);
     if (index_map_get(gen.reached, decl) == ABSENT && can_check_alone(decl))
       mlirOperationDestroy(generate_function(&gen, module, decl, false));
   }
 
+  program->diagnostics->error_count += gen.has_stopped; // even in code that a constant rules out
   index_map_free(&gen.constant);
   index_map_free(&gen.reached);
   arrfree(gen.constants);
@@ -291,6 +305,7 @@ MlirModule generate_module(MlirContext context, const Program *program, const ch
     erase_dead_ops(mlirModuleGetOperation(module), true);
     return module;
   }
+  empty_from_within(mlirModuleGetOperation(module));
   mlirModuleDestroy(module);
   return (MlirModule){0};
 }

@@ -3,6 +3,7 @@
 
 #include "dialect/support/containers.h"
 #include "dsl/classic.h"
+#include "dsl/limits.h"
 #include "dsl/syntax/parser.h"
 
 #include <stdlib.h>
@@ -47,16 +48,28 @@ static bool note_loaded(Program *program, const char *path) {
 
 static void load_source(Program *program, const Source *source);
 
+// Why the program can take no further file; NULL if it can.
+static const char *excess_of(const Program *program) {
+  if (arrlen(program->loaded) > MAX_FILES)
+    return arena_format(program->arena, "a program has at most %d files", MAX_FILES);
+  if (program->token_count > MAX_TOKENS)
+    return arena_format(program->arena, "the program has more than %d tokens already", MAX_TOKENS);
+  if (program->byte_count > (size_t)MAX_PROGRAM_MIB << 20)
+    return arena_format(program->arena, "the program is larger than %d MiB already",
+                        MAX_PROGRAM_MIB);
+  return NULL;
+}
+
 // A relative path starts from the importing file.
 static void load_import(Program *program, Token name) {
   const char *importer = name.position.source->name;
   const char *slash = name.text[0] == '/' ? NULL : strrchr(importer, '/');
   const char *path = arena_format(program->arena, "%.*s%s", slash ? (int)(slash + 1 - importer) : 0,
                                   importer, name.text);
-  if (!note_loaded(program, path))
+  if (has_too_many_errors(program->diagnostics) || !note_loaded(program, path))
     return;
-  const char *problem = NULL;
-  const Source *source = source_from_file(program->arena, path, &problem);
+  const char *problem = excess_of(program);
+  const Source *source = problem ? NULL : source_from_file(program->arena, path, &problem);
   if (!source) {
     report(program->diagnostics, SEVERITY_ERROR, name.position, "cannot import '%s': %s", path,
            problem);
@@ -68,7 +81,11 @@ static void load_import(Program *program, Token name) {
 
 static void load_source(Program *program, const Source *source) {
   Decl **decls = NULL;
-  parse_source(program->arena, program->diagnostics, source, &decls);
+  size_t tokens = parse_source(program->arena, program->diagnostics, source, &decls);
+  if (!source->is_library) {
+    program->token_count += tokens;
+    program->byte_count += source->length;
+  }
   for (ptrdiff_t i = 0; i < arrlen(decls); i++) {
     if (decls[i]->kind == DECL_IMPORT)
       load_import(program, decls[i]->name);

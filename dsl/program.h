@@ -25,6 +25,7 @@ typedef struct {
   Decl **library;         // the same of the library
   NameEntry *names[2][2]; // stb_ds string maps, by whether they are the library's and by namespace
   const char **loaded;    // stb_ds array of real paths
+  size_t byte_count, token_count; // of the user's files
 } Program;
 
 // Parses the library, once.

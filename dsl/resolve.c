@@ -7,18 +7,34 @@
 
 #include <string.h>
 
+// Suggestions are prepared for names that may never be errors, so their cost is bounded.
+enum { MAX_SUGGESTIONS = 200, MAX_SUGGESTED_LOCALS = 1000 };
+
+// The place in `visible` of the innermost variable of a name, or ABSENT.
+typedef struct {
+  const char *key;
+  int value;
+} Innermost;
+
+typedef struct {
+  int slot;
+  int hidden; // the place of the variable that it hides, or ABSENT
+} Visible;
+
 typedef struct {
   const Program *program;
   const Decl *decl;
   const Source *source;
-  Local *locals;      // stb_ds array, by slot
-  int *visible;       // stb_ds array of slots, innermost last
-  int scope_start;    // where the innermost scope begins in `visible`
-  int *assigned;      // stb_ds array: the slot of each assignment so far
-  const Expr **named; // stb_ds array: each mention of a local so far
-  Stmt **loops;       // stb_ds array, innermost last, of those that a jump could reach
+  Local *locals;        // stb_ds array, by slot
+  Visible *visible;     // stb_ds array, innermost last
+  Innermost *innermost; // stb_ds string map
+  int scope_start;      // where the innermost scope begins in `visible`
+  int *assigned;        // stb_ds array: the slot of each assignment so far
+  const Expr **named;   // stb_ds array: each mention of a local so far
+  Stmt **loops;         // stb_ds array, innermost last, of those that a jump could reach
   bool in_finally;
   int open_lambdas;
+  int suggestions;
 } Resolver;
 
 // How far resolution had come at some moment.
@@ -36,9 +52,15 @@ static Slots assigned_since(const Resolver *resolver, Mark mark) {
   if (end == mark.assigned)
     return (Slots){0};
   Slots slots = {ARENA_NEW(resolver->program->arena, int, end - mark.assigned), 0};
-  for (ptrdiff_t i = mark.assigned; i < end; i++)
-    if (resolver->assigned[i] < mark.locals && !has_slot(slots, resolver->assigned[i]))
-      slots.at[slots.count++] = resolver->assigned[i];
+  IndexMap *listed = NULL;
+  for (ptrdiff_t i = mark.assigned; i < end; i++) {
+    int slot = resolver->assigned[i];
+    if (slot < mark.locals && index_map_get(listed, &resolver->locals[slot]) == ABSENT) {
+      index_map_put(&listed, &resolver->locals[slot], 0);
+      slots.at[slots.count++] = slot;
+    }
+  }
+  index_map_free(&listed);
   return slots;
 }
 
@@ -51,11 +73,14 @@ static Local *local_at(const Resolver *resolver, int slot) {
   return slot >= 0 && slot < arrlen(resolver->locals) ? &resolver->locals[slot] : NULL;
 }
 
-static int find_local(const Resolver *resolver, const char *name, int from) {
-  for (ptrdiff_t i = arrlen(resolver->visible) - 1; i >= from; i--)
-    if (strcmp(resolver->locals[resolver->visible[i]].name, name) == 0)
-      return resolver->visible[i];
-  return NO_SLOT;
+static int place_of(Resolver *resolver, const char *name) {
+  ptrdiff_t entry = shgeti(resolver->innermost, name);
+  return entry < 0 ? ABSENT : resolver->innermost[entry].value;
+}
+
+static int find_local(Resolver *resolver, const char *name, int from) {
+  int place = place_of(resolver, name);
+  return place >= from ? resolver->visible[place].slot : NO_SLOT;
 }
 
 static int declare(Resolver *resolver, Token name, bool is_var) {
@@ -67,7 +92,9 @@ static int declare(Resolver *resolver, Token name, bool is_var) {
     complain(resolver, name, "reads the input of a stream, so it cannot name a variable there");
   int slot = (int)arrlen(resolver->locals);
   arrput(resolver->locals, ((Local){.name = name.text, .is_var = is_var}));
-  arrput(resolver->visible, slot);
+  Visible variable = {slot, place_of(resolver, name.text)};
+  shput(resolver->innermost, name.text, (int)arrlen(resolver->visible));
+  arrput(resolver->visible, variable);
   return slot;
 }
 
@@ -78,7 +105,10 @@ static int open_scope(Resolver *resolver) {
 }
 
 static void close_scope(Resolver *resolver, int outer) {
-  arrsetlen(resolver->visible, (size_t)resolver->scope_start);
+  while (arrlen(resolver->visible) > resolver->scope_start) {
+    Visible variable = arrpop(resolver->visible);
+    shput(resolver->innermost, resolver->locals[variable.slot].name, variable.hidden);
+  }
   resolver->scope_start = outer;
 }
 
@@ -90,11 +120,13 @@ static void resolve_name(Resolver *resolver, Expr *name) {
   name->slot = find_local(resolver, name->token.text, 0);
   if (name->slot != NO_SLOT)
     arrput(resolver->named, name);
-  if (name->slot != NO_SLOT || is_global(resolver, name->token.text))
+  if (name->slot != NO_SLOT || is_global(resolver, name->token.text) ||
+      resolver->suggestions++ >= MAX_SUGGESTIONS)
     return;
   Suggestion suggestion = {.unknown = name->token.text};
-  for (ptrdiff_t i = arrlen(resolver->visible) - 1; i >= 0; i--)
-    suggestion_consider(&suggestion, resolver->locals[resolver->visible[i]].name);
+  ptrdiff_t count = arrlen(resolver->visible);
+  for (ptrdiff_t i = count - 1; i >= 0 && count - i <= MAX_SUGGESTED_LOCALS; i--)
+    suggestion_consider(&suggestion, resolver->locals[resolver->visible[i].slot].name);
   name->nearest_local = suggestion.nearest;
 }
 
@@ -387,9 +419,12 @@ void resolve_decl(const Program *program, Decl *decl) {
   for (int i = 0; i < decl->parameter_count; i++) {
     // In `def f(gain = gain)`, the default is the constant of that name.
     const char *name = resolver.locals[i].name;
+    int place = place_of(&resolver, name);
     resolver.locals[i].name = "";
+    shput(resolver.innermost, name, ABSENT);
     resolve_expr(&resolver, decl->parameters[i].fallback);
     resolver.locals[i].name = name;
+    shput(resolver.innermost, name, place);
     resolve_type(&resolver, decl->parameters[i].type, true);
   }
   resolve_type(&resolver, decl->input, true);
@@ -406,6 +441,7 @@ void resolve_decl(const Program *program, Decl *decl) {
   decl->is_resolved = true;
   arrfree(resolver.locals);
   arrfree(resolver.visible);
+  shfree(resolver.innermost);
   arrfree(resolver.assigned);
   arrfree(resolver.named);
   arrfree(resolver.loops);

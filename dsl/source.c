@@ -2,21 +2,34 @@
 #include "dsl/source.h"
 
 #include "dialect/support/containers.h"
+#include "dsl/limits.h"
 
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
 
-enum { EXCERPT_CONTEXT = 120 };
+enum { EXCERPT_CONTEXT = 120, LINES_PER_MARK = 64 };
 
 static bool has_ending(const char *name, const char *ending) {
   const char *dot = strrchr(name, '.');
   return dot && strcasecmp(dot, ending) == 0;
 }
 
-// Tools write graphs, with thousands of phases to a port.
 static size_t most_bytes(const char *name) {
-  return (size_t)(has_ending(name, ".xml") ? 192 : 64) << 20;
+  return (size_t)(has_ending(name, ".xml") ? MAX_XML_MIB : MAX_SOURCE_MIB) << 20;
+}
+
+static void mark_lines(Arena *arena, Source *source) {
+  const char **marks = NULL;
+  int number = 0;
+  for (const char *line = source->text; line; line = strchr(line, '\n')) {
+    line += number > 0;
+    if (number++ % LINES_PER_MARK == 0)
+      arrput(marks, line);
+  }
+  source->mark_count = (int)arrlen(marks);
+  source->marks = (const char **)arena_copy(arena, (void *)marks, arrlenu(marks) * sizeof *marks);
+  arrfree(marks);
 }
 
 Source *source_from_text(Arena *arena, const char *name, const char *text, size_t length,
@@ -41,6 +54,7 @@ Source *source_from_text(Arena *arena, const char *name, const char *text, size_
   }
   Source source = {arena_format(arena, "%s", name), clean, used,
                    .is_classic = has_ending(name, ".py"), .is_xml = has_ending(name, ".xml")};
+  mark_lines(arena, &source);
   return arena_copy(arena, &source, sizeof source);
 }
 
@@ -79,10 +93,18 @@ static const char *skip_characters(const char *text, const char *end, int count)
   return text;
 }
 
-const char *source_excerpt(Arena *arena, Position position) {
-  const char *line = position.source->text;
-  for (int number = 1; number < position.line && strchr(line, '\n'); number++)
+// The last line stands for any beyond it.
+static const char *find_line(const Source *source, int wanted) {
+  int mark = (wanted - 1) / LINES_PER_MARK;
+  mark = mark > 0 && mark < source->mark_count ? mark : 0;
+  const char *line = mark ? source->marks[mark] : source->text;
+  for (int number = 1 + mark * LINES_PER_MARK; number < wanted && strchr(line, '\n'); number++)
     line = strchr(line, '\n') + 1;
+  return line;
+}
+
+const char *source_excerpt(Arena *arena, Position position) {
+  const char *line = find_line(position.source, position.line);
   const char *end = line + strcspn(line, "\n");
   const char *caret = skip_characters(line, end, position.column - 1);
   line = skip_characters(line, end, position.column - 1 - EXCERPT_CONTEXT);

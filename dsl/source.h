@@ -12,8 +12,10 @@ typedef struct Source {
   const char *text; // without a byte-order mark, every line ending in a bare '\n'
   size_t length;
   bool is_library;
-  bool is_classic; // is in the original DSP-MLIR language
-  bool is_xml;     // is an SDF3 graph, and no program
+  bool is_classic;    // is in the original DSP-MLIR language
+  bool is_xml;        // is an SDF3 graph, and no program
+  const char **marks; // where lines start, at regular steps; there may be none
+  int mark_count;
 } Source;
 
 // Lines and columns count from 1, and a column counts characters. No source means no position.

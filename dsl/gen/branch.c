@@ -32,6 +32,7 @@ Value rebuild(Gen *gen, Value model, const MlirValue **next) {
     return with_ir(model, *(*next)++);
   if (!is_aggregate(model))
     return model;
+  gen_spend(gen, COST_OF_OPERATION, model.count);
   Value *items = ARENA_NEW(gen->arena, Value, model.count);
   for (int i = 0; i < model.count; i++)
     items[i] = rebuild(gen, model.items[i], next);
@@ -40,11 +41,7 @@ Value rebuild(Gen *gen, Value model, const MlirValue **next) {
 }
 
 static Arm new_arm(Gen *gen) {
-  size_t size = (size_t)slot_count(gen->frame) * sizeof(Value);
-  Arm arm = {.block = block_like(&gen->b, NO_VALUES),
-             .slots = arena_copy(&gen->arms, gen->frame->slots, size)};
-  gen->open_arms++;
-  return arm;
+  return (Arm){.block = block_like(&gen->b, NO_VALUES), .slots = save_slots(gen)};
 }
 
 static void extend_arm(Gen *gen, Arm *arm, Block block) {
@@ -172,11 +169,10 @@ static void finish(Gen *gen, MlirValue condition, Arm *arms) {
 
   arrfree(results);
   arrfree(joined);
-  arrfree(arms[0].yields);
-  arrfree(arms[1].yields);
-  gen->open_arms -= 2;
-  if (gen->open_arms == 0)
-    arena_free(&gen->arms);
+  for (int side = 0; side < 2; side++) {
+    arrfree(arms[side].yields);
+    discard_slots(gen, arms[side].slots);
+  }
 }
 
 Flow gen_unless_exited(Gen *gen, Block rest) {

@@ -10,6 +10,7 @@ void push_frame(Gen *gen, Frame *frame, Decl *decl) {
                    .call = gen->position,
                    .block = gen->b.block,
                    .result_type = decl->type};
+  gen_spend(gen, COST_OF_COPY, 2 * (int64_t)decl->local_count);
   frame->slots = ARENA_NEW(gen->arena, Value, slot_count(frame));
   frame->declared = ARENA_NEW(gen->arena, const TypeExpr *, decl->local_count);
   frame->loans = ARENA_NEW(gen->arena, Loan, decl->local_count);

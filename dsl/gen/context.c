@@ -1,9 +1,9 @@
-// Positions, errors and limits during instantiation.
+// Positions and errors during instantiation.
 #include "dsl/gen/gen.h"
 
 #include "dialect/dsp/remarks.h"
 
-enum { MAX_DEPTH = 2500, MAX_STEPS = 2000000, MAX_NOTES = 3 };
+enum { MAX_NOTES = 3 };
 
 static bool is_library_frame(const Frame *frame) {
   return frame && frame->decl->name.position.source->is_library;
@@ -34,6 +34,10 @@ static bool has_statements(const Decl *decl) {
 }
 
 Value fail(Gen *gen, const char *format, ...) {
+  if (gen->has_stopped) {
+    gen->diagnostics->error_count++;
+    return ERROR_VALUE;
+  }
   va_list arguments;
   va_start(arguments, format);
   const char *message = attributed(gen, arena_vformat(gen->arena, format, arguments));
@@ -90,30 +94,16 @@ bool gen_check(Gen *gen, MlirValue condition, const char *message, Values detail
   return true;
 }
 
-bool gen_descend(Gen *gen) {
-  gen->steps++;
-  if (gen->steps == MAX_STEPS + 1 || (gen->steps <= MAX_STEPS && gen->depth == MAX_DEPTH)) {
-    if (gen->depth == MAX_DEPTH)
-      fail(gen, "calls, branches and expressions nest more than %d deep", MAX_DEPTH);
-    else
-      fail(gen, "the program is too large: with its calls inlined it exceeds %d operations",
-           MAX_STEPS);
-    gen->steps = MAX_STEPS + 1;
-  }
-  bool may_go_on = gen->steps <= MAX_STEPS;
-  gen->depth += may_go_on;
-  gen->diagnostics->error_count += !may_go_on;
-  return may_go_on;
-}
-
 Value make_aggregate(Gen *gen, const Decl *structure, const Value *items, int count) {
   for (int i = 0; i < count; i++)
     if (is_error(items[i]))
       return ERROR_VALUE;
-  return (Value){.kind = structure ? VALUE_STRUCT : VALUE_TUPLE,
-                 .count = count,
-                 .items = arena_copy(gen->arena, items, (size_t)count * sizeof *items),
-                 .structure = structure};
+  gen_spend(gen, COST_OF_COPY, 2 * (int64_t)count); // the caller's, and this one
+  Value aggregate = {.kind = structure ? VALUE_STRUCT : VALUE_TUPLE,
+                     .count = count,
+                     .items = arena_copy(gen->arena, items, (size_t)count * sizeof *items),
+                     .structure = structure};
+  return check_aggregate(gen, aggregate) ? aggregate : ERROR_VALUE;
 }
 
 Value weak_scalar(Gen *gen, DspElement element, Scalar value) {

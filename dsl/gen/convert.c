@@ -1,10 +1,10 @@
 // Conversions between element types, and to scalars, conditions and counts.
 #include "dsl/gen/gen.h"
 
-#include <math.h>
+#include "dialect/dsp/ports.h"
+#include "dsl/limits.h"
 
-// Far beyond any memory, and small enough that sizes in bytes cannot overflow.
-#define MAX_ELEMENTS 0x1p48
+#include <math.h>
 
 static Value convert_element(Gen *gen, const Value *scalars, int count, const void *target) {
   (void)count;
@@ -144,7 +144,7 @@ MlirValue to_count(Gen *gen, Value value, const char *what) {
   MlirValue zero = ir_index(b, 0);
   const char *negative = arena_format(gen->arena, "%s must not be negative, but is {}", what);
   const char *huge = arena_format(gen->arena, "%s is too large: {}", what);
-  MlirValue most = ir_number(b, type_of(count), MAX_ELEMENTS);
+  MlirValue most = ir_number(b, type_of(count), MAX_ARRAY_ELEMENTS);
   bool valid = gen_check(gen, ir_compare(b, GREATER_EQUAL, count, zero), negative, VALUES(count)) &&
                gen_check(gen, ir_compare(b, LESS_EQUAL, count, most), huge, VALUES(count));
   return valid ? count : NO_VALUE;
@@ -158,6 +158,16 @@ bool check_size(Gen *gen, const Extents *extents) {
   for (int axis = 1; axis < extents->rank; axis++)
     size = ir_mul(b, size, ir_to_real(b, extents->lengths[axis], DSP_F64));
   MlirValue rough = ir_convert(b, size, DSP_F64, DSP_F32); // which dsp-narrow-floats can compute
-  return gen_check(gen, ir_compare(b, LESS_EQUAL, rough, ir_like(b, rough, MAX_ELEMENTS)),
-                   "an array of {} elements is too large", VALUES(size));
+  return gen_check(gen, ir_compare(b, LESS_EQUAL, rough, ir_like(b, rough, MAX_ARRAY_ELEMENTS)),
+                   "an array of {} elements is too large; the limit is 2^48", VALUES(size));
+}
+
+// One open length is within the limit already, and a few times as much still cannot overflow.
+bool check_product(Gen *gen, const Extents *extents) {
+  enum { HARMLESS_FACTOR = 1 << 14 };
+  Shape fixed = shape_from(extents);
+  int open_count = dynamic_count(&fixed);
+  for (int axis = 0; axis < fixed.rank; axis++)
+    fixed.lengths[axis] = fixed.lengths[axis] == DYNAMIC ? 1 : fixed.lengths[axis];
+  return (open_count <= 1 && shape_size(&fixed) <= HARMLESS_FACTOR) || check_size(gen, extents);
 }

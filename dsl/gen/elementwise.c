@@ -42,6 +42,18 @@ static Extents broadcast_extents(Builder *b, Values arrays) {
   return extents;
 }
 
+// Whether one of the arrays is as large as the result.
+static bool has_every_axis(Values arrays, int rank) {
+  for (intptr_t i = 0; i < arrays.count; i++) {
+    bool is_whole = true;
+    for (int axis = 0; axis < rank; axis++)
+      is_whole &= !input_broadcasts(arrays.at[i], rank, axis);
+    if (is_whole)
+      return true;
+  }
+  return false;
+}
+
 Value gen_elementwise(Gen *gen, const Value *numbers, int count, ElementRule *rule,
                       const void *data) {
   MlirValue arrays[MAX_NEST_INPUTS];
@@ -59,6 +71,9 @@ Value gen_elementwise(Gen *gen, const Value *numbers, int count, ElementRule *ru
   for (int i = 0; i < array_count; i++)
     if (!check_broadcast(gen, arrays[i], &extents, "the arrays differ in length: {} and {}"))
       return ERROR_VALUE;
+
+  if (!has_every_axis((Values){arrays, array_count}, extents.rank) && !check_product(gen, &extents))
+    return ERROR_VALUE;
 
   Nest nest = nest_begin(&gen->b, &extents, (Values){arrays, array_count});
   Value scalars[MAX_NEST_INPUTS];

@@ -1,6 +1,8 @@
 // Expressions.
 #include "dsl/gen/graph.h"
 
+#include "dsl/limits.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -63,17 +65,20 @@ static Value *gen_items(Gen *gen, const Expr *expr) {
 }
 
 // Appends the elements of a scalar or a constant array to an stb_ds array; false for anything else.
-static bool append_elements(Builder *b, MlirValue value, MlirValue **elements) {
+static bool append_elements(Gen *gen, MlirValue value, MlirValue **elements) {
+  Builder *b = &gen->b;
   if (!is_array(value)) {
     arrput(*elements, value);
     return true;
   }
   MlirAttribute dense = constant_array(value);
-  for (int64_t i = 0; dense.ptr && i < mlirElementsAttrGetNumElements(dense); i++) {
+  if (!dense.ptr || !gen_spend(gen, COST_OF_OPERATION, mlirElementsAttrGetNumElements(dense) / 2))
+    return false;
+  for (int64_t i = 0; i < mlirElementsAttrGetNumElements(dense); i++) {
     MlirValue element = ir_constant(b, scalar_type_of(type_of(value)), dense_element(dense, i));
     arrput(*elements, element);
   }
-  return dense.ptr;
+  return true;
 }
 
 // Rows that are computed at run time are written one by one.
@@ -119,6 +124,8 @@ static Value bits_of_string(Gen *gen, const char *text) {
   Shape shape = {1, {CHAR_BIT * (int64_t)strlen(text)}};
   if (shape.lengths[0] == 0)
     return empty_array(gen);
+  if (!gen_spend(gen, COST_OF_COPY, shape.lengths[0]))
+    return ERROR_VALUE;
   double *bits = ARENA_NEW(gen->arena, double, shape.lengths[0]);
   for (int64_t i = 0; i < shape.lengths[0]; i++)
     bits[i] = (unsigned char)text[i / CHAR_BIT] >> (CHAR_BIT - 1 - i % CHAR_BIT) & 1;
@@ -141,7 +148,7 @@ Value gen_stack(Gen *gen, Value *rows, int count) {
   MlirValue *elements = NULL;
   bool is_listed = true;
   for (int i = 0; is_listed && i < count; i++)
-    is_listed = append_elements(b, rows[i].ir, &elements);
+    is_listed = append_elements(gen, rows[i].ir, &elements);
   is_listed &= arrlen(elements) > 0 && arrlen(elements) == shape_size(&shape);
   MlirValue ir = is_listed ? ir_from_elements(b, &shape, values_of(elements))
                            : stack_rows(b, rows, count, &row);
@@ -316,6 +323,18 @@ static Value gen_any(Gen *gen, const Expr *expr) {
   }
 }
 
+// Whatever made an array, its size is checked if it is known. Each mention of an aggregate may lead
+// to a walk over it.
+static bool is_within_limits(Gen *gen, Value value) {
+  if (is_aggregate(value))
+    return check_aggregate(gen, value);
+  Shape shape = is_number(value) ? shape_of(value.ir) : (Shape){0};
+  if ((double)shape_size(&shape) <= MAX_ARRAY_ELEMENTS)
+    return true;
+  return !is_error(fail(gen, "an array of shape %s is too large; the limit is 2^48 elements",
+                        describe_shape(gen->arena, &shape)));
+}
+
 Value gen_expr(Gen *gen, const Expr *expr) {
   gen_at(gen, expr->token.position);
   if (expr->pinned)
@@ -324,6 +343,8 @@ Value gen_expr(Gen *gen, const Expr *expr) {
     return ERROR_VALUE;
   Value value = gen_any(gen, expr);
   gen->depth--;
+  if (!is_within_limits(gen, value))
+    return ERROR_VALUE;
   return expr->wants_numbers && value.kind == VALUE_STRING ? bits_of_string(gen, value.text)
                                                            : value;
 }

@@ -279,7 +279,7 @@ void gen_firing(Gen *gen, const Stmt *fire) {
   if (gen->diagnostics->error_count > node->errors_before)
     return;
   size_t slot_bytes = (size_t)slot_count(gen->frame) * sizeof(Value);
-  Firing f = {fire, node, .outer = arena_copy(gen->arena, gen->frame->slots, slot_bytes)};
+  Firing f = {fire, node, .outer = copy_slots(gen)};
   node->info.phase_count += node->info.phase_count == 0;
   spread_over_phases(gen, &node->info.time, node->info.phase_count);
   find_state(gen, &f);

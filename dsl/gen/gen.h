@@ -64,11 +64,10 @@ typedef struct {
   IndexMap *constant; // from a top-level `let` to its place in `constants`
   Value *constants;   // stb_ds array
   IndexMap *reached;  // the functions that were instantiated
-  Arena arms;         // the slots of the branches being generated, freed when none is open
-  int open_arms;
   int depth;
-  int64_t steps;
-  int in_element; // above 0 where the library keeps in range itself, as in the body of a map
+  int64_t spent;    // a sum of Costs
+  bool has_stopped; // at a limit
+  int in_element;   // above 0 where the library keeps in range itself, as in the body of a map
   int in_lambda;
   Surroundings around;
   MlirType *kept;                     // stb_ds array: the type of each variable of stream.keep
@@ -85,8 +84,6 @@ PRINTF_LIKE(2) Value fail(Gen *gen, const char *format, ...);
 Value fail_expected(Gen *gen, const char *what, Value found);
 // An error now if `condition` is the constant false, and otherwise a run-time check.
 bool gen_check(Gen *gen, MlirValue condition, const char *message, Values details);
-// Guards the stack and the size of the program. If true, the caller lowers `depth` when done.
-bool gen_descend(Gen *gen);
 
 typedef struct {
   MlirBlock block, certain;
@@ -100,6 +97,22 @@ Value make_aggregate(Gen *gen, const Decl *structure, const Value *items, int co
 Value weak_scalar(Gen *gen, DspElement element, Scalar value);
 // An index as the i64 that the language sees.
 Value length_value(Gen *gen, MlirValue index);
+
+// budget.c
+
+// Besides operations, the handling of values counts towards the size of a program.
+typedef enum { COST_OF_VISIT = 1, COST_OF_COPY = 16, COST_OF_OPERATION = 256 } Cost;
+
+// False once instantiation has stopped.
+bool gen_spend(Gen *gen, Cost cost, int64_t count);
+// Guards the stack and the size of the program. If true, the caller lowers `depth` when done.
+bool gen_descend(Gen *gen);
+bool check_aggregate(Gen *gen, Value aggregate);
+// Those of the current frame. The copy lasts as long as the compilation.
+Value *copy_slots(Gen *gen);
+// A copy that is given back to `discard_slots`.
+Value *save_slots(Gen *gen);
+void discard_slots(Gen *gen, Value *saved);
 
 // convert.c
 
@@ -119,6 +132,8 @@ Value to_integer(Gen *gen, Value value, const char *what);
 // The same as an index that is checked not to be negative. Null after an error.
 MlirValue to_count(Gen *gen, Value value, const char *what);
 bool check_size(Gen *gen, const Extents *extents);
+// The same for lengths that come from several arrays, and only where they could overflow.
+bool check_product(Gen *gen, const Extents *extents);
 
 // types.c
 

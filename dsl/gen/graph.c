@@ -1,9 +1,9 @@
 // The body of a graph: its nodes, and the connections between them.
 #include "dsl/gen/graph.h"
 
-#include <string.h>
+#include "dsl/limits.h"
 
-enum { MAX_ACTORS = 10000, MAX_PORT_ARRAY = 4096 };
+#include <string.h>
 
 bool in_graph(const Gen *gen) {
   return gen->frame && gen->frame->decl->kind == DECL_GRAPH && !gen->in_lambda;
@@ -22,8 +22,8 @@ static bool is_unconditional(Gen *gen) {
 Node *new_node(Gen *gen, const char *name) {
   if (!is_unconditional(gen))
     return NULL;
-  if (arrlen(gen->assembly->actors) >= MAX_ACTORS) {
-    fail(gen, "a graph has at most %d actors", MAX_ACTORS);
+  if (arrlen(gen->assembly->actors) >= MAX_GRAPH_ACTORS) {
+    fail(gen, "a graph has at most %d actors", MAX_GRAPH_ACTORS);
     return NULL;
   }
   Node node = {.name = name, .position = gen->position, .parent = gen->assembly->current};
@@ -272,6 +272,7 @@ void unroll_loop(Gen *gen, const Stmt *loop) {
     return;
   int errors = gen->diagnostics->error_count;
   for (; turn < end && gen->diagnostics->error_count == errors; turn++) {
+    gen_spend(gen, COST_OF_OPERATION, 1);
     if (loop->kind == STMT_FOR)
       gen->frame->slots[loop->target->slot] = weak_scalar(gen, DSP_I64, (Scalar){.integer = turn});
     else if (!goes_on(gen, loop))

@@ -300,6 +300,12 @@ Value gen_index(Gen *gen, Value array, const Expr *index) {
   Selection selection = {0};
   if (!select_part(gen, &selection, array, index))
     return ERROR_VALUE;
+  bool may_grow = false;
+  for (int i = 0; i < selection.pick_count; i++)
+    may_grow |= selection.picks[i].list.ptr != NULL;
+  Extents extents = may_grow ? part_extents(&gen->b, &selection) : (Extents){0};
+  if (!check_product(gen, &extents))
+    return ERROR_VALUE;
   MlirValue part = read_signal(&gen->b, array.ir, &selection);
   return derived_value(part, array.element, &array, 1);
 }

@@ -198,7 +198,7 @@ static MlirValue gen_bound(Gen *gen, const Expr *expr) {
 Flow gen_loop(Gen *gen, const Stmt *stmt) {
   Frame *frame = gen->frame;
   size_t slot_bytes = (size_t)slot_count(frame) * sizeof(Value);
-  LoopState loop = {.stmt = stmt, .entry = arena_copy(gen->arena, frame->slots, slot_bytes)};
+  LoopState loop = {.stmt = stmt, .entry = save_slots(gen)};
   if (is_counted(&loop)) {
     loop.from = gen_bound(gen, stmt->value);
     loop.to = gen_bound(gen, stmt->limit);
@@ -225,6 +225,7 @@ Flow gen_loop(Gen *gen, const Stmt *stmt) {
     if (failed)
       break;
   }
+  discard_slots(gen, loop.entry);
   arrfree(loop.initial);
   arrfree(loop.next);
   return flow;

@@ -102,7 +102,8 @@ static MlirBlock end_turn(Gen *gen, const Turn *turn, Value yielded) {
 }
 
 // An integer of `body` computed before it, if it is the same in every turn. Otherwise null.
-static MlirValue hoisted(Builder *b, MlirValue integer, MlirBlock body) {
+static MlirValue hoisted(Builder *b, MlirValue integer, MlirBlock body, ValueMap *copies) {
+  integer = value_map_get(copies, integer);
   MlirOperation op = defining_op(integer);
   if (!mlirBlockEqual(defining_block(integer), body))
     return integer;
@@ -111,22 +112,18 @@ static MlirValue hoisted(Builder *b, MlirValue integer, MlirBlock body) {
                   !constant_integer(operand(op, operand_count(op) - 1), &(int64_t){0});
   if (kind != OP_CONSTANT && kind != OP_DIM && (!op_kind_has(kind, TRAIT_SCALAR) || may_trap))
     return NO_VALUE;
-  ValueMap copies = {0};
-  bool is_invariant = true;
-  for (intptr_t i = 0; is_invariant && i < operand_count(op); i++) {
-    MlirValue outside = hoisted(b, operand(op, i), body);
-    is_invariant = outside.ptr;
-    if (is_invariant)
-      value_map_put(&copies, operand(op, i), outside);
-  }
-  MlirValue copy = is_invariant ? result(build_clone(b, op, &copies), 0) : NO_VALUE;
-  value_map_free(&copies);
-  return copy;
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    if (!hoisted(b, operand(op, i), body, copies).ptr)
+      return NO_VALUE;
+  return result(build_clone(b, op, copies), 0);
 }
 
 static MlirValue hoisted_length(Gen *gen, MlirValue array, int axis, MlirBlock body) {
   Builder inside = builder_before(mlirBlockGetTerminator(body));
-  return hoisted(&gen->b, extent_of(&inside, array, axis), body);
+  ValueMap copies = {0};
+  MlirValue length = hoisted(&gen->b, extent_of(&inside, array, axis), body, &copies);
+  value_map_free(&copies);
+  return length;
 }
 
 static Value check_result(Gen *gen, Value result) {

@@ -7,7 +7,7 @@ typedef struct {
   const Watch *watches, *inherited; // its own come before those that it inherits
   MlirBlock block;
   Value outcome;
-  Value *variables; // what it has made of those that it changes
+  Value *variables; // what it has made of those that it changes; NULL if it was skipped
 } Half;
 
 static bool is_bound_type(const Gen *gen, const TypeExpr *type) {
@@ -55,7 +55,7 @@ static Half begin_half(Gen *gen, const Stage *stage) {
 static void gen_half(Gen *gen, Half *half, Channel *input, Channel *output) {
   Frame *frame = gen->frame;
   Value *slots = frame->slots;
-  frame->slots = arena_copy(gen->arena, slots, (size_t)slot_count(frame) * sizeof *slots);
+  frame->slots = copy_slots(gen);
   Surroundings around = gen->around;
   gen->around = (Surroundings){input, output, half->watches};
   Outside outside = enter_region(gen, half->block);
@@ -74,7 +74,7 @@ static bool is_computer(const Half *half) {
 static void end_half(Gen *gen, const Half *half) {
   MlirValue *yields = NULL;
   append_numbers(&yields, half->outcome);
-  for (int i = 0; is_computer(half) && i < half->stage->changed.count; i++)
+  for (int i = 0; half->variables && is_computer(half) && i < half->stage->changed.count; i++)
     append_numbers(&yields, half->variables[half->stage->changed.at[i]]);
   Builder end = builder_at_end(half->block, gen->b.location);
   stream_yield(&end, values_of(yields));

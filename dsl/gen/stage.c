@@ -113,8 +113,7 @@ const Stage *gen_stage(Gen *gen, const Expr *expr) {
   } else if (expr->kind == EXPR_STAGE) {
     stage->kind = STAGE_BLOCK;
     stage->changed = expr->assigned;
-    stage->slots = arena_copy(gen->arena, gen->frame->slots,
-                              (size_t)gen->frame->decl->local_count * sizeof(Value));
+    stage->slots = copy_slots(gen);
   } else {
     stage->kind =
         stage->callee && stage->callee->kind == DECL_STREAM ? STAGE_STREAM : STAGE_FUNCTION;

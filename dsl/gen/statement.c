@@ -6,6 +6,7 @@ static Value strengthened(Gen *gen, Value value) {
   value.is_weak = value.is_literal = false;
   if (!is_aggregate(value))
     return value;
+  gen_spend(gen, COST_OF_COPY, value.count);
   Value *items = ARENA_NEW(gen->arena, Value, value.count);
   for (int i = 0; i < value.count; i++)
     items[i] = strengthened(gen, value.items[i]);
@@ -208,7 +209,7 @@ Flow gen_block(Gen *gen, Block block) {
   if (!gen_descend(gen))
     return FALLS_THROUGH;
   Flow flow = FALLS_THROUGH;
-  while (flow == FALLS_THROUGH && block.count > 0) {
+  while (flow == FALLS_THROUGH && block.count > 0 && !gen->has_stopped) {
     const Stmt *stmt = *block.statements++;
     block.count--;
     flow = gen_statement(gen, stmt, &block);

@@ -112,7 +112,7 @@ static Flow gen_rounds(Gen *gen, const Stmt *repeat) {
 static MlirBlock gen_finally(Gen *gen, const Stmt *repeat, const Watch *watches) {
   Frame *frame = gen->frame;
   Value *slots = frame->slots;
-  frame->slots = arena_copy(gen->arena, slots, (size_t)slot_count(frame) * sizeof *slots);
+  frame->slots = copy_slots(gen);
   Channel *input = gen->around.input;
   bool had_ended = input->has_ended;
   input->has_ended = true;

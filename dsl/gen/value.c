@@ -34,7 +34,7 @@ bool identical_values(Value a, Value b) {
   case VALUE_PARAMETER: return a.product == b.product;
   case VALUE_TUPLE:
   case VALUE_STRUCT:
-    for (int i = 0; i < a.count; i++)
+    for (int i = 0; a.items != b.items && i < a.count; i++)
       if (!identical_values(a.items[i], b.items[i]))
         return false;
     return a.structure == b.structure;

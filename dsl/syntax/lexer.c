@@ -2,6 +2,7 @@
 #include "dsl/syntax/lexer.h"
 
 #include "dialect/support/containers.h"
+#include "dsl/limits.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -206,6 +207,12 @@ Token *tokenize(Arena *arena, Diagnostics *diagnostics, const Source *source) {
   Token *tokens = NULL;
   do {
     skip_blanks(&lexer);
+    if (arrlen(tokens) == MAX_TOKENS && *lexer.next) {
+      report(diagnostics, SEVERITY_ERROR, lexer.position, "a program has at most %d tokens",
+             MAX_TOKENS);
+      arrsetlen(tokens, 0); // the parser would only complain that the file ends
+      lexer.next = "";
+    }
     Token token = lex_token(&lexer);
     arrput(tokens, token);
     lexer.previous = token.kind;

@@ -49,7 +49,7 @@ typedef struct {
   double real;
 } Token;
 
-// An stb_ds array that ends with TOKEN_END.
+// An stb_ds array that ends with TOKEN_END, and holds no more if the source has too many.
 Token *tokenize(Arena *arena, Diagnostics *diagnostics, const Source *source);
 
 // Of a keyword or a symbol.

@@ -87,7 +87,7 @@ static Decl *parse_decl(Parser *parser) {
   return decl;
 }
 
-void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls) {
+size_t parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls) {
   Token *tokens = tokenize(arena, diagnostics, source);
   Parser parser = {.arena = arena, .diagnostics = diagnostics, .next = tokens};
   while (peek(&parser) != TOKEN_END) {
@@ -100,5 +100,7 @@ void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, 
       parser.next++;
     parser.is_lost = false;
   }
+  size_t count = arrlenu(tokens) - 1;
   arrfree(tokens);
+  return count;
 }

@@ -2,9 +2,9 @@
 #include "dsl/syntax/parser.h"
 
 #include "dialect/support/containers.h"
+#include "dsl/limits.h"
 
-// Later stages recurse over the tree.
-enum { MAX_EXPR_HEIGHT = 1000 };
+#include <string.h>
 
 typedef enum {
   LEVEL_NONE,
@@ -141,6 +141,19 @@ static Expr *parse_named(Parser *parser) {
   return leaf(parser, takes_one ? EXPR_TAKE : EXPR_NAME, token);
 }
 
+// Neighbouring strings are one, so that a long message can span lines.
+static Expr *parse_strings(Parser *parser) {
+  Token token = *parser->next;
+  size_t length = 0;
+  for (const Token *part = parser->next; part->kind == TOKEN_STRING; part++)
+    length += strlen(part->text);
+  char *end = arena_alloc(parser->arena, length + 1);
+  token.text = end;
+  for (; parser->next->kind == TOKEN_STRING; parser->next++)
+    end = stpcpy(end, parser->next->text);
+  return leaf(parser, EXPR_LITERAL, token);
+}
+
 // atom = literal | named | '(' exprs ')' | '[' exprs ']' | lambda
 static Expr *parse_atom(Parser *parser) {
   Token token = *parser->next;
@@ -151,10 +164,7 @@ static Expr *parse_atom(Parser *parser) {
   case TOKEN_TRUE:
   case TOKEN_FALSE:
   case TOKEN_NONE: parser->next++; return leaf(parser, EXPR_LITERAL, token);
-  case TOKEN_STRING: // neighbouring strings are one, so that a long message can span lines
-    for (parser->next++; peek(parser) == TOKEN_STRING; parser->next++)
-      token.text = arena_format(parser->arena, "%s%s", token.text, parser->next->text);
-    return leaf(parser, EXPR_LITERAL, token);
+  case TOKEN_STRING: return parse_strings(parser);
   case TOKEN_NAME: return parse_named(parser);
   case TOKEN_OPEN_BRACKET:
     parser->next++;

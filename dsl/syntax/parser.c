@@ -2,11 +2,10 @@
 #include "dsl/syntax/parser.h"
 
 #include "dialect/support/containers.h"
+#include "dsl/limits.h"
 #include "include/dspopt/element.h"
 
 #include <string.h>
-
-enum { MAX_NESTING = 500 };
 
 TokenKind peek(const Parser *parser) {
   return parser->is_lost ? TOKEN_END : parser->next->kind;

@@ -5,8 +5,8 @@
 
 #include "dsl/syntax/ast.h"
 
-// Appends the file's declarations to an stb_ds array.
-void parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls);
+// Appends the file's declarations to an stb_ds array, and returns the number of its tokens.
+size_t parse_source(Arena *arena, Diagnostics *diagnostics, const Source *source, Decl ***decls);
 
 // The rest is shared by the files of the parser.
 
