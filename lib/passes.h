@@ -46,6 +46,7 @@
   X(pass_hosted_interface, "dsp-hosted-interface", "Give functions the runtime's interface")       \
   X(pass_narrow_integers, "dsp-narrow-integers",                                                   \
     "On a 32-bit target, narrow the integers that fit")                                            \
+  X(pass_lower_scf, "dsp-lower-scf", "Do what convert-scf-to-cf does, in linear time")             \
   X(pass_lower_effects, "dsp-lower-effects", "Turn checks into returns, and calls into C calls")   \
   X(pass_resume, "stream-resume", "Turn a lowered stream into a state machine")
 

@@ -1,16 +1,20 @@
 // What the MLIR and LLVM C APIs lack.
 #include "dialect/glue/shims.h"
 
+#include <llvm/IR/Function.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 #include <mlir/CAPI/IR.h>
 #include <mlir/CAPI/Pass.h>
+#include <mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/LLVMIR/LLVMAttrs.h>
 #include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Parser/Parser.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Pass/PassRegistry.h>
+#include <mlir/Rewrite/PatternApplicator.h>
 
 using namespace mlir;
 
@@ -32,6 +36,17 @@ void shim_emit(MlirLocation location, MlirDiagnosticSeverity severity, const cha
 
 MlirModule shim_parse_module(MlirContext context, const char *name, const char *text) {
   return wrap(parseSourceString<ModuleOp>(text, ParserConfig(unwrap(context)), name).release());
+}
+
+void shim_lower_to_branches(MlirContext context, const MlirOperation *ops, size_t count) {
+  RewritePatternSet patterns(unwrap(context));
+  populateSCFToControlFlowConversionPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(unwrap(context));
+  for (MlirOperation op : ArrayRef(ops, count))
+    (void)applicator.matchAndRewrite(unwrap(op), rewriter);
 }
 
 MlirAttribute shim_fast_math(MlirContext context, const char *flags) {
@@ -81,4 +96,14 @@ bool shim_is_elf_or_wasm(const char *triple) {
 
 void shim_call_standard_names(LLVMTargetMachineRef machine) {
   reinterpret_cast<llvm::TargetMachine *>(machine)->Options.EABIVersion = llvm::EABI::GNU;
+}
+
+void shim_outline(LLVMValueRef function, const FunctionPart *ranges, size_t count) {
+  llvm::CodeExtractorAnalysisCache cache(*llvm::unwrap<llvm::Function>(function));
+  for (FunctionPart range : ArrayRef(ranges, count)) {
+    llvm::CodeExtractor extractor(
+        ArrayRef(reinterpret_cast<llvm::BasicBlock **>(range.blocks), range.count));
+    if (llvm::Function *part = extractor.extractCodeRegion(cache))
+      part->addFnAttr(llvm::Attribute::NoInline);
+  }
 }

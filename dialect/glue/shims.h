@@ -28,6 +28,9 @@ void shim_emit(MlirLocation location, MlirDiagnosticSeverity severity, const cha
 // Like mlirModuleCreateParse, with a file name for the locations.
 MlirModule shim_parse_module(MlirContext context, const char *name, const char *text);
 
+// Applies the patterns of convert-scf-to-cf to these operations, in this order.
+void shim_lower_to_branches(MlirContext context, const MlirOperation *ops, size_t count);
+
 // Attributes of stock dialects.
 MlirAttribute shim_fast_math(MlirContext context, const char *flags);
 MlirAttribute shim_combine_by_and(MlirContext context);
@@ -40,6 +43,14 @@ bool shim_knows_cpu(LLVMTargetMachineRef machine, const char *cpu, const char *f
 bool shim_is_elf_or_wasm(const char *triple);
 // Makes code for Arm call memcpy and memset, where it would call __aeabi_memcpy and its kin.
 void shim_call_standard_names(LLVMTargetMachineRef machine);
+
+typedef struct {
+  LLVMBasicBlockRef *blocks; // of which only the first is entered from elsewhere
+  size_t count;
+} FunctionPart;
+
+// Moves each range of a function's blocks to a function of its own, which is never inlined.
+void shim_outline(LLVMValueRef function, const FunctionPart *ranges, size_t count);
 
 #ifdef __cplusplus
 }

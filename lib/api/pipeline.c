@@ -116,13 +116,10 @@ bool run_to_affine(DspoptCompiler *compiler, MlirOperation module) {
                                    pipelines[compiler->settings.level]));
 }
 
-// Keeping a record for rollback makes convert-scf-to-cf quadratic in time and in memory. The IR is
-// at its largest here, so it is converted in one walk and verified once.
+// The IR is at its largest here, so it is converted in one walk and verified once.
 bool run_to_branches(DspoptCompiler *compiler, MlirOperation module) {
   return run_passes(compiler, module,
-                    "dsp-narrow-integers,convert-scf-to-cf{allow-pattern-rollback=false},dsp-lower-"
-                    "effects,stream-resume",
-                    false);
+                    "dsp-narrow-integers,dsp-lower-scf,dsp-lower-effects,stream-resume", false);
 }
 
 bool run_to_llvm_dialect(DspoptCompiler *compiler, MlirOperation module) {

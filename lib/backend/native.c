@@ -5,6 +5,7 @@
 #include "dialect/support/containers.h"
 #include "dialect/support/embedded.h"
 #include "lib/backend/instructions.h"
+#include "lib/backend/parts.h"
 #include "lib/backend/symbols.h"
 #include "lib/backend/target.h"
 #include "lib/runtime/support.h"
@@ -215,6 +216,11 @@ static void keep_selects(const Native *native, LLVMValueRef function) {
 bool native_optimize(Native *native, int level) {
   if (level == 0)
     return true;
+  if (has_long_function(native->module)) {
+    if (!run_passes(native, BEFORE_CUTTING))
+      return false;
+    cut_long_functions(native->module);
+  }
   bool done = run_passes(native, "default<O3>");
   FOR_EACH_FUNCTION (f, native->module)
     keep_selects(native, f);
