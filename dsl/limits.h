@@ -13,6 +13,7 @@ enum {
   MAX_NESTING = 500,      // of brackets, blocks and tuples
   MAX_EXPR_HEIGHT = 1000, // because later stages recurse over the tree
   MAX_INLINED_DEPTH = 2500,
+  MAX_IR_NESTING = 3000, // leaves room for all that --emit=mlir prints
   MAX_INLINED_OPERATIONS = 2000000,
   MAX_AGGREGATE_SIZE = 100000,
 

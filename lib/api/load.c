@@ -6,6 +6,7 @@
 #include "dialect/ir/control.h"
 #include "dialect/stream/function.h"
 #include "dsl/generate.h"
+#include "lib/api/ir_limits.h"
 
 #include <string.h>
 
@@ -103,6 +104,8 @@ static MlirOperation find_function(MlirOperation module, const char *name) {
 
 static MlirModule parse_ir(DspoptCompiler *compiler) {
   const Source *source = compiler->source;
+  if (!check_ir_text(&compiler->diagnostics, source))
+    return (MlirModule){0};
   MlirModule parsed = shim_parse_module(compiler->context, source->name, source->text);
   if (!parsed.ptr)
     return parsed;
@@ -115,7 +118,7 @@ static MlirModule parse_ir(DspoptCompiler *compiler) {
   if (is_cut)
     error_at(module,
              "this stream has been cut at its thread boundaries; emit it without --threads");
-  if (!function.ptr || is_cut || !accept_entry(compiler, function) ||
+  if (!function.ptr || is_cut || !accept_entry(compiler, function) || !check_ir_growth(module) ||
       !run_pipeline(compiler, module, "inline{default-pipeline=}")) {
     mlirModuleDestroy(parsed);
     return (MlirModule){0};
