@@ -222,9 +222,13 @@ bool dsp_number_read_complex(DspSpan text, DspNumber *real, DspNumber *imaginary
   *real = (DspNumber){.is_exact = true};
   if (dsp_number_read(text, imaginary))
     return true;
-  for (const char *sign = text.begin + 1; sign < text.end - 1; sign++) {
-    if ((*sign != '+' && *sign != '-') ||
-        !dsp_number_read((DspSpan){text.begin, sign - (sign[-1] == ' ')}, real) ||
+  // The first sign inside is the one between the parts, unless it is that of an exponent.
+  int tries = 2;
+  for (const char *sign = text.begin + 1; tries > 0 && sign < text.end - 1; sign++) {
+    if (*sign != '+' && *sign != '-')
+      continue;
+    tries--;
+    if (!dsp_number_read((DspSpan){text.begin, sign - (sign[-1] == ' ')}, real) ||
         !dsp_number_read((DspSpan){sign + 1 + (sign[1] == ' '), text.end}, imaginary))
       continue;
     imaginary->value *= *sign == '-' ? -1 : 1;

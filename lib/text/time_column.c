@@ -7,6 +7,8 @@
 
 // A signal seldom rises for so many rows on end.
 enum { TELLING_ROWS = 8 };
+// Finding a column's trend takes a pass over the head, so only this many columns of a kind get one.
+enum { MOST_TRENDS = 64 };
 
 static const char remedy[] = "give --time s (or ms, us, ns) if it is time, and --time none if not";
 
@@ -50,7 +52,7 @@ static bool counts_rows(const DspTable *table, int64_t index) {
                      dsp_label_is_among(column->unit, "sequence ") ||
                      (dsp_label_is_among(column->name, "n i k id row scan ") &&
                       dsp_label_names_time(column[1].name));
-  if (!table->has_names || !is_named_so)
+  if (!table->has_names || !is_named_so || index >= MOST_TRENDS)
     return false;
   DspTiming timing = trend_of(table, index).timing;
   return timing.shortest.length == 1 && timing.longest.length == 1;
@@ -161,9 +163,11 @@ static bool choose_by_values(DspTable *table, int64_t index) {
 
 // Time that does not lead must be called so, and must advance.
 static void choose_later_column(DspTable *table, int64_t first) {
-  for (int64_t i = first; table->time_column < 0 && i < table->width; i++) {
+  int tries = MOST_TRENDS;
+  for (int64_t i = first; table->time_column < 0 && tries > 0 && i < table->width; i++) {
     if (!dsp_label_names_time(table->columns[i].name))
       continue;
+    tries--;
     DspTiming timing = trend_of(table, i).timing;
     if (table->columns[i].kind == DSP_CELL_STAMP)
       choose_stamps(table, i);

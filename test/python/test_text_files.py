@@ -235,6 +235,19 @@ def test_output(dsp, echo, ending, delimiter):
     np.testing.assert_array_equal(np.loadtxt(dsp / f"y.{ending}", delimiter=delimiter), x)
 
 
+def test_huge_cell_of_many_signs(refuse):
+    refuse("1" * 10**6 + "+1" * 10**6 + "j\n").assert_error("no row of numbers", 1)
+
+
+@pytest.mark.parametrize("names, values", [
+    (["index"] * 60000 + ["x"], list(range(8))),
+    (["x"] + ["time"] * 60000, [0, 1] * 4),
+], ids=["index", "time"])
+def test_very_many_columns_that_could_lead_or_be_time(read, names, values):
+    rows = [names] + [[str(value)] * len(names) for value in values]
+    assert read("\n".join(map(",".join, rows)), ":x")[:2] == (values, 0)
+
+
 def test_text_on_standard_input_is_not_taken_for_raw(copier):
     assert b"--format x=csv" in copier.pipe("f32[]", b"1.5\n2.5\n", "x=-").stderr
     assert copier.pipe("f32[]", b"1.5\n2.5\n", "x=-", "--format=x=csv").stdout == b"1.5 2.5\n"
