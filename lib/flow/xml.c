@@ -6,7 +6,7 @@
 #include <string.h>
 #include <threads.h>
 
-enum { MAX_DEPTH = 256, MAX_ELEMENTS = 2000000 };
+enum { MAX_DEPTH = 256, MAX_ELEMENTS = 2000000, MAX_ATTRIBUTES = 1000 };
 
 typedef struct {
   Arena *arena;
@@ -96,7 +96,27 @@ static void keep_error(void *user, XmlError *error) {
         .line = error->line > 0 ? error->line : 1};
 }
 
+// libxml2 compares an element's attributes in pairs before it reports them. They are counted here
+// by their quotes, up to the next '<', which no value can hold. Returns 0 if no element has too
+// many.
+static int line_of_crowded_element(const char *text, size_t length) {
+  int line = 1, attributes = 0;
+  char previous = '\0';
+  for (const char *c = text; c < text + length; c++) {
+    line += *c == '\n';
+    attributes = *c == '<' ? 0 : attributes + (previous == '=' && (*c == '"' || *c == '\''));
+    if (attributes > MAX_ATTRIBUTES)
+      return line;
+    if (!IS_BLANK_CH(*c))
+      previous = *c;
+  }
+  return 0;
+}
+
 XmlDocument parse_xml(Arena *arena, const char *text, size_t length) {
+  int crowded = line_of_crowded_element(text, length);
+  if (crowded)
+    return (XmlDocument){.problem = "an element has more than 1000 attributes", .line = crowded};
   static once_flag once = ONCE_FLAG_INIT;
   call_once(&once, xmlInitParser);
   Collector collector = {.arena = arena, .parser = xmlCreateMemoryParserCtxt(text, (int)length)};

@@ -62,6 +62,15 @@ def test_entities_that_double_are_refused(dsp):
     analyze(dsp, text, 1).assert_error("declares an entity", 1)
 
 
+def test_the_attributes_of_an_element_are_limited(dsp):
+    def with_attributes(count):
+        spare = "".join(f" a{n} = ''" for n in range(count))
+        return GRAPH.replace("</actor>", f"<x{spare}/></actor>")
+
+    assert json.loads(analyze(dsp, with_attributes(1000), 0).stdout)["period"] == "7"
+    analyze(dsp, with_attributes(200000), 1).assert_error("more than 1000 attributes", 5)
+
+
 def test_a_default_that_every_element_would_repeat_is_refused(dsp):
     text = f'<!DOCTYPE sdf3 [<!ATTLIST x a CDATA "{"0" * 10000}">]>'
     text += GRAPH.replace("</actor>", "<x/>" * 10000 + "</actor>")
