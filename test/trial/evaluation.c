@@ -62,6 +62,7 @@ static int32_t call(DspCall *state, const DspArray *arguments, DspArray *results
   ok = ok && run_pipeline(current, module, "dsp-expand-patterns") &&
        fix_parameters(current, function, false) && evaluate_body(body_of(function, 0), results);
   mlirOperationDestroy(module);
+  arrfree(current->fixed);
   return !ok;
 }
 

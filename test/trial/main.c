@@ -5,7 +5,8 @@
 //
 // It compiles once, and runs the result as an executable would, for each list of arguments. With
 // `evaluate` in place of `compile`, the evaluator computes the results. The answer is a line with
-// the exit status of each run, or `refused`.
+// the exit status of each run, or `refused`. The PROGRAM `again` is that of the request before,
+// with its options, which saves checking it anew.
 #include "dialect/support/containers.h"
 #include "lib/runtime/job.h"
 #include "test/trial/evaluation.h"
@@ -33,17 +34,23 @@ static void split_words(char *text, char ***words) {
     arrput(*words, word);
 }
 
-static const DspProgram *prepare(DspoptCompiler *compiler, char *command) {
+static const DspProgram *prepare(DspoptCompiler **latest, char *command) {
   char **words = NULL;
   split_words(command, &words);
   bool ok = arrlen(words) >= 2;
+  bool is_new = ok && (!*latest || strcmp(words[1], "again") != 0);
+  if (is_new && *latest)
+    dspopt_destroy(*latest);
+  if (is_new)
+    *latest = dspopt_create(print_diagnostic, NULL);
+  DspoptCompiler *compiler = *latest;
   for (ptrdiff_t i = 2; ok && i < arrlen(words); i++) {
     char *value = words[i];
     const char *option = strsep(&value, "=");
     ok = dspopt_set_option(compiler, option, value);
   }
   const DspProgram *program = NULL;
-  if (ok && dspopt_load_file(compiler, words[1]))
+  if (ok && (!is_new || dspopt_load_file(compiler, words[1])))
     program = strcmp(words[0], "evaluate") == 0 ? evaluated(compiler) : dspopt_jit(compiler);
   arrfree(words);
   return program;
@@ -64,24 +71,25 @@ static void limit_time(int cpu_seconds, unsigned wall_seconds) {
   alarm(wall_seconds);
 }
 
-static void answer(char *request) {
-  DspoptCompiler *compiler = dspopt_create(print_diagnostic, NULL);
+static void answer(DspoptCompiler **compiler, char *request) {
   const DspProgram *program = prepare(compiler, strsep(&request, ";"));
   while (program && request)
     printf("%d ", run(program, strsep(&request, ";")));
-  dspopt_destroy(compiler);
   puts(program ? "" : "refused");
   fflush(stdout);
 }
 
 int main(void) {
+  DspoptCompiler *compiler = NULL;
   char *request = NULL;
   size_t capacity = 0;
   while (getline(&request, &capacity, stdin) > 0) {
     limit_time(CPU_SECONDS, WALL_SECONDS);
-    answer(request);
+    answer(&compiler, request);
     limit_time(0, 0);
   }
+  if (compiler)
+    dspopt_destroy(compiler);
   free(request);
   return 0;
 }

@@ -132,11 +132,10 @@ class Stage:
 def trial(rng):
     stage, numbers = Stage(rng.getrandbits(32)), numbers_from(rng)
     is_stream = rng.random() < 0.5
-    main = stage.as_stream("main") if is_stream else "def main(x: bit[]) { return turns(x); }\n"
-    turns = stage.as_function("turns")
+    function = "whole" if is_stream else "main"
+    source = f"{Stage.PRELUDE}\n{stage.as_function(function)}{stage.as_stream('main') * is_stream}"
     inputs = [numbers.integers(0, 2, length, np.uint8) for length in (0, 1, 13, 301)]
-    return Trial(f"{Stage.PRELUDE}\n{turns}{main}",
-                 [{"in" if is_stream else "x": x} for x in inputs],
-                 options=some_options(rng, "disable=coalesce"), evaluated="turns",
+    return Trial(source, [{"in" if is_stream else "x": x} for x in inputs],
+                 options=some_options(rng, "disable=coalesce"), evaluated=function,
                  expected=[[stage.apply(x)] for x in inputs],
                  blocks=some_blocks(rng, len(inputs)) if is_stream else ())

@@ -34,14 +34,14 @@ def turn(x, y, s) {
   let f = <real>(x) / 2;
   return <b1> <wrapping> <b2> <mask>;
 }
-def whole(x: <A>[], s: i64) {
+def <function>(x: <A>[], s: i64) {
   var y, out = <B>(1), <B>(x);
   for i in 0..len(x) { y = turn(x[i], y, <setting>); out[i] = y; }
   return out;
 }
 """
 STREAM = """\
-stream stage(s: i64): <A> -> <B> {
+stream main(s: i64): <A> -> <B> {
   var y = <B>(1);
   repeat { y = turn(take, y, <setting>); emit y; }
 }
@@ -114,15 +114,16 @@ def on_arrays(rng):
 
 def recursion(rng):
     element, is_stream = rng.choice(["i8", "u8"] * 4 + [*INTEGERS]), rng.random() < 0.5
+    function = "whole" if is_stream else "main"
     grammar = Grammar(rng, {**RULES, **arithmetic(ELEMENTWISE), "A": (element,),
                             "B": (rng.choice(["i8", "u8", *INTEGERS]),),
-                            "setting": (rng.choice(["s", 5, -128]),)})
+                            "function": (function,), "setting": (rng.choice(["s", 5, -128]),)})
     source = grammar.fill(RECURSION + STREAM * is_stream, depth=rng.randint(1, 3))
     numbers = numbers_from(rng)
     input_sets = [{"in" if is_stream else "x": extremes(numbers, each, element),
                    "s": some_scalar(rng)} for each in LENGTHS]
-    return Trial(source, input_sets, options=(f"entry={'stage' if is_stream else 'whole'}",),
-                 evaluated="whole", blocks=some_blocks(rng, len(LENGTHS)) if is_stream else ())
+    return Trial(source, input_sets, options=some_options(rng), evaluated=function,
+                 blocks=some_blocks(rng, len(LENGTHS)) if is_stream else ())
 
 
 def trial(rng):

@@ -46,6 +46,7 @@ class Judge:
     def __init__(self, tool, trial):
         self.tool, self.trial, self.folder = tool, trial, tool.folder
         self.remarks = set()
+        self.loaded = None  # the entry point that the tool has, of this program
         (self.folder / "program.dsp").write_text(trial.source)
         for run, inputs in enumerate(trial.input_sets):
             for name, value in inputs.items():
@@ -61,14 +62,18 @@ class Judge:
         return " ".join(words)
 
     def request(self, way):
+        entry = self.trial.evaluated if way == EVALUATOR else "main"
+        program = "again" if entry == self.loaded else f"program.dsp entry={entry}"
+        self.loaded = entry
         if way == EVALUATOR:
-            return f"evaluate program.dsp entry={self.trial.evaluated}"
-        return " ".join(["compile program.dsp explain", f"O={way[-1]}", *self.trial.options])
+            return f"evaluate {program}"
+        return " ".join(["compile", program, "explain", f"O={way[-1]}", *self.trial.options])
 
     def command(self, way, run):
         """For a shell in the folder. `run` would fix the scalars, so this builds an executable."""
         if way == EVALUATOR:
-            return f"echo '{self.request(way)} ; {self.arguments(way, run)}' | {DSP_TRIAL}"
+            return (f"echo 'evaluate program.dsp entry={self.trial.evaluated} ; "
+                    f"{self.arguments(way, run)}' | {DSP_TRIAL}")
         flags = " ".join([way, *(f"--{option}" for option in self.trial.options)])
         return (f"{DSP_OPT} build program.dsp {flags} -o program && "
                 f"./program {self.arguments(way, run)}")
