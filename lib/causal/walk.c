@@ -171,9 +171,9 @@ static Fact counter_between(const Walk *w, Fact first, Fact end) {
   Trend last = trend_sum(end.trend, trend_between(1, 1), -1);
   Fact counter = either(first, (Fact){last, end.needs_end, end.is_past_edge});
   if (last.step == first.trend.step && last.growth == first.trend.growth &&
-      last.divisor == first.trend.divisor && first.trend.low <= last.high) {
+      last.divisor == first.trend.divisor) {
     counter.trend.low = first.trend.low;
-    counter.trend.high = last.high;
+    counter.trend.high = fmax(last.high, first.trend.low); // any value suits a range that is empty
   }
   return counter;
 }

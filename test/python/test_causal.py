@@ -185,6 +185,14 @@ def test_first_and_last_samples(dsp, level):
 
 
 @pytest.mark.parametrize("level", OUTER_LEVELS)
+def test_a_mirror_at_the_end_alone(dsp, level):
+    program = main('pad(x, (0, 3), "reflect"), pad(x, (0, 3), "symmetric")')
+    assert_streams(StreamLibrary(dsp, program, level),
+                   lambda x: (np.pad(x, (0, 3), "reflect"), np.pad(x, (0, 3), "symmetric")),
+                   LENGTHS[1:])
+
+
+@pytest.mark.parametrize("level", OUTER_LEVELS)
 @pytest.mark.parametrize("channels", [2, 9])
 def test_channels(dsp, channels, level):
     program = main("sosfilt(sos, fir(x, taps), axis = 0), cumsum(x, 0), x[:, 0] - sum(x, 1)",
