@@ -78,6 +78,19 @@ int64_t known_extent(MlirValue array, int axis) {
   return is_known && length >= 0 ? length : DYNAMIC;
 }
 
+Shape known_shape(MlirValue value) {
+  Shape shape = {.rank = rank_of(value)};
+  for (int axis = 0; axis < shape.rank; axis++)
+    shape.lengths[axis] = known_extent(value, axis);
+  return shape;
+}
+
+MlirValue with_known_shape(Builder *b, MlirValue value) {
+  Shape shape = known_shape(value);
+  return shape.rank ? ir_retype(b, value, array_type(scalar_type_of(type_of(value)), &shape))
+                    : value;
+}
+
 Shape shape_from(const Extents *extents) {
   Shape shape = {.rank = extents->rank};
   for (int axis = 0; axis < shape.rank; axis++)

@@ -21,6 +21,10 @@ Extents extents_of(Builder *b, MlirValue array);
 Linear linear_extent(MlirValue array, int axis);
 // DYNAMIC unless it is a constant, which it may be even where the type does not say so.
 int64_t known_extent(MlirValue array, int axis);
+// Those of every axis. A scalar has none.
+Shape known_shape(MlirValue value);
+// The value in a type that states them.
+MlirValue with_known_shape(Builder *b, MlirValue value);
 
 static inline Extents one_axis(MlirValue length) {
   return (Extents){1, {length}};

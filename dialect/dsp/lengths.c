@@ -1,6 +1,7 @@
 #include "dialect/dsp/lengths.h"
 
 #include "dialect/dsp/arrays.h"
+#include "dialect/ir/uses.h"
 
 // A search for whether an axis keeps the length that it has in `carried`.
 typedef struct {
@@ -15,10 +16,8 @@ static bool keeps_length(LengthSearch *search, MlirValue array);
 // The same for a result or an argument of an inner loop or branch.
 static bool keeps_length_through(LengthSearch *search, MlirValue array) {
   bool is_result = mlirValueIsAOpResult(array);
-  MlirOperation op =
-      is_result ? defining_op(array) : mlirBlockGetParentOperation(defining_block(array));
-  intptr_t index =
-      is_result ? mlirOpResultGetResultNumber(array) : mlirBlockArgumentGetArgNumber(array);
+  MlirOperation op = owner_of(array);
+  intptr_t index = place_in_owner(array);
   switch (op_kind(op)) {
   case OP_SELECT:
     return keeps_length(search, operand(op, 1)) && keeps_length(search, operand(op, 2));

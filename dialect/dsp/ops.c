@@ -162,6 +162,15 @@ MlirValue dsp_fill(Builder *b, const Extents *extents, MlirValue scalar) {
   return map_end(b, &nest, scalar);
 }
 
+MlirValue placeholder(Builder *b, MlirType type) {
+  MlirValue zero = ir_number(b, scalar_type_of(type), 0);
+  Shape shape = shape_of_type(type);
+  Extents extents = {.rank = shape.rank};
+  for (int axis = 0; axis < shape.rank; axis++)
+    extents.lengths[axis] = ir_index(b, shape.lengths[axis] == DYNAMIC ? 0 : shape.lengths[axis]);
+  return shape.rank ? ir_retype(b, dsp_fill(b, &extents, zero), type) : zero;
+}
+
 MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar) {
   return dsp_fill(b, extents, build_value(b, OP_POISON, scalar, NO_VALUES, NO_ATTRIBUTES));
 }

@@ -49,6 +49,8 @@ Extents nest_extents(MlirOperation nest);
 bool input_broadcasts(MlirValue input, int rank, int axis);
 
 MlirValue dsp_fill(Builder *b, const Extents *extents, MlirValue scalar);
+// Zeros of a type, for a path on which they are never read. Open lengths are 0.
+MlirValue placeholder(Builder *b, MlirType type);
 // An array whose elements are all yet to be written.
 MlirValue dsp_blank(Builder *b, const Extents *extents, MlirType scalar);
 

@@ -171,13 +171,18 @@ MlirOperation build_clone(Builder *b, MlirOperation op, ValueMap *map) {
   return build_insert(b, copy);
 }
 
-MlirValue build_inline(Builder *b, MlirBlock block, Values arguments) {
+ValueMap clone_body(Builder *b, MlirBlock block, Values arguments) {
   ValueMap map = {0};
   for (intptr_t i = 0; i < arguments.count; i++)
     value_map_put(&map, argument(block, i), arguments.at[i]);
   FOR_EACH_OP (op, block)
     if (mlirOperationGetNextInBlock(op).ptr)
       build_clone(b, op, &map);
+  return map;
+}
+
+MlirValue build_inline(Builder *b, MlirBlock block, Values arguments) {
+  ValueMap map = clone_body(b, block, arguments);
   bool yields = operand_count(mlirBlockGetTerminator(block)) > 0;
   MlirValue value = yields ? value_map_get(&map, yielded(block, 0)) : NO_VALUE;
   value_map_free(&map);

@@ -73,8 +73,10 @@ MlirOperation add_results(MlirOperation op, Values examples);
 
 // Copies `op` with its operands mapped, and adds its results to the map.
 MlirOperation build_clone(Builder *b, MlirOperation op, ValueMap *map);
-// Copies all of a block but its terminator, with `arguments` in place of the block's. Returns the
-// copy of the first value that it yields, if any.
+// Copies all of a block but its terminator, with `arguments` in place of the block's. The caller
+// frees the map to the copies.
+ValueMap clone_body(Builder *b, MlirBlock block, Values arguments);
+// The same. Returns the copy of the first value that it yields, if any.
 MlirValue build_inline(Builder *b, MlirBlock block, Values arguments);
 
 #endif

@@ -308,6 +308,10 @@ static void declare(Builder *b, const char *name, MlirAttribute type) {
                           .empty_regions = 1});
 }
 
+const char *called_function(MlirOperation call) {
+  return mlirFlatSymbolRefAttrGetValue(attribute_of(call, "callee")).data;
+}
+
 MlirValue ir_call_external(Builder *b, const char *name, MlirType type, Values arguments) {
   intptr_t count = type.ptr ? 1 : 0;
   declare(b, name, function_type(b->context, arguments, &type, count));

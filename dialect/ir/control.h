@@ -99,6 +99,7 @@ const char *function_name(MlirOperation function);
 void function_rename(MlirOperation function, const char *name);
 // The module's functions that have a body, as an stb_ds array.
 MlirOperation *functions_of(MlirOperation module);
+const char *called_function(MlirOperation call);
 // Calls a function that is defined elsewhere, and declares it if need be. `type` may be null.
 MlirValue ir_call_external(Builder *b, const char *name, MlirType type, Values arguments);
 

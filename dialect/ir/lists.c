@@ -33,12 +33,7 @@ Values mapped_list(Arena *arena, Values values, const ValueMap *map) {
 }
 
 Values copy_block(Builder *b, Arena *arena, MlirBlock block, Values arguments) {
-  ValueMap copies = {0};
-  for (intptr_t i = 0; i < arguments.count; i++)
-    value_map_put(&copies, argument(block, i), arguments.at[i]);
-  FOR_EACH_OP (op, block)
-    if (mlirOperationGetNextInBlock(op).ptr)
-      build_clone(b, op, &copies);
+  ValueMap copies = clone_body(b, block, arguments);
   Values yields = mapped_list(arena, operand_list(arena, mlirBlockGetTerminator(block)), &copies);
   value_map_free(&copies);
   return yields;

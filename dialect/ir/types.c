@@ -1,6 +1,8 @@
 // Conversions between MLIR types and elements and shapes.
 #include "dialect/ir/types.h"
 
+#include "dialect/support/integers.h"
+
 #include <string.h>
 
 bool element_named(const char *name, DspElement *element) {
@@ -127,6 +129,11 @@ int64_t shape_size(const Shape *shape) {
       size = INT64_MAX;
   }
   return size;
+}
+
+int64_t shape_bytes(const Shape *shape, DspElement element) {
+  int64_t size = shape_size(shape);
+  return size == DYNAMIC ? 0 : saturated_product(size, (int64_t)dsp_element_size(element));
 }
 
 void unravel(const Shape *shape, int64_t position, int64_t *indices) {

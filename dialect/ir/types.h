@@ -62,6 +62,8 @@ Shape shape_of(MlirValue value);
 
 // DYNAMIC if a length is; saturates rather than overflows.
 int64_t shape_size(const Shape *shape);
+// In bytes; 0 if it is not fixed.
+int64_t shape_bytes(const Shape *shape, DspElement element);
 // The indices of the element at a row-major position.
 void unravel(const Shape *shape, int64_t position, int64_t *indices);
 

@@ -52,12 +52,7 @@ static MlirBlock terms_with_step(Match *match, Arena *arena, Values terms) {
   builder_enter(&b, block_like(&b, argument_list(arena, old)));
   Values elements = copy_block(&b, arena, old, argument_list(arena, b.block));
   Values arguments = joined_lists(arena, list_from(operand_list(arena, match->op), 1), elements);
-  ValueMap copies = {0};
-  for (intptr_t i = 0; i < arguments.count; i++)
-    value_map_put(&copies, argument(step, i), arguments.at[i]);
-  FOR_EACH_OP (op, step)
-    if (op_kind(op) != OP_YIELD)
-      build_clone(&b, op, &copies);
+  ValueMap copies = clone_body(&b, step, arguments);
   dsp_yield(&b, mapped_list(arena, terms, &copies));
   value_map_free(&copies);
   return b.block;
@@ -109,13 +104,10 @@ typedef struct {
   IndexMap *deals; // from an array to its dsp.deal
 } Divider;
 
-static MlirValue with_known_shape(Builder *b, MlirValue array) {
-  Shape shape = {.rank = rank_of(array)};
-  for (int axis = 0; axis < shape.rank; axis++)
-    shape.lengths[axis] = known_extent(array, axis);
-  return dynamic_count(&shape) > 0
-             ? NO_VALUE
-             : ir_retype(b, array, array_type(scalar_type_of(type_of(array)), &shape));
+// Null unless all of its lengths are known.
+static MlirValue with_fixed_shape(Builder *b, MlirValue array) {
+  Shape shape = known_shape(array);
+  return dynamic_count(&shape) > 0 ? NO_VALUE : with_known_shape(b, array);
 }
 
 // Null if the array has to stay whole.
@@ -123,7 +115,7 @@ static MlirValue piece_of(Divider *d, MlirValue array, int64_t piece) {
   MlirOperation deal = {(void *)pointer_map_get(d->deals, array.ptr)};
   if (!deal.ptr && !is_defined_inside(array, d->pattern) &&
       known_extent(array, 0) == d->dealing.rows) {
-    MlirValue fixed = with_known_shape(d->b, array);
+    MlirValue fixed = with_fixed_shape(d->b, array);
     deal = fixed.ptr ? dsp_deal(d->b, fixed, d->dealing) : deal;
     pointer_map_put(&d->deals, array.ptr, deal.ptr);
   }

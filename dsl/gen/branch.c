@@ -9,15 +9,6 @@ typedef struct {
   MlirValue *yields; // stb_ds array
 } Arm;
 
-MlirValue placeholder(Builder *b, MlirType type) {
-  MlirValue zero = ir_number(b, scalar_type_of(type), 0);
-  Shape shape = shape_of_type(type);
-  Extents extents = {.rank = shape.rank};
-  for (int axis = 0; axis < shape.rank; axis++)
-    extents.lengths[axis] = ir_index(b, shape.lengths[axis] == DYNAMIC ? 0 : shape.lengths[axis]);
-  return shape.rank ? ir_retype(b, dsp_fill(b, &extents, zero), type) : zero;
-}
-
 MlirType joined_type(MlirType a, MlirType b) {
   Shape shape = shape_of_type(a);
   Shape other = shape_of_type(b);

@@ -192,8 +192,6 @@ Flow gen_unless_exited(Gen *gen, Block rest);
 Value gen_truth_if(Gen *gen, MlirValue condition, const Expr *expr, bool fallback);
 Flow gen_loop(Gen *gen, const Stmt *stmt);
 MlirValue exit_code(Gen *gen, Exit exit);
-// A value of the same type, for a path on which it is never read.
-MlirValue placeholder(Builder *b, MlirType type);
 // The type that holds both shapes.
 MlirType joined_type(MlirType a, MlirType b);
 // `model` with its numbers replaced, depth first, by those that `*next` points at.

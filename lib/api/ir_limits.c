@@ -135,10 +135,6 @@ typedef struct {
   NamedNumber *places; // stb_ds string map
 } CallGraph;
 
-static const char *called_function(MlirOperation call) {
-  return mlirSymbolRefAttrGetRootReference(attribute_of(call, "callee")).data;
-}
-
 // A recursive call is not inlined, and counts for what is known so far.
 static const Growth *growth_of(CallGraph *graph, ptrdiff_t place, int level) {
   Growth *growth = &graph->functions[place];

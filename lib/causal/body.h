@@ -3,6 +3,7 @@
 #define DSP_CAUSAL_BODY_H
 
 #include "dialect/dsp/remarks.h"
+#include "dialect/ir/uses.h"
 #include "dialect/stream/ops.h"
 #include "lib/causal/trend.h"
 
@@ -41,17 +42,6 @@ Trend trend_of(Body *body, MlirValue scalar);
 // Whether it is an integer that grows with the input.
 bool grows(Body *body, MlirValue value);
 
-typedef struct {
-  MlirOperation user;
-  intptr_t index;
-} Use;
-
-static inline MlirValue used_value(Use use) {
-  return operand(use.user, use.index);
-}
-// The uses, by `op` and within it, of values from outside it, as an stb_ds array.
-Use *outer_uses(MlirOperation op);
-
 // The array of which this one is a cast, or an update with the same lengths; null if there is none.
 MlirValue earlier_version(MlirValue array);
 // extent_of, seen through updates, and with the body's own length for that of an input.
@@ -62,17 +52,5 @@ bool is_needed(MlirValue value);
 void resolve_lengths(Body *body, MlirOperation root);
 // The first axis whose length grows; NO_AXIS if there is none, as for a scalar.
 int time_axis(Body *body, MlirValue value);
-
-// Arithmetic on the length, in a form that is quick to run for one length after another.
-typedef struct {
-  struct FormulaStep *steps;
-  Scalar *values; // by step
-  IndexMap *places;
-} Formulas;
-
-// The place of a value among the results; ABSENT if it depends on more than length and constants.
-intptr_t formulas_add(Formulas *formulas, Body *body, MlirValue value);
-void formulas_run(Formulas *formulas, int64_t length);
-void formulas_free(Formulas *formulas);
 
 #endif

@@ -2,6 +2,7 @@
 #include "lib/causal/building.h"
 
 #include "dialect/ir/control.h"
+#include "lib/causal/formulas.h"
 #include "lib/causal/straighten.h"
 
 intptr_t signal_node(const Graph *graph, MlirValue array) {

@@ -1,4 +1,5 @@
 // Numbers such as minimum(256, len(x)), which differ from their limit only for short inputs.
+#include "lib/causal/formulas.h"
 #include "lib/causal/straighten.h"
 
 // One more than the greatest length at which an integer differs from its limit while that is

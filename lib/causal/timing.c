@@ -1,5 +1,6 @@
 // How far each node has come after each item of input. That is periodic once all have started, so
 // counting through the start and one period gives exact latencies and histories.
+#include "lib/causal/formulas.h"
 #include "lib/causal/graph.h"
 
 typedef struct {

@@ -26,11 +26,6 @@ static FlowSequence sequence_of(Phased phased) {
   return (FlowSequence){.cycle = phased.phases, .scale = phased.scale};
 }
 
-static int64_t bytes_of(const Shape *shape, DspElement element) {
-  int64_t size = shape_size(shape);
-  return size == DYNAMIC ? 0 : size * (int64_t)dsp_element_size(element);
-}
-
 static FlowActor describe_actor(Arena *arena, MlirOperation node, const ActorInfo *info,
                                 const int64_t *largest) {
   FlowActor actor = {.name = info->name,
@@ -51,7 +46,7 @@ static FlowActor describe_actor(Arena *arena, MlirOperation node, const ActorInf
   for (intptr_t i = 0; i < operand_count(node); i++) {
     MlirValue state = without_casts(operand(node, i));
     Shape shape = shape_of(state);
-    actor.state_bytes += bytes_of(&shape, element_of(state));
+    actor.state_bytes += shape_bytes(&shape, element_of(state));
   }
   return actor;
 }
@@ -122,7 +117,7 @@ static FlowChannel describe_channel(Arena *arena, const Model *model, MlirOperat
   channel.name = arena_format(arena, "%s -> %s", end_name(arena, model, &channel.from),
                               end_name(arena, model, &channel.to));
   const Port *token = &model->infos[channel.to.actor].ports[INPUTS][link.input].token;
-  channel.token_size = bytes_of(&token->shape, token->element);
+  channel.token_size = shape_bytes(&token->shape, token->element);
   return channel;
 }
 

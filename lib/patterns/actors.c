@@ -131,9 +131,8 @@ void add_block_actor(Wiring *w, const MlirOperation *ops, intptr_t count) {
 // Rows
 
 static int64_t bytes_of(MlirValue value) {
-  MlirType type = fixed_type(origin_of(value));
-  Shape shape = shape_of_type(type);
-  return is_array(value) ? shape_size(&shape) * (int64_t)dsp_element_size(element_of(value)) : 0;
+  Shape shape = known_shape(origin_of(value));
+  return is_array(value) ? shape_bytes(&shape, element_of(value)) : 0;
 }
 
 static bool pattern_fires_by_rows(const Wiring *w, MlirOperation pattern) {

@@ -16,7 +16,7 @@ typedef struct {
 } Converter;
 
 static int64_t size_of(MlirValue value) {
-  Shape shape = shape_of_type(fixed_type(value));
+  Shape shape = known_shape(value);
   return shape_size(&shape);
 }
 

@@ -10,9 +10,7 @@
 #include <string.h>
 
 MlirType fixed_type(MlirValue value) {
-  Shape shape = {.rank = rank_of(value)};
-  for (int axis = 0; axis < shape.rank; axis++)
-    shape.lengths[axis] = known_extent(value, axis);
+  Shape shape = known_shape(value);
   if (!is_array(value))
     return type_of(value);
   return dynamic_count(&shape) > 0 ? (MlirType){0}

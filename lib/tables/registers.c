@@ -4,11 +4,7 @@
 
 #include "dialect/dsp/ops.h"
 #include "dialect/ir/control.h"
-
-typedef struct {
-  MlirOperation op;
-  intptr_t index;
-} Use;
+#include "dialect/ir/uses.h"
 
 // The values that are whichever of some operands control came from.
 typedef struct {
@@ -23,10 +19,8 @@ static Use yield_of(MlirOperation op, intptr_t region, intptr_t index) {
 
 static Junction junction_at(MlirValue value) {
   bool is_result = mlirValueIsAOpResult(value);
-  MlirOperation op =
-      is_result ? defining_op(value) : mlirBlockGetParentOperation(defining_block(value));
-  intptr_t i =
-      is_result ? mlirOpResultGetResultNumber(value) : mlirBlockArgumentGetArgNumber(value);
+  MlirOperation op = owner_of(value);
+  intptr_t i = place_in_owner(value);
   switch (op_kind(op)) {
   case OP_IF: return (Junction){{value}, {yield_of(op, 0, i), yield_of(op, 1, i)}, 1, 2};
   case OP_FOR:
@@ -64,7 +58,7 @@ static bool may_come_from_word(MlirValue array, IndexMap **seen) {
   index_map_put(seen, array.ptr, 0);
   Junction junction = junction_at(array);
   for (int i = 0; i < junction.source_count; i++)
-    if (may_come_from_word(operand(junction.sources[i].op, junction.sources[i].index), seen))
+    if (may_come_from_word(used_value(junction.sources[i]), seen))
       return true;
   return false;
 }
@@ -88,11 +82,11 @@ static void carry_word(Junction junction, MlirOperation **packs) {
     retype_as_word(junction.values[i]);
   for (int i = 0; i < junction.source_count; i++) {
     Use source = junction.sources[i];
-    Builder b = builder_before(source.op);
-    MlirValue array = operand(source.op, source.index);
+    Builder b = builder_before(source.user);
+    MlirValue array = used_value(source);
     MlirValue zero = ir_index(&b, 0);
     MlirValue word = dsp_pack(&b, array, &zero, (int)length_of(array, 0));
-    mlirOperationSetOperand(source.op, source.index, word);
+    mlirOperationSetOperand(source.user, source.index, word);
     arrput(*packs, defining_op(word));
   }
 }

@@ -5,10 +5,12 @@
 
 #include "dialect/dsp/ops.h"
 #include "dialect/dsp/remarks.h"
+#include "dialect/ir/uses.h"
 #include "lib/passes.h"
 
 // The limit on copies keeps a chain of stencils from growing exponentially.
 enum { MAX_CHEAP_OPS = 12, MAX_CHEAP_READS = 3, MAX_COPIES = 4 };
+enum { MAX_READS_CONSIDERED = 64 };
 
 // Whether `index` changes with `counter`, by sums and products.
 static bool mentions(MlirValue index, MlirValue counter, int depth) {
@@ -92,12 +94,33 @@ static bool is_cheap(MlirOperation map, int copies) {
   return work <= MAX_CHEAP_OPS && reads <= MAX_CHEAP_READS && copies <= MAX_COPIES;
 }
 
+static bool may_update(MlirOperation user) {
+  OpKind kind = op_kind(user);
+  return kind == OP_INSERT || kind == OP_SCATTER || kind == OP_FOR || kind == OP_WHILE;
+}
+
+// An input may be read by thousands of maps, so the answer for one with many uses is kept. Such an
+// array is never fused away.
+static bool is_ever_updated(MlirValue array, IndexMap **known) {
+  intptr_t answer = index_map_get(*known, array.ptr);
+  if (answer != ABSENT)
+    return answer;
+  bool is_updated = false;
+  int uses = 0;
+  FOR_EACH_USE (use, array) {
+    is_updated |= may_update(mlirOpOperandGetOwner(use));
+    uses++;
+  }
+  if (uses > MAX_READS_CONSIDERED)
+    index_map_put(known, array.ptr, is_updated);
+  return is_updated;
+}
+
 static bool is_updated_between(MlirValue array, MlirOperation first, MlirOperation last) {
   MlirBlock home = mlirOperationGetBlock(first);
   FOR_EACH_USE (use, array) {
-    OpKind kind = op_kind(mlirOpOperandGetOwner(use));
-    bool updates = kind == OP_INSERT || kind == OP_SCATTER || kind == OP_FOR || kind == OP_WHILE;
-    MlirOperation at = updates ? ancestor_in(home, mlirOpOperandGetOwner(use)) : (MlirOperation){0};
+    MlirOperation user = mlirOpOperandGetOwner(use);
+    MlirOperation at = may_update(user) ? ancestor_in(home, user) : (MlirOperation){0};
     if (at.ptr && mlirOperationIsBeforeInBlock(first, at) &&
         !mlirOperationIsBeforeInBlock(ancestor_in(home, last), at))
       return true;
@@ -105,19 +128,22 @@ static bool is_updated_between(MlirValue array, MlirOperation first, MlirOperati
   return false;
 }
 
-bool crosses_an_update(MlirOperation op, MlirOperation reader) {
+static bool crosses_known_update(MlirOperation op, MlirOperation reader, IndexMap **updated) {
   MlirOperation *ops = ops_within(op);
   bool crosses = false;
   for (ptrdiff_t i = 0; i < arrlen(ops); i++)
     for (intptr_t k = 0; op_kind(ops[i]) != OP_DIM && k < operand_count(ops[i]); k++)
-      crosses |= is_array(operand(ops[i], k)) && is_updated_between(operand(ops[i], k), op, reader);
+      crosses |= is_array(operand(ops[i], k)) && is_ever_updated(operand(ops[i], k), updated) &&
+                 is_updated_between(operand(ops[i], k), op, reader);
   arrfree(ops);
   return crosses;
 }
 
-static bool dominates(MlirOperation first, MlirOperation second) {
-  MlirOperation level = ancestor_in(mlirOperationGetBlock(first), second);
-  return level.ptr && mlirOperationIsBeforeInBlock(first, level);
+bool crosses_an_update(MlirOperation op, MlirOperation reader) {
+  IndexMap *updated = NULL;
+  bool crosses = crosses_known_update(op, reader, &updated);
+  index_map_free(&updated);
+  return crosses;
 }
 
 // Drops each read that an earlier, equal one has made already.
@@ -170,8 +196,7 @@ static bool stays_with_transform(MlirOperation map, MlirOperation read) {
          follows_transform(map);
 }
 
-static void fuse_map(MlirOperation map) {
-  enum { MAX_READS_CONSIDERED = 64 };
+static void fuse_map(MlirOperation map, IndexMap **updated) {
   MlirOperation *reads = NULL;
   bool fuses = nest_input_count(map) == 0;
   FOR_EACH_USE (use, result(map, 0)) {
@@ -186,7 +211,7 @@ static void fuse_map(MlirOperation map) {
   for (ptrdiff_t i = 0; fuses && i < arrlen(reads); i++)
     fuses = read_frequency(reads[i], mlirOperationGetBlock(map)) <=
                 (may_repeat ? REPEATEDLY : EACH_ONCE) &&
-            !crosses_an_update(map, reads[i]) && !stays_with_transform(map, reads[i]);
+            !crosses_known_update(map, reads[i], updated) && !stays_with_transform(map, reads[i]);
 
   for (ptrdiff_t i = 0; fuses && i < arrlen(reads); i++) {
     MlirOperation loop = ancestor_in(mlirOperationGetBlock(map), reads[i]);
@@ -201,7 +226,7 @@ static void fuse_map(MlirOperation map) {
 }
 
 // Consumers go first, so that when a map's turn comes its readers have already become one.
-static void fuse_block(MlirBlock block) {
+static void fuse_block(MlirBlock block, IndexMap **updated) {
   MlirOperation *parents = NULL;
   FOR_EACH_OP (op, block)
     if (mlirOperationGetNumRegions(op) > 0)
@@ -209,12 +234,12 @@ static void fuse_block(MlirBlock block) {
   while (arrlen(parents) > 0) {
     MlirOperation op = arrpop(parents);
     if (op_kind(op) == OP_MAP) {
-      fuse_map(op);
+      fuse_map(op, updated);
       continue;
     }
     for (intptr_t i = 0; i < mlirOperationGetNumRegions(op); i++)
       if (body_of(op, i).ptr)
-        fuse_block(body_of(op, i));
+        fuse_block(body_of(op, i), updated);
   }
   arrfree(parents);
 }
@@ -223,7 +248,9 @@ bool pass_fuse(MlirOperation module) {
   Settings settings = settings_of(module);
   if (is_enabled(&settings, LOOP_FUSION)) {
     erase_dead_ops(module, false);
-    fuse_block(body_of(module, 0));
+    IndexMap *updated = NULL;
+    fuse_block(body_of(module, 0), &updated);
+    index_map_free(&updated);
   }
   return true;
 }

@@ -3,6 +3,7 @@
 // under the same conditions, as far as they are tuned, and otherwise gives zeros.
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/control.h"
+#include "dialect/ir/uses.h"
 #include "lib/passes.h"
 #include "lib/tuning/tuning.h"
 
@@ -30,17 +31,6 @@ static bool is_data(const Tuning *tuning, MlirValue value) {
   return index_map_get(tuning->sources, value.ptr) == ABSENT;
 }
 
-MlirValue *inputs_of(MlirOperation op) {
-  MlirValue *inputs = NULL;
-  MlirOperation *ops = ops_within(op);
-  for (ptrdiff_t i = 0; i < arrlen(ops); i++)
-    for (intptr_t k = 0; k < operand_count(ops[i]); k++)
-      if (!is_defined_inside(operand(ops[i], k), op))
-        arrput(inputs, operand(ops[i], k));
-  arrfree(ops);
-  return inputs;
-}
-
 static bool only_computes_and_checks(MlirOperation op) {
   MlirOperation *ops = ops_within(op);
   bool holds = true;
@@ -54,10 +44,12 @@ static bool only_computes_and_checks(MlirOperation op) {
 static ParameterSet sources_of_op(const Tuning *tuning, MlirOperation op) {
   if (!only_computes_and_checks(op))
     return ABSENT;
-  MlirValue *inputs = inputs_of(op);
+  Use *inputs = outer_uses(op);
   ParameterSet sources = 0;
   for (ptrdiff_t i = 0; sources != ABSENT && i < arrlen(inputs); i++)
-    sources = is_data(tuning, inputs[i]) ? ABSENT : sources | sources_of(tuning, inputs[i]);
+    sources = is_data(tuning, used_value(inputs[i]))
+                  ? ABSENT
+                  : sources | sources_of(tuning, used_value(inputs[i]));
   arrfree(inputs);
   return sources;
 }
@@ -69,9 +61,9 @@ static void note_results(const Hoister *h, MlirOperation op, ParameterSet source
 
 // What follows from constants moves only once something tuned needs it.
 static void bring_inputs(const Hoister *h, MlirOperation op) {
-  MlirValue *inputs = inputs_of(op);
+  Use *inputs = outer_uses(op);
   for (ptrdiff_t i = 0; i < arrlen(inputs); i++) {
-    MlirOperation source = defining_op(inputs[i]);
+    MlirOperation source = defining_op(used_value(inputs[i]));
     if (!source.ptr || (mlirBlockEqual(mlirOperationGetBlock(source), h->top.block) &&
                         mlirOperationIsBeforeInBlock(source, h->top.before)))
       continue;
@@ -88,23 +80,6 @@ static bool may_fail(MlirOperation op) {
   return kind != OP_CAST && kind != OP_DIM && kind != OP_FROM_ELEMENTS;
 }
 
-static MlirValue with_known_shape(Builder *b, MlirValue value) {
-  Shape shape = shape_of(value);
-  for (int axis = 0; axis < shape.rank; axis++)
-    shape.lengths[axis] = known_extent(value, axis);
-  return shape.rank ? ir_retype(b, value, array_type(scalar_type_of(type_of(value)), &shape))
-                    : value;
-}
-
-static MlirValue zeros_like(Builder *b, MlirValue example) {
-  MlirValue zero = ir_constant(b, scalar_type_of(type_of(example)), (Scalar){.re = 0, .im = 0});
-  Extents extents = {.rank = rank_of(example)};
-  for (int axis = 0; axis < extents.rank; axis++)
-    extents.lengths[axis] =
-        ir_index(b, length_of(example, axis) == DYNAMIC ? 0 : length_of(example, axis));
-  return extents.rank ? ir_retype(b, dsp_fill(b, &extents, zero), type_of(example)) : zero;
-}
-
 static void hoist_under(Hoister *h, MlirOperation op, MlirValue condition, ParameterSet sources) {
   Builder *b = &h->top;
   MlirValue *values = NULL;
@@ -115,7 +90,7 @@ static void hoist_under(Hoister *h, MlirOperation op, MlirValue condition, Param
     arrput(values, with_known_shape(b, result(copy, i)));
   branch_else(b, &branch, values_of(values));
   for (ptrdiff_t i = 0; i < arrlen(values); i++)
-    values[i] = zeros_like(b, values[i]);
+    values[i] = placeholder(b, type_of(values[i]));
   MlirOperation guarded = branch_end(b, &branch, values_of(values));
   note_results(h, guarded, sources);
   for (ptrdiff_t i = 0; i < arrlen(values); i++) {

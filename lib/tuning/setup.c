@@ -5,22 +5,22 @@
 // lowering derives from it can then be kept through a pause. An array whose length is tuned cannot
 // be stored, and is computed where it is used.
 #include "dialect/ir/control.h"
+#include "dialect/ir/uses.h"
 #include "dialect/stream/function.h"
 #include "lib/passes.h"
 #include "lib/ranges/ranges.h"
 #include "lib/tuning/tuning.h"
 
 typedef struct {
-  MlirOperation user;
-  intptr_t index;
+  Use use;
   MlirOperation place; // before which its value is read
-} Use;
+} Read;
 
 typedef struct {
   MlirOperation function, first_untuned;
   Tuning tuning;
   IndexMap *is_hoisted; // of each operation before that one
-  Use *uses;            // stb_ds array: of tuned values, by the rest
+  Read *uses;           // stb_ds array: of tuned values, by the rest
   Ranges *ranges;
   MlirValue *stored;  // stb_ds array: what the set-up returns
   ValueMap arguments; // for each of those
@@ -37,12 +37,8 @@ static bool is_hoisted(const Split *s, MlirValue value) {
   return op.ptr ? index_map_get(s->is_hoisted, op.ptr) != ABSENT : sources_of(&s->tuning, value);
 }
 
-static MlirValue used_value(Use use) {
-  return operand(use.user, use.index);
-}
-
-static ParameterSet sources_at(const Split *s, Use use) {
-  return sources_of(&s->tuning, used_value(use));
+static ParameterSet sources_at(const Split *s, Read read) {
+  return sources_of(&s->tuning, used_value(read.use));
 }
 
 // The outermost operation that is or holds `op`, and within which the stream cannot pause.
@@ -56,7 +52,7 @@ static MlirOperation statement_of(MlirOperation op) {
 static void add_uses(Split *s, MlirOperation user) {
   for (intptr_t i = 0; i < operand_count(user); i++)
     if (is_hoisted(s, operand(user, i)))
-      arrput(s->uses, ((Use){user, i, statement_of(user)}));
+      arrput(s->uses, ((Read){{user, i}, statement_of(user)}));
 }
 
 static void find_uses(Split *s) {
@@ -71,22 +67,16 @@ static void find_uses(Split *s) {
   }
 }
 
-static bool dominates(MlirOperation first, MlirOperation second) {
-  MlirOperation rival = ancestor_in(mlirOperationGetBlock(first), second);
-  return rival.ptr && !mlirOperationEqual(first, rival) &&
-         mlirOperationIsBeforeInBlock(first, rival);
-}
-
 // A tuned check that has stayed no longer protects what is read after a pause.
 static void repeat_checks(Split *s) {
   ptrdiff_t count = arrlen(s->uses);
   for (ptrdiff_t i = 0; i < count; i++) {
-    Use check = s->uses[i];
+    Use check = s->uses[i].use;
     MlirOperation latest = {0};
     for (ptrdiff_t k = i + 1; op_kind(check.user) == OP_CHECK && check.index == 0 && k < count;
          k++) {
       MlirOperation place = s->uses[k].place;
-      if (!(sources_at(s, check) & sources_at(s, s->uses[k])) ||
+      if (!(sources_at(s, s->uses[i]) & sources_at(s, s->uses[k])) ||
           mlirOperationEqual(place, latest) || !dominates(check.user, place) ||
           !may_pause_between(check.user, place))
         continue;
@@ -211,9 +201,9 @@ static MlirValue fetch(Split *s, Builder *b, MlirValue value, ValueMap *fetched)
                                   : read_scalar(s, b, value, box));
     return value_map_get(fetched, value);
   }
-  MlirValue *inputs = inputs_of(op);
+  Use *inputs = outer_uses(op);
   for (ptrdiff_t i = 0; i < arrlen(inputs); i++)
-    fetch(s, b, inputs[i], fetched);
+    fetch(s, b, used_value(inputs[i]), fetched);
   arrfree(inputs);
   build_clone(b, op, fetched);
   return value_map_get(fetched, value);
@@ -223,12 +213,13 @@ static MlirValue fetch(Split *s, Builder *b, MlirValue value, ValueMap *fetched)
 static void rewire(Split *s) {
   ValueMap fetched = {0};
   for (ptrdiff_t i = 0; i < arrlen(s->uses); i++) {
-    Use use = s->uses[i];
-    if (i > 0 && !mlirOperationEqual(use.place, s->uses[i - 1].place))
+    Read read = s->uses[i];
+    if (i > 0 && !mlirOperationEqual(read.place, s->uses[i - 1].place))
       value_map_free(&fetched);
-    Builder b = builder_before(use.place);
-    if (sources_at(s, use))
-      mlirOperationSetOperand(use.user, use.index, fetch(s, &b, used_value(use), &fetched));
+    Builder b = builder_before(read.place);
+    if (sources_at(s, read))
+      mlirOperationSetOperand(read.use.user, read.use.index,
+                              fetch(s, &b, used_value(read.use), &fetched));
   }
   value_map_free(&fetched);
 }

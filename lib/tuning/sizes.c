@@ -28,10 +28,8 @@ static bool outlasts_a_pause(MlirValue array) {
 }
 
 static bool has_open_length(MlirValue value) {
-  for (int axis = 0; is_array(value) && axis < rank_of(value); axis++)
-    if (known_extent(value, axis) == DYNAMIC)
-      return true;
-  return false;
+  Shape shape = known_shape(value);
+  return shape_size(&shape) == DYNAMIC;
 }
 
 // Those behind an integer, or behind the lengths of an array.

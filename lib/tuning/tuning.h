@@ -17,8 +17,6 @@ bool is_tunable(MlirOperation function);
 
 // 0 for data too.
 ParameterSet sources_of(const Tuning *tuning, MlirValue value);
-// What an operation and its regions use of all that is defined outside it, as an stb_ds array.
-MlirValue *inputs_of(MlirOperation op);
 
 // Moves the tuned operations to the top of the function, and returns the first that is not one.
 // Checks move too if they are certain to run, which in a region is so only `as_written`.
