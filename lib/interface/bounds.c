@@ -349,12 +349,51 @@ static Range completed(Bounds *scope, MlirValue value, Range range) {
   return range;
 }
 
-Range range_of(Bounds *bounds, MlirValue value) {
+static Bounds *scope_of(Bounds *bounds, MlirValue value) {
   while (bounds->parent && !is_defined_inside(value, bounds->op))
     bounds = bounds->parent;
-  intptr_t place = index_map_get(bounds->places, value.ptr);
-  return place != ABSENT ? bounds->known[place]
-                         : remember(bounds, value, completed(bounds, value, derive(bounds, value)));
+  return bounds;
+}
+
+static bool is_known(Bounds *bounds, MlirValue value) {
+  return index_map_get(scope_of(bounds, value)->places, value.ptr) != ABSENT;
+}
+
+// The first value without a range that `derive` is certain to ask for; null if there is none.
+static MlirValue missing_input(Bounds *bounds, MlirValue value) {
+  MlirOperation op = defining_op(value);
+  if (!op.ptr || lanes_of(value) > 1 || is_buffer(value) ||
+      (op_kind(op) != OP_IF && !is_arithmetic(op)))
+    return NO_VALUE;
+  for (intptr_t i = 0; i < operand_count(op); i++)
+    if (!is_known(bounds, operand(op, i)))
+      return operand(op, i);
+  for (intptr_t arm = 0; arm < mlirOperationGetNumRegions(op); arm++) {
+    MlirValue yield = yielded(body_of(op, arm), mlirOpResultGetResultNumber(value));
+    if (!is_known(bounds, yield))
+      return yield;
+  }
+  return NO_VALUE;
+}
+
+// A chain of arithmetic can be as long as the program, which is too deep for recursion.
+Range range_of(Bounds *bounds, MlirValue value) {
+  MlirValue *pending = NULL;
+  if (!is_known(bounds, value))
+    arrput(pending, value);
+  while (arrlen(pending) > 0) {
+    MlirValue missing = missing_input(bounds, arrlast(pending));
+    if (missing.ptr) {
+      arrput(pending, missing);
+    } else {
+      MlirValue next = arrpop(pending);
+      Bounds *scope = scope_of(bounds, next);
+      remember(scope, next, completed(scope, next, derive(scope, next)));
+    }
+  }
+  arrfree(pending);
+  const Bounds *scope = scope_of(bounds, value);
+  return scope->known[index_map_get(scope->places, value.ptr)];
 }
 
 // False if it is null, or depends on the arguments.
@@ -363,10 +402,10 @@ static bool evaluate_end(Bounds *bounds, MlirValue end, int64_t *integer) {
     return end.ptr && defining_op(end).ptr;
   Budget budget = {MAX_STEPS_PER_OP, MAX_FOLDED_ELEMENTS};
   MlirValue *constants = NULL;
-  bool is_known = evaluate_on_demand(defining_op(end), &budget, &bounds->b, &constants) &&
-                  constant_integer(constants[mlirOpResultGetResultNumber(end)], integer);
+  bool is_constant = evaluate_on_demand(defining_op(end), &budget, &bounds->b, &constants) &&
+                     constant_integer(constants[mlirOpResultGetResultNumber(end)], integer);
   arrfree(constants);
-  return is_known;
+  return is_constant;
 }
 
 int64_t constant_ceiling(Bounds *bounds, MlirOperation alloc) {
