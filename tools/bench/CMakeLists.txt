@@ -70,6 +70,7 @@ add_executable(
   workloads.c
   sections/applications.c
   sections/command.c
+  sections/compilation.c
   sections/fft.c
   sections/files.c
   sections/fir.c

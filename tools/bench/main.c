@@ -18,6 +18,7 @@ static const struct {
   Section *run;
 } SECTIONS[] = {
     {"command", "Time and memory of dsp-opt run", bench_command},
+    {"compilation", "Compiling 5,000 lines against 500", bench_compilation},
     {"files", "Reading and writing files against cp", bench_files},
     {"fft", "Fourier transforms", bench_fft},
     {"fir", "FIR filters", bench_fir},

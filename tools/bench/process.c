@@ -49,6 +49,10 @@ static const char *read_to_end(Scope *scope, int stream) {
   return text;
 }
 
+static double seconds_of(struct timeval time) {
+  return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
 bool run_command(Scope *scope, const char *const *command, Invocation *invocation) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
@@ -63,7 +67,9 @@ bool run_command(Scope *scope, const char *const *command, Invocation *invocatio
   struct rusage usage;
   if (child < 0 || wait4(child, &status, 0, &usage) < 0)
     return fail("cannot run %s", command[0]);
-  *invocation = (Invocation){wall_clock() - started, (double)usage.ru_maxrss * KIBIBYTE, messages};
+  *invocation =
+      (Invocation){wall_clock() - started, seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
+                   (double)usage.ru_maxrss * KIBIBYTE, messages};
   return status == 0 || fail("%s failed\n%s", command[0], messages);
 }
 

@@ -11,6 +11,7 @@
 
 typedef struct {
   double seconds;
+  double cpu_seconds;
   double peak_bytes;    // of resident memory
   const char *messages; // what it wrote to standard error; lives as long as the scope
 } Invocation;

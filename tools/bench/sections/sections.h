@@ -8,6 +8,7 @@
 typedef bool Section(Options options);
 
 Section bench_command;
+Section bench_compilation;
 Section bench_files;
 Section bench_fft;
 Section bench_fir;
