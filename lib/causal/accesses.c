@@ -111,6 +111,24 @@ static Fact fact_of_place(Walk *w, MlirValue index) {
   return place;
 }
 
+static bool is_clamp_to(Walk *w, MlirValue value, MlirValue length) {
+  MlirOperation clamp = defined_by(value, OP_MINSI);
+  return clamp.ptr && !fact_of(w, operand(clamp, 0)).needs_end &&
+         linear_equal(linear_of(operand(clamp, 1)), linear_of(length));
+}
+
+// A slice whose start is clamped to the length has no places, so none of them owes to the clamp.
+static bool is_in_slice(Walk *w, MlirValue index, const Node *signal) {
+  Linear sum = linear_of(index);
+  bool is_inside = !sum.too_complex && sum.constant >= 0;
+  for (int i = 0; is_inside && i < sum.count; i++) {
+    LinearTerm term = sum.terms[i];
+    is_inside = term.factor > 0 && term.axis == NO_AXIS &&
+                (counted_length(w, term.value).ptr || is_clamp_to(w, term.value, signal->length));
+  }
+  return is_inside;
+}
+
 void visit_touch(Walk *w, MlirOperation op) {
   Touch touch = touch_of(w->graph, op);
   if (touch.times && touch.writes && w->graph->nodes[touch.source].role != DRAFT_NODE)
@@ -118,6 +136,9 @@ void visit_touch(Walk *w, MlirOperation op) {
   for (ptrdiff_t i = 0; !w->graph->body->is_refused && i < arrlen(touch.times); i++) {
     Fact place = fact_of_place(w, used_value(touch.times[i]));
     if (w->phase == IN_TAIL) {
+      if (touch.writes &&
+          is_in_slice(w, used_value(touch.times[i]), &w->graph->nodes[touch.source]))
+        place.needs_end = false;
       if (is_unsettled(w->node, op, place))
         add_late_access(w, op, &touch, place.trend);
       continue;

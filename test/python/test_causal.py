@@ -193,6 +193,17 @@ def test_a_mirror_at_the_end_alone(dsp, level):
 
 
 @pytest.mark.parametrize("level", OUTER_LEVELS)
+@pytest.mark.parametrize("source, reference", [
+    ("convolve(x, taps)", lambda x: np.convolve(x, TAPS)),
+    ("convolve(x, ones(41))[25::2]", lambda x: np.convolve(x, np.ones(41))[25::2]),
+])
+def test_blocks_of_a_signal_that_has_a_tail(dsp, source, reference, level):
+    library = StreamLibrary(dsp, main(f"normalised_blocks({source})"), level)
+    assert_streams(library, lambda x: GROUPS["loops"]["normalised_blocks(x)"](reference(x)),
+                   LENGTHS[1:])
+
+
+@pytest.mark.parametrize("level", OUTER_LEVELS)
 @pytest.mark.parametrize("channels", [2, 9])
 def test_channels(dsp, channels, level):
     program = main("sosfilt(sos, fir(x, taps), axis = 0), cumsum(x, 0), x[:, 0] - sum(x, 1)",
