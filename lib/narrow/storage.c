@@ -43,7 +43,7 @@ static bool is_member(MlirValue value) {
 
 static intptr_t leader_of(Groups *groups, MlirValue value) {
   intptr_t place = index_map_get(groups->places, value.ptr);
-  if (place == ABSENT) {
+  if (!groups->members || place == ABSENT) {
     index_map_put(&groups->places, value.ptr, place = arrlen(groups->members));
     arrput(groups->members, ((Member){value, place, !can_change_type(value)}));
   }
