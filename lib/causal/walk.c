@@ -1,6 +1,8 @@
 // Visits a body in order, giving each scalar its fact.
 #include "lib/causal/walk.h"
 
+#include "lib/transform/slices.h"
+
 static void record(Walk *w, MlirValue value, Fact fact) {
   pointer_map_put(&w->facts, value.ptr, arena_copy(&w->graph->body->arena, &fact, sizeof fact));
 }
@@ -76,27 +78,11 @@ static void note(Graph *graph, IndexMap **map, MlirOperation op, int64_t number)
   arrput(graph->constants, number);
 }
 
-// Whether both are the least, or both the greatest, of something and one limit.
-static bool are_clamped_alike(MlirOperation a, MlirOperation b) {
-  return a.ptr && b.ptr && op_kind(a) == op_kind(b) &&
-         (op_kind(a) == OP_MINSI || op_kind(a) == OP_MAXSI) &&
-         linear_equal(linear_of(operand(a, 1)), linear_of(operand(b, 1)));
-}
-
-// If `op` is the length of a slice whose bounds lie a constant apart. Clamps only bring them
-// closer.
-static bool find_slice_width(MlirOperation op, int64_t *width) {
-  bool is_count = op_kind(op) == OP_MAXSI && is_integer_constant(operand(op, 1), 0);
-  MlirOperation span = is_count ? defined_by(operand(op, 0), OP_SUBI) : (MlirOperation){0};
-  if (!span.ptr)
-    return false;
-  MlirValue to = operand(span, 0);
-  MlirValue from = operand(span, 1);
-  while (are_clamped_alike(defining_op(to), defining_op(from))) {
-    to = operand(defining_op(to), 0);
-    from = operand(defining_op(from), 0);
-  }
-  return linear_difference(linear_of(to), linear_of(from), width) && *width >= 0;
+// Trends lose what the two clamped ends of a slice have in common.
+static void note_slice_width(Graph *graph, MlirOperation op) {
+  int64_t width = upper_bound(linear_of(result(op, 0)));
+  if (width != NO_BOUND)
+    note(graph, &graph->ceilings[1], op, width);
 }
 
 // Constants spare the round its edge tests. They and ceilings bound the slices in an object.
@@ -109,8 +95,8 @@ static void note_result(Walk *w, MlirOperation op, Fact fact) {
   else if (w->phase != DORMANT && is_extent(result(op, 0)) && trend.step == 0 &&
            trend.growth == 0 && trend.from == 0 && is_bounded(trend))
     note(graph, &graph->ceilings[w->phase == IN_TAIL], op, (int64_t)trend.high);
-  else if (w->phase == IN_TAIL && is_extent(result(op, 0)) && find_slice_width(op, &number))
-    note(graph, &graph->ceilings[1], op, number);
+  else if (w->phase == IN_TAIL && is_extent(result(op, 0)))
+    note_slice_width(graph, op);
 }
 
 static Trend with_slopes_exchanged(Trend trend) {
