@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#define PROGRAM_FILE BENCH_SCRATCH "/long.dsp"
-#define OBJECT_FILE BENCH_SCRATCH "/long.o"
-#define HEADER_FILE BENCH_SCRATCH "/long.h"
+#define PROGRAM_FILE BENCH_SCRATCH "/lines.dsp"
+#define OBJECT_FILE BENCH_SCRATCH "/lines.o"
+#define HEADER_FILE BENCH_SCRATCH "/lines.h"
 
 enum { SHORT_LINES = 500, GROWTH = 10, QUICK_DIVISOR = 10, PIECES = 5 };
 static const double TARGET_RATIO = 15;
