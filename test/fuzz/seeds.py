@@ -1,7 +1,9 @@
 """The inputs that each target starts from: the repository's programs, and files made here."""
 
+import ast
 import io
 import json
+import re
 import struct
 import subprocess
 import sys
@@ -16,7 +18,7 @@ sys.path.append(str(ROOT / "test/python"))
 from dataflow_model import random_graph  # noqa: E402
 
 WAY_COUNT = 13  # as in support/signals.h
-LONGEST_PROGRAM = 3000
+LONGEST_PROGRAM = 6000
 
 
 def in_every_way(files, padding):
@@ -24,15 +26,25 @@ def in_every_way(files, padding):
     return [file + padding * count for file in files for count in range(WAY_COUNT)]
 
 
+def programs_in_tests():
+    """The strings of the Python tests that are whole declarations."""
+    for path in sorted(ROOT.glob("test/python/*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                if re.fullmatch(r"(?s)\s*(def|stream|actor|graph|struct|let) .*}\s*", node.value):
+                    yield node.value.encode()
+
+
 def language(_dsp_opt):
     """Comments are dropped, since changing them shows nothing. An odd size means classic."""
     paths = [*ROOT.glob("examples/**/*.dsp"), *ROOT.glob("test/lit/**/*.dsp"),
              *ROOT.glob("tools/bench/programs/*.dsp"), *ROOT.glob("test/classic/**/*.py")]
-    for path in sorted(paths):
-        lines = path.read_bytes().splitlines(keepends=True)
+    programs = [(path.read_bytes(), path.suffix == ".py") for path in sorted(paths)]
+    for program, is_classic in programs + [(text, False) for text in programs_in_tests()]:
+        lines = program.splitlines(keepends=True)
         text = b"".join(line for line in lines if not line.lstrip().startswith(b"#"))
         if len(text) <= LONGEST_PROGRAM:
-            yield text + b"\n" * ((len(text) + (path.suffix == ".py")) % 2)
+            yield text + b"\n" * ((len(text) + is_classic) % 2)
 
 
 def npy(_dsp_opt):
