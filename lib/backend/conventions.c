@@ -22,6 +22,21 @@ static bool is_power_of_two(LLVMValueRef x) {
   return LLVMIsAConstantInt(x) && __builtin_popcountll(LLVMConstIntGetZExtValue(x)) == 1;
 }
 
+static const char *routine_for_intrinsic(const Native *native, const char *name) {
+  static const struct {
+    const char *intrinsic, *routine;
+    const char *feature; // with which the processor needs none, if there is such
+  } table[] = {{"llvm.roundeven.f32", "dsp_roundevenf", "+fp-armv8d16sp"},
+               {"llvm.roundeven.f64", "dsp_roundeven", "+fp-armv8d16"},
+               {"llvm.maximum.f64", "dsp_maximum", NULL},
+               {"llvm.minimum.f64", "dsp_minimum", NULL}};
+  for (int i = 0; i < COUNT_OF(table); i++)
+    if (strcmp(name, table[i].intrinsic) == 0 &&
+        !(table[i].feature && shim_has_feature(native->machine, table[i].feature)))
+      return table[i].routine;
+  return NULL;
+}
+
 // The function of arithmetic.h that stands in for an instruction, or NULL.
 static const char *routine_for(const Native *native, LLVMValueRef op) {
   LLVMTypeRef to = LLVMTypeOf(op);
@@ -39,22 +54,15 @@ static const char *routine_for(const Native *native, LLVMValueRef op) {
   case LLVMSIToFP: return makes_float ? "dsp_sitofp" : NULL;
   case LLVMFPToUI: return makes_integer ? "dsp_fptoui" : NULL;
   case LLVMFPToSI: return makes_integer ? "dsp_fptosi" : NULL;
-  case LLVMCall: break;
+  case LLVMCall: return routine_for_intrinsic(native, value_name(LLVMGetCalledValue(op)));
   default: return NULL;
   }
-  const char *callee = value_name(LLVMGetCalledValue(op));
-  if (strcmp(callee, "llvm.roundeven.f32") == 0 &&
-      !shim_has_feature(native->machine, "+fp-armv8d16sp"))
-    return "dsp_roundevenf";
-  if (strcmp(callee, "llvm.roundeven.f64") == 0 &&
-      !shim_has_feature(native->machine, "+fp-armv8d16"))
-    return "dsp_roundeven";
-  return NULL;
 }
 
 static void call_instead(const Native *native, LLVMBuilderRef builder, LLVMValueRef op,
                          const char *routine) {
-  unsigned count = LLVMIsABinaryOperator(op) ? 2 : 1;
+  unsigned count =
+      LLVMIsACallInst(op) ? LLVMGetNumArgOperands(op) : (unsigned)LLVMGetNumOperands(op);
   LLVMValueRef arguments[] = {LLVMGetOperand(op, 0), LLVMGetOperand(op, count - 1)};
   LLVMTypeRef types[] = {LLVMTypeOf(arguments[0]), LLVMTypeOf(arguments[1])};
   LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(op), types, count, false);

@@ -70,3 +70,13 @@ double dsp_roundeven(double x) {
   double size = __builtin_fabs(x);
   return size < 0x1p52 ? __builtin_copysign(size + 0x1p52 - 0x1p52, x) : x;
 }
+
+// A NaN wins, and 0 is above -0.
+double dsp_maximum(double x, double y) {
+  bool is_first = __builtin_isunordered(x, y) ? x != x : x > y || (x == y && __builtin_signbit(y));
+  return is_first ? x : y;
+}
+
+double dsp_minimum(double x, double y) {
+  return -dsp_maximum(-x, -y);
+}

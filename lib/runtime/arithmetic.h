@@ -14,5 +14,8 @@ uint64_t dsp_fptoui(float x);
 int64_t dsp_fptosi(float x);
 float dsp_roundevenf(float x);
 double dsp_roundeven(double x);
+// LLVM 22 cannot compile its own for 32-bit Arm.
+double dsp_maximum(double x, double y);
+double dsp_minimum(double x, double y);
 
 #endif

@@ -253,14 +253,14 @@ class Workspace:
     def _file(self, program):
         return program if isinstance(program, Path) else self.write("program.dsp", program).name
 
-    def _argument(self, name, value):
+    def argument(self, name, value):
         if isinstance(value, np.ndarray):
             np.save(self / f"{name}.npy", np.ascontiguousarray(value))
             return f"{name}={name}.npy"
         return f"{name}={int(value) if isinstance(value, bool) else value}"
 
     def _call(self, command, inputs, results, status):
-        arguments = [self._argument(name, value) for name, value in (inputs or {}).items()]
+        arguments = [self.argument(name, value) for name, value in (inputs or {}).items()]
         outputs = [self / f"result{index}.npy" for index in range(results)]
         for output in outputs:
             output.unlink(missing_ok=True)

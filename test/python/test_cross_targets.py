@@ -87,6 +87,19 @@ def test_integers_keep_64_bits(dsp, target):
     assert_freestanding(dsp)
 
 
+@pytest.mark.parametrize("element", [np.float32, np.float64])
+@pytest.mark.parametrize("target", ARCHITECTURES)
+def test_special_floats(dsp, target, element):
+    special = np.array([0, -0.0, 0.5, -2.5, 1e20, np.inf, -np.inf, np.nan], element)
+    x, y = np.repeat(special, len(special)), np.tile(special, len(special))
+    cases = {"maximum(x, y)": np.maximum(x, y), "minimum(x, y)": np.minimum(x, y),
+             "rint(x)": np.rint(x), "floor(x)": np.floor(x), "copysign(x, y)": np.copysign(x, y),
+             "isnan(x) | isinf(y)": np.isnan(x) | np.isinf(y), "isfinite(x)": np.isfinite(x),
+             "copysign(1, maximum(x[1], y[1]))": element(1),
+             "copysign(1, minimum(x[1], y[1]))": element(-1)}
+    compare(dsp, target, cases, {"x": x, "y": y})
+
+
 @pytest.mark.parametrize("target", NARROW)
 def test_counters_and_indices_beyond_32_bits(dsp, target):
     program = """
@@ -167,6 +180,15 @@ def test_c_function_gets_its_own_types(dsp, target):
     }"""
     call = cross.function(dsp, target, program, [np.float32], definitions=probe)
     assert call({"x": np.float32([1, 2, 3]), "word": np.uint32(0x80000001)}) == [1.5]
+
+
+@pytest.mark.parametrize("cpu", ["cortex-m7", "cortex-m33", "cortex-m55", "sifive-u74", "mvp"])
+def test_other_processors_compile(dsp, cpu):
+    program = """def main(x: f64[], y: f32[]) {
+      return maximum(x, 1), max(x), min(y), rint(x), i64(x), i16(y), fir(y, [1, 2, 3]);
+    }"""
+    assert "bytes" in dsp.build(program, "unit.o", f"--cpu={cpu}").stderr
+    assert "unit_work_size" in dsp.execute(cross.NM, "unit.o").printed
 
 
 @pytest.mark.parametrize("flags, message", [

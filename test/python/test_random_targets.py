@@ -26,6 +26,14 @@ def host_results(dsp, trial, flags):
             assert "error: " in str(failure)
 
 
+def with_fixed_parameters(dsp, trial):
+    """A stream's trial with only its signals left, and arguments from its first input set."""
+    fixed = {name: x for name, x in trial.input_sets[0].items() if name == "h" or not np.ndim(x)}
+    input_sets = [{name: x for name, x in inputs.items() if name not in fixed}
+                  for inputs in trial.input_sets]
+    return trial._replace(input_sets=input_sets), [dsp.argument(*pair) for pair in fixed.items()]
+
+
 def on_target(dsp, target, trial, dtypes, flags):
     if not trial.blocks:
         return cross.function(dsp, target, trial.source, dtypes, *flags)
@@ -40,10 +48,9 @@ def on_target(dsp, target, trial, dtypes, flags):
 def test_target_agrees_with_the_host(dsp, seed, target):
     trial = trial_of(seed)
     flags = [f"--{option}" for option in trial.options if option.startswith(KEPT_OPTIONS)]
-    if trial.blocks:  # a stream's scalars are fixed, at those of the first input set
-        flags += [f"{name}={x}" for name, x in trial.input_sets[0].items() if not np.ndim(x)]
-        trial = trial._replace(input_sets=[{name: x for name, x in inputs.items() if np.ndim(x)}
-                                           for inputs in trial.input_sets])
+    if trial.blocks:
+        trial, values = with_fixed_parameters(dsp, trial)
+        flags += values
     cases = list(host_results(dsp, trial, flags)) or pytest.skip("every input fails a check")
     try:
         call = on_target(dsp, target, trial, [y.dtype for y in cases[0][1]], flags)
