@@ -46,8 +46,7 @@ RULES = {
     "u": ["<v>", "<v>[<digit>:]", "join(<m>)", "map(<unary>, <u>)",
           "map(|row| small(reduce(<binary>, <start>, row)), <m>)",
           "map(|row| small(reduce(add, 0, map(|p| p.0 * p.1, zip(row, w)))), "
-          "slide(3, <width>, <u>))",
-          "small(reduce(|t, row| t + row, w, slide(3, <width>, <u>)))"],
+          "slide(3, <width>, <u>))"],
     "m": ["split(<width>, <v>)", "slide(<width1>, <width2>, <u>)", "transpose(<m>)",
           "map(|row| map(<unary>, row), <m>)", "map(|e| e - w, <u>)", "map(reverse, <m>)",
           "split(<width>, join(split(<width>, <v>)))",
@@ -57,9 +56,10 @@ RULES = {
                "reduce(<binary>, <start>, map(<unary>, <v>)) % 64",
                "map(|p| p.0 - p.1, zip(<v1>, <v2>))"),
 }
-# More of <u>. They leave the length open, which a graph does not allow.
+# More of <u>. They lead to arrays that are empty or of open length, which a graph does not allow.
 SHRINKING = ["iterate(<bit> + 1, |t| map(|row| row[0] - row[1], slide(2, 2, t)), <u>)",
-             "iterate(<turns>, |t| t[1:], <u>)"]
+             "iterate(<turns>, |t| t[1:], <u>)",
+             "small(reduce(|t, row| t + row, w, slide(3, <width>, <u>)))"]
 
 
 def trial(rng):
