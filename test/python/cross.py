@@ -36,6 +36,7 @@ TARGETS = {
     "wasm32": Target(("--target=wasm32",),
                      (CLANG, "--target=wasm32-wasi", "--sysroot=/usr"),
                      ("node", "--no-warnings", "--experimental-wasi-unstable-preview1",
+                      "--no-turbo-fast-api-calls",  # with which Node.js 20 crashes as memory grows
                       Path(__file__).with_name("wasi.js"))),
 }
 
