@@ -4,6 +4,17 @@
 #include "dialect/dsp/patterns.h"
 #include "dialect/ir/control.h"
 
+// What a run of updates starts from. It may be thousands long, so their kind is looked up once.
+static MlirValue before_inserts(MlirOperation insert) {
+  MlirIdentifier name = mlirOperationGetName(insert);
+  for (;;) {
+    MlirValue array = operand(insert, 1);
+    insert = defining_op(array);
+    if (!insert.ptr || !mlirIdentifierEqual(mlirOperationGetName(insert), name))
+      return array;
+  }
+}
+
 LinearTerm trace_extent(MlirValue array, int axis) {
   while (length_of(array, axis) == DYNAMIC) {
     MlirOperation op = defining_op(array);
@@ -25,8 +36,8 @@ LinearTerm trace_extent(MlirValue array, int axis) {
       if (!length.ptr)
         return (LinearTerm){array, axis, 1};
       break;
-    case OP_UNPACK:
-    case OP_INSERT: array = operand(op, 1); continue;
+    case OP_UNPACK: array = operand(op, 1); continue;
+    case OP_INSERT: array = before_inserts(op); continue;
     case OP_IIR:
       array = mlirOpResultGetResultNumber(array) == 0 ? iir_of(op).x : iir_of(op).state;
       continue;

@@ -3,11 +3,13 @@
 #include "lib/transform/chain.h"
 
 #include "dialect/dsp/remarks.h"
+#include "dialect/support/integers.h"
 #include "lib/transform/fuse.h"
 
 enum {
   MAX_SHORT_LENGTH = 8192, // such an array stays in the cache as it is
   MAX_PACE = 1 << 20,
+  MAX_LINKS = 48, // all share one loop, and LLVM's time for a loop grows faster than its size
 };
 
 // `samples` in `periods` of the chain.
@@ -54,10 +56,6 @@ static int count_uses(MlirValue array) {
     count += op_kind(user) == OP_CAST ? count_uses(result(user, 0)) : 1;
   }
   return count;
-}
-
-static int64_t common_divisor(int64_t a, int64_t b) {
-  return b == 0 ? a : common_divisor(b, a % b);
 }
 
 static Pace pace_of_read(const Link *reader, const Read *read) {
@@ -107,6 +105,8 @@ static const char *join(Chain *chain, MlirOperation op) {
   const char *obstacle = find_pace(chain, result(op, 0), &pace);
   if (obstacle)
     return obstacle;
+  if (arrlen(chain->links) == MAX_LINKS)
+    return "the chain is long enough already";
   if (!is_within_limit(chain, pace))
     return "the rates in the chain are too far apart";
   if (has_state(op) && !is_used_only_after(result(op, 1), sink))

@@ -244,12 +244,33 @@ static void fuse_block(MlirBlock block, IndexMap **updated) {
   arrfree(parents);
 }
 
+// A long fused chain may read the same element of an input thousands of times. As loads, stock CSE
+// would take quadratic time to merge them.
+static void merge_repeated_reads(MlirOperation module, IndexMap *much_read) {
+  IndexMap *latest = NULL;
+  MlirOperation *ops = ops_within(module);
+  for (ptrdiff_t i = 0; i < arrlen(ops); i++) {
+    if (op_kind(ops[i]) != OP_EXTRACT || index_map_get(much_read, operand(ops[i], 0).ptr) == ABSENT)
+      continue;
+    intptr_t place = index_map_get(latest, operand(ops[i], 0).ptr);
+    if (place != ABSENT &&
+        mlirBlockEqual(mlirOperationGetBlock(ops[place]), mlirOperationGetBlock(ops[i])) &&
+        same_value(result(ops[place], 0), result(ops[i], 0)))
+      replace_op(ops[i], VALUES(result(ops[place], 0)));
+    else
+      index_map_put(&latest, operand(ops[i], 0).ptr, i);
+  }
+  arrfree(ops);
+  index_map_free(&latest);
+}
+
 bool pass_fuse(MlirOperation module) {
   Settings settings = settings_of(module);
   if (is_enabled(&settings, LOOP_FUSION)) {
     erase_dead_ops(module, false);
     IndexMap *updated = NULL;
     fuse_block(body_of(module, 0), &updated);
+    merge_repeated_reads(module, updated);
     index_map_free(&updated);
   }
   return true;

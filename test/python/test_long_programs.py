@@ -1,4 +1,4 @@
-"""A very long function is cut into parts for LLVM, and computes the same."""
+"""Very long programs are cut into parts to compile quickly, and compute the same."""
 
 import numpy as np
 
@@ -49,3 +49,24 @@ def test_a_stream_keeps_its_state_across_parts(dsp):
     items = np.concatenate([[2], first, [3], second])
     y, = dsp.run(STREAM, {"in": items}, results=1).results
     assert_matches(y, np.array([*before, *model(second, 3, *before)]))
+
+
+def test_a_long_chain_of_filters_is_tiled_in_pieces(dsp):
+    x = y = noise(20000)
+    for _ in range(30):
+        y = np.abs(np.convolve(y, [0.75, -0.5])[:len(x)]) + x
+    program = ("def main(x: f64[]) { var y = x;\n" + "y = abs(fir(y, [0.75, -0.5])) + x;\n" * 30
+               + "return y; }")
+    outcome = dsp.run(program, {"x": x}, "--explain", results=1)
+    assert "the chain is long enough already" in outcome.stderr
+    assert_matches(outcome.results[0], y)
+
+
+def test_repeated_reads_of_an_input_keep_their_own_places(dsp):
+    x = noise(50)
+    y = x[1:]
+    for k in range(100):
+        y = 0.5 * y + (x[:-1] if k % 3 == 0 else x[1:])
+    lines = "".join(f"y = 0.5 * y + x[{':-1' if k % 3 == 0 else '1:'}];\n" for k in range(100))
+    program = "def main(x: f64[]) { var y = x[1:];\n" + lines + "return y; }"
+    assert_matches(dsp.run(program, {"x": x}, results=1).results[0], y)
