@@ -54,7 +54,7 @@ DiagnosticsMark diagnostics_mark(const Diagnostics *diagnostics) {
 }
 
 void diagnostics_forget(Diagnostics *diagnostics, DiagnosticsMark mark) {
-  for (size_t i = shlenu(diagnostics->seen); i > mark.seen; i--)
+  for (size_t i = shlenu(diagnostics->seen); diagnostics->seen && i > mark.seen; i--)
     (void)shdel(diagnostics->seen, diagnostics->seen[i - 1].key);
   diagnostics->error_count = mark.error_count;
   diagnostics->shown_errors = mark.shown_errors;

@@ -80,7 +80,7 @@ static int place_of(Resolver *resolver, const char *name) {
 
 static int find_local(Resolver *resolver, const char *name, int from) {
   int place = place_of(resolver, name);
-  return place >= from ? resolver->visible[place].slot : NO_SLOT;
+  return resolver->visible && place >= from ? resolver->visible[place].slot : NO_SLOT;
 }
 
 static int declare(Resolver *resolver, Token name, bool is_var) {

@@ -47,7 +47,7 @@ static Sources *sources_of(LLVMBasicBlockRef *blocks) {
     index_map_put(&places, blocks[i], i);
     arrput(sources, ((Sources){i, i}));
   }
-  for (ptrdiff_t i = 0; i < arrlen(blocks); i++) {
+  for (ptrdiff_t i = 0; i < arrlen(sources); i++) {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(blocks[i]);
     for (unsigned k = 0; k < LLVMGetNumSuccessors(branch); k++) {
       Sources *target = &sources[index_map_get(places, LLVMGetSuccessor(branch, k))];

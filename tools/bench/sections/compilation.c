@@ -22,6 +22,8 @@ typedef struct {
 #define SCALARS "def main(x: f32, y: f32) {\nlet a0 = x;\n"
 #define SIGNAL "def main(x: f32[]) {\nlet a0 = x;\n"
 #define STREAM "stream main(): f32 -> f32 {\nvar s = f32(0);\nrepeat {\n"
+#define STAGE                                                                                      \
+  "stream s$i(): f32 -> f32 {\nvar s = f32(0);\nrepeat {\ns = s * $c + take;\nemit s;\n}\n}\n"
 #define RESULT "return a$i;\n}\n"
 
 static const Shape SHAPES[] = {
@@ -58,10 +60,7 @@ static const Shape SHAPES[] = {
      {STREAM "let a0 = take;\n", "let a$i = a$p * $c + s;\n",
       "s = a$i * 0.001;\nemit a$i;\n}\n}\n"}},
     {"stream-takes", {STREAM, "s = s * $c + take;\nemit s;\n", "}\n}\n"}},
-    {"stream-pipeline",
-     {"",
-      "stream s$i(): f32 -> f32 {\nvar s = f32(0);\nrepeat {\ns = s * $c + take;\nemit s;\n}\n}\n",
-      "stream main(): f32 -> f32 {\n", "s$i() >>>\n", "s1();\n}\n"}},
+    {"stream-pipeline", {"", STAGE, "stream main(): f32 -> f32 {\n", "s$i() >>>\n", "s1();\n}\n"}},
 };
 
 static bool is_repeated(int piece) {
