@@ -13,7 +13,6 @@ typedef struct {
 } SeenEntry;
 
 typedef struct {
-  Arena *arena;
   void (*sink)(void *user, Severity severity, Position position, const char *message);
   void *user;
   const Source **sources; // stb_ds array of all that were read

@@ -131,7 +131,6 @@ static MlirLogicalResult handle(MlirDiagnostic diagnostic, void *user) {
 }
 
 void attach_diagnostics(DspoptCompiler *compiler) {
-  compiler->diagnostics =
-      (Diagnostics){.arena = &compiler->arena, .sink = deliver, .user = compiler};
+  compiler->diagnostics = (Diagnostics){.sink = deliver, .user = compiler};
   mlirContextAttachDiagnosticHandler(compiler->context, handle, compiler, NULL);
 }

@@ -35,9 +35,9 @@ static void make_excerpt(void *arena, Severity severity, Position position, cons
 
 // The last declaration that a program could start from. NULL if the text has a syntax error, or
 // imports a file from another folder.
-static const char *parse(Diagnostics *diagnostics, const Source *source) {
+static const char *parse(Arena *arena, Diagnostics *diagnostics, const Source *source) {
   Decl **decls = NULL;
-  parse_source(diagnostics->arena, diagnostics, source, &decls);
+  parse_source(arena, diagnostics, source, &decls);
   const char *entry = "main";
   bool goes_on = diagnostics->error_count == 0;
   for (ptrdiff_t i = 0; goes_on && i < arrlen(decls); i++) {
@@ -51,11 +51,12 @@ static const char *parse(Diagnostics *diagnostics, const Source *source) {
   return goes_on ? entry : NULL;
 }
 
-static void generate(Diagnostics *diagnostics, const Source *source, const char *entry) {
+static void generate(Arena *arena, Diagnostics *diagnostics, const Source *source,
+                     const char *entry) {
   enum { LIBRARY = 1 };
   const DspoptCompiler *compiler = shared_compiler();
   Program program = compiler->program;
-  program.arena = diagnostics->arena;
+  program.arena = arena;
   program.diagnostics = diagnostics;
   MlirModule module = {0};
   if (program_load(&program, source))
@@ -71,13 +72,13 @@ static void generate(Diagnostics *diagnostics, const Source *source, const char 
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Arena arena = {0};
-  Diagnostics diagnostics = {.arena = &arena, .sink = make_excerpt, .user = &arena};
+  Diagnostics diagnostics = {.sink = make_excerpt, .user = &arena};
   const char *problem = NULL;
   const Source *source = source_from_text(&arena, size % 2 ? "input.py" : "input.dsp",
                                           (const char *)data, size, &problem);
-  const char *entry = source ? parse(&diagnostics, source) : NULL;
+  const char *entry = source ? parse(&arena, &diagnostics, source) : NULL;
   if (entry)
-    generate(&diagnostics, source, entry);
+    generate(&arena, &diagnostics, source, entry);
   diagnostics_free(&diagnostics);
   arena_free(&arena);
   return TRIED;

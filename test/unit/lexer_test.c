@@ -14,7 +14,7 @@ static const Token *lex(Arena *arena, const char *text) {
   const char *problem = NULL;
   const Source *source = source_from_text(arena, "test.dsp", text, strlen(text), &problem);
   assert_non_null(source);
-  Diagnostics diagnostics = {.arena = arena, .sink = ignore};
+  Diagnostics diagnostics = {.sink = ignore};
   Token *tokens = tokenize(arena, &diagnostics, source);
   const Token *kept = arena_copy(arena, tokens, (size_t)arrlen(tokens) * sizeof *tokens);
   arrfree(tokens);
