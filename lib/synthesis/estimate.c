@@ -145,8 +145,19 @@ Estimate estimate_of(MlirOperation op, const Target *target) {
   return estimate_within(op, target, 1);
 }
 
+// To follow an open length back through such a run, from each of its updates, would be quadratic.
+static bool ends_long_run_of_updates(MlirValue value) {
+  enum { LONG_RUN = 64 };
+  Shape shape = shape_of(value);
+  int count = 0;
+  for (; count < LONG_RUN && defined_by(value, OP_INSERT).ptr; count++)
+    value = operand(defining_op(value), 1);
+  return count == LONG_RUN && shape_size(&shape) == DYNAMIC;
+}
+
 static bool is_small_floats(MlirValue value) {
-  if (!is_supported_type(type_of(value)) || !is_floating(element_of(value)))
+  if (!is_supported_type(type_of(value)) || !is_floating(element_of(value)) ||
+      ends_long_run_of_updates(value))
     return false;
   Shape shape = {.rank = rank_of(value)};
   for (int axis = 0; axis < shape.rank; axis++)
