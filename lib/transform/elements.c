@@ -6,6 +6,8 @@
 #include <math.h>
 
 enum { ROW_STEP = 64, LONGEST_ROW = 1024, BINS_OF_UNKNOWN_LENGTH = 16 };
+// Rows are added in groups, so that few additions round a number as large as the bin.
+enum { ROWS_PER_GROUP = 32 };
 
 MlirValue filter_element(Builder *b, Upfirdn filter, MlirValue index) {
   MlirValue zero = ir_index(b, 0);
@@ -87,7 +89,10 @@ MlirValue transform_bin(Builder *b, Dft dft, MlirValue bin) {
   Phasors across = phasors(b, dft, row_step, row_count);
 
   MlirValue zero = ir_number(b, element_type(b->context, DSP_CF64), 0);
-  Loop rows = loop_begin_stepping(b, ir_index(b, 0), row_count, ir_index(b, 1), VALUES(zero));
+  Loop groups =
+      loop_begin_stepping(b, ir_index(b, 0), row_count, ir_index(b, ROWS_PER_GROUP), VALUES(zero));
+  MlirValue end = ir_min(b, ir_plus(b, groups.index, ROWS_PER_GROUP), row_count);
+  Loop rows = loop_begin_stepping(b, groups.index, end, ir_index(b, 1), VALUES(zero));
   MlirValue start = ir_mul(b, rows.index, length);
   Extents extents = one_axis(ir_min(b, ir_sub(b, dft.points, start), length));
   Nest columns = nest_begin(b, &extents, NO_VALUES);
@@ -96,6 +101,7 @@ MlirValue transform_bin(Builder *b, Dft dft, MlirValue bin) {
   MlirValue row = turned(b, reduce_end(b, &columns, REDUCE_ADD, term), across, rows.index);
   MlirValue sum = ir_add(b, loop_carried(&rows, 0), ir_convert(b, row, element, DSP_CF64));
   sum = result(loop_end(b, &rows, VALUES(sum)), 0);
+  sum = result(loop_end(b, &groups, VALUES(ir_add(b, loop_carried(&groups, 0), sum))), 0);
   return ir_convert(b, scaled(b, dft, sum), DSP_CF64, element);
 }
 
