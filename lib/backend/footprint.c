@@ -34,11 +34,13 @@ static void note_frame(LLVMDiagnosticInfoRef diagnostic, void *data) {
   LLVMDisposeMessage(text);
 }
 
-// No function calls itself. A frame may lose as much again as the alignment of its buffers.
+// A frame may lose as much again as the alignment of its buffers. Only the support for threads is
+// recursive, and then there is no figure for the stack.
 static intptr_t depth_of(Stacks *stacks, LLVMValueRef function) {
   intptr_t depth = index_map_get(stacks->depths, function);
   if (depth != ABSENT)
     return depth;
+  index_map_put(&stacks->depths, function, 0);
   intptr_t below = 0;
   intptr_t slack = 0;
   LLVMValueRef *ops = instructions_of(function);

@@ -55,6 +55,14 @@ NONEMPTY = LENGTHS[1:]
 ULPS = 100
 
 
+def host_has(flag):
+    return flag in Path("/proc/cpuinfo").read_text().split()
+
+
+# For tests of a choice by cost, which may fall otherwise with 64-byte vectors.
+AVX2_AT_MOST = ("--cpu=haswell",) if host_has("avx512f") else ()
+
+
 def noise(shape, element="f64", seed=0):
     """Repeatable random values: unit normal floats, or integers over their whole range."""
     rng = np.random.default_rng(zlib.crc32(repr((shape, seed)).encode()))

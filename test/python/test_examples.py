@@ -8,6 +8,7 @@ import scipy.signal
 from scipy.io import wavfile
 
 import references
+import test_firmware
 from harness import ALL_LEVELS, ROOT, assert_matches, like, noise
 from recordings import ECG_RATE, SPEECH_FILE, SPEECH_RATE, ecg, speech
 
@@ -121,7 +122,8 @@ def assert_follows_model(dsp, model, input_sets, level):
 
 
 def test_every_example_is_tested():
-    assert {path.stem for path in EXAMPLES.glob("*.dsp")} == THEOREMS.keys() | APPLICATIONS
+    tested = THEOREMS.keys() | APPLICATIONS | {test_firmware.EXAMPLE.stem}
+    assert {path.stem for path in EXAMPLES.glob("*.dsp")} == tested
 
 
 @every_level

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from harness import COMPLEXES, assert_matches, like, noise
+from harness import AVX2_AT_MOST, COMPLEXES, assert_matches, like, noise
 from recordings import speech
 
 
@@ -80,7 +80,7 @@ def chirp_filter(element, taps):
 @pytest.mark.parametrize("element, taps, flag", FAST_FIRS)
 def test_fast_fir(dsp, element, taps, flag):
     program, h = chirp_filter(element, taps)
-    assert "fast-fir" in dsp.build(program, "program", flag, "--explain").fired
+    assert "fast-fir" in dsp.build(program, "program", *AVX2_AT_MOST, flag, "--explain").fired
     for n in (0, 1, 255, 256, 257, 1536, 4099):
         x = noise(n, element)
         assert_matches(dsp.run_built("program", {"x": x}, results=1).results[0], causal(x, h))

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 
-from harness import ROOT, TYPE_NAMES, assert_matches, noise
+from harness import AVX2_AT_MOST, ROOT, TYPE_NAMES, assert_matches, noise
 from test_c_interface import CC
 from test_targets import CLANG
 
@@ -74,7 +74,7 @@ def test_example(dsp, file, entry, parameters):
     exact = [x.astype(np.result_type(x, np.float64)) for x in inputs.values()]
     expected = as_tuple(REFERENCES[file](*exact))
     outcome = dsp.run(EXAMPLES / f"{file}.dsp", inputs, "--entry", entry, "--explain",
-                      results=len(expected))
+                      *AVX2_AT_MOST, results=len(expected))
     assert "synthesize" in outcome.fired
     for result, value in zip(outcome.results, expected):
         assert_matches(result, value.astype(result.dtype))

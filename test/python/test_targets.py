@@ -9,7 +9,7 @@ import pytest
 from scipy import fft, signal
 
 import references
-from harness import MLIR_OPT, ROOT, assert_matches, noise
+from harness import MLIR_OPT, ROOT, assert_matches, host_has, noise
 from test_c_interface import CC
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the host is x86-64 here")
@@ -78,10 +78,6 @@ int main(void) {
   return status;
 }
 """ % len(KERNELS)
-
-
-def host_has(flag):
-    return flag in Path("/proc/cpuinfo").read_text().split()
 
 
 def check_kernels(dsp, compiler, *emulator, driver=DRIVER):
