@@ -11,8 +11,9 @@ METHODS = ("linear", "quadratic", "logarithmic", "hyperbolic")
 
 @pytest.mark.parametrize("element", REALS)
 def test_chirp_and_sawtooth(dsp, element):
+    # In doubles, scipy's own logarithmic chirp can be off by more than the tolerance.
     def exact(function, *arguments, **options):
-        return lambda t: function(t.astype(float), *arguments, **options).astype(t.dtype)
+        return lambda t: function(t.astype(np.longdouble), *arguments, **options).astype(t.dtype)
 
     dsp.compare({
         **{f'chirp(t, 3, 2, {f1}, "{method}", 30)': exact(signal.chirp, 3, 2, f1, method, 30)
