@@ -23,7 +23,7 @@ def test_chirp_and_sawtooth(dsp, element):
         **{f"sawtooth(9 * f64(t), {width})":
            lambda t, width=width: signal.sawtooth(9 * t.astype(float), width)
            for width in (0, 0.5, 1, 2)},
-        "sawtooth(t)": exact(signal.sawtooth),
+        "sawtooth(t)": lambda t: signal.sawtooth(t.astype(float)).astype(t.dtype),
     }, [{"t": np.linspace(-1, 1, n, dtype=noise(0, element).dtype)} for n in (0, 1, 101)])
 
 
