@@ -7,7 +7,7 @@ import pytest
 from scipy import fft, signal
 
 import cross
-from harness import ROOT, assert_matches, noise
+from harness import ROOT, assert_matches, like, noise
 
 EXAMPLE = ROOT / "examples/firmware.dsp"
 SECTIONS = signal.butter(4, 0.2, output="sos")
@@ -88,6 +88,22 @@ def test_single_precision_has_no_doubles(dsp, expression, flags):
     assert outcome.diagnostics("warning") == []
     assert [name for name in cross.undefined_symbols(dsp) if not name.endswith("f")
             and name not in ("memcpy", "memset")] == []
+
+
+@pytest.mark.parametrize("wave, reference", [
+    ("cos(2 * pi * 1000 * n / 48000 + 0.3)", lambda n: np.cos(2 * np.pi * n / 48 + 0.3)),
+    ("0.5 * sin(-pi * n)", lambda n: 0.5 * np.sin(-np.pi * n)),
+    ("exp(-2j * pi * 0.37 * n)", lambda n: np.exp(-2j * np.pi * 0.37 * n)),
+])
+def test_oscillator_keeps_its_phase_without_doubles(dsp, wave, reference):
+    program = f"def main(x: f32[]) {{ let n = arange(len(x)); return x * ({wave}); }}"
+    x = noise(100000, "f32")
+    expected = like(x, x * reference(np.arange(len(x))))
+    [y] = cross.function(dsp, "cortex-m4", program, [expected.dtype])({"x": x})
+    assert_matches(y, expected, ulps=8)
+    assert cross.undefined_symbols(dsp) <= {"sinf", "cosf"}
+    assert_matches(cross.stream(dsp, "cortex-m4", program, expected.dtype)(x), expected, ulps=8)
+    assert cross.undefined_symbols(dsp) <= {"sinf", "cosf", "memset"}
 
 
 def test_state_in_single_precision_reaches_the_tail(dsp):
