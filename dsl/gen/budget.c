@@ -18,9 +18,7 @@ static bool exceed(Gen *gen, const char *message) {
 bool gen_spend(Gen *gen, Cost cost, int64_t count) {
   gen->spent += cost * count;
   gen->has_stopped |= !gen->diagnostics->muted && has_too_many_errors(gen->diagnostics);
-  if (!gen->has_stopped &&
-      gen->spent >
-          (int64_t)MAX_INLINED_OPERATIONS * COST_OF_OPERATION)
+  if (!gen->has_stopped && gen->spent > (int64_t)MAX_INLINED_OPERATIONS * COST_OF_OPERATION)
     exceed(gen,
            arena_format(gen->arena,
                         "the program is too large: with its calls inlined it exceeds %d operations",
