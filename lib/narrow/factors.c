@@ -14,21 +14,25 @@ static bool is_conversion(OpKind kind) {
   return kind == OP_SITOFP || kind == OP_UITOFP;
 }
 
-// A complex exponential has p == 0 ? p : r * sin(p), for an infinite r. No factor is infinite.
+// A complex exponential has p == 0 ? p : r * sin(p), in case r is infinite.
 static MlirValue without_guard(MlirValue x) {
   MlirOperation choice = defined_by(x, OP_SELECT);
   MlirOperation test = choice.ptr ? defined_by(operand(choice, 0), OP_CMPF) : choice;
   MlirOperation product = test.ptr ? defined_by(operand(choice, 2), OP_MULF) : test;
   MlirOperation sine = product.ptr ? defined_by(operand(product, 1), OP_SIN) : product;
-  bool is_guard = sine.ptr && scalar_op_of(test).predicate == CMPF_OEQ &&
-                  is_real_constant(operand(test, 1), 0) &&
-                  mlirValueEqual(operand(test, 0), operand(sine, 0)) &&
-                  mlirValueEqual(operand(choice, 1), operand(sine, 0));
+  bool is_guard =
+      sine.ptr && is_wave(operand(product, 0)) && scalar_op_of(test).predicate == CMPF_OEQ &&
+      is_real_constant(operand(test, 1), 0) && mlirValueEqual(operand(test, 0), operand(sine, 0)) &&
+      mlirValueEqual(operand(choice, 1), operand(sine, 0));
   return is_guard ? result(product, 0) : x;
 }
 
+static bool has_known_peak(MlirValue x) {
+  return defined_by(x, OP_CONSTANT).ptr || is_wave(x);
+}
+
 // How many octaves from 1 any step of it may lie, zero aside. Infinite if it is no factor. A wave's
-// error is relative to its peak, so it may be scaled, but take no part in a root or a ratio.
+// error is relative to its peak, so only what keeps that peak known may scale it.
 static double octaves_of(MlirValue x, int depth, bool takes_waves) {
   x = without_guard(x);
   Scalar constant;
@@ -47,9 +51,13 @@ static double octaves_of(MlirValue x, int depth, bool takes_waves) {
     return octaves_of(operand(op, 0), depth - 1, takes_waves && kind == OP_NEGF);
   if (kind != OP_MULF && kind != OP_DIVF)
     return INFINITY;
-  takes_waves &= kind == OP_MULF || defined_by(operand(op, 1), OP_CONSTANT).ptr;
-  return octaves_of(operand(op, 0), depth - 1, takes_waves) +
-         octaves_of(operand(op, 1), depth - 1, takes_waves);
+  MlirValue left = operand(op, 0);
+  MlirValue right = operand(op, 1);
+  bool scales_left =
+      kind == OP_MULF ? has_known_peak(right) : defined_by(right, OP_CONSTANT).ptr != NULL;
+  bool scales_right = kind == OP_MULF && has_known_peak(left);
+  return octaves_of(left, depth - 1, takes_waves && scales_left) +
+         octaves_of(right, depth - 1, takes_waves && scales_right);
 }
 
 static MlirValue in_single(Builder *b, MlirValue x) {

@@ -106,6 +106,15 @@ def test_oscillator_keeps_its_phase_without_doubles(dsp, wave, reference):
     assert cross.undefined_symbols(dsp) <= {"sinf", "cosf", "memset"}
 
 
+def test_wave_that_is_scaled_up_near_its_zero_stays_accurate(dsp):
+    program = """def main(x: f32[]) {
+      let p = 1e-6 * arange(len(x));
+      return x * where(p == 0, p, 1 / p * sin(p));
+    }"""
+    [y] = cross.function(dsp, "cortex-m4", program, [np.float32])({"x": np.ones(9, np.float32)})
+    assert_matches(y, np.float32([0] + [1] * 8), ulps=1)
+
+
 def test_state_in_single_precision_reaches_the_tail(dsp):
     program = """def main(x: f32[]) {
       return sosfilt(butter(4, 0.2, output = "sos"), convolve(x, firwin(9, 0.3)));
