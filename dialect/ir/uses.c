@@ -28,3 +28,10 @@ bool dominates(MlirOperation first, MlirOperation second) {
   return rival.ptr && !mlirOperationEqual(first, rival) &&
          mlirOperationIsBeforeInBlock(first, rival);
 }
+
+bool is_in_loop(MlirOperation op) {
+  OpKind kind = OP_UNKNOWN;
+  while (kind != OP_FUNC && kind != OP_WHILE && kind != OP_FOR && kind != OP_REPEAT)
+    kind = op_kind(op = mlirOperationGetParentOperation(op));
+  return kind != OP_FUNC;
+}

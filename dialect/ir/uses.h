@@ -22,5 +22,7 @@ Use *outer_uses(MlirOperation op);
 
 // Whether `first` has always run by the time that `second` starts.
 bool dominates(MlirOperation first, MlirOperation second);
+// Of an operation inside a function: whether an scf.for, an scf.while or a repeat holds it.
+bool is_in_loop(MlirOperation op);
 
 #endif

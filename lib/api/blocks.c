@@ -24,10 +24,6 @@ struct DspoptStream {
 // How far a call takes the stream.
 typedef enum { ONE_BLOCK, TO_THE_END } Reach;
 
-static int64_t bytes_of(const DspArray *array) {
-  return dsp_array_count(array) * (int64_t)dsp_element_size(array->element);
-}
-
 static bool keep_arguments(DspoptStream *stream) {
   const DspSignature *signature = &stream->state.program->signature;
   DspArray *argument = stream->state.arguments;
@@ -36,11 +32,11 @@ static bool keep_arguments(DspoptStream *stream) {
       continue;
     const DspArray *value = &stream->values[i];
     *argument = *value;
-    argument->data = dsp_reserve(&stream->copies, i, bytes_of(value), 1);
+    argument->data = dsp_reserve(&stream->copies, i, dsp_array_bytes(value), 1);
     if (!argument->data)
       return DSP_NO_MEMORY(&stream->subject);
     if (value->data)
-      memcpy(argument->data, value->data, (size_t)bytes_of(value));
+      memcpy(argument->data, value->data, (size_t)dsp_array_bytes(value));
     argument++;
   }
   return true;
@@ -85,7 +81,7 @@ static int64_t offer_blocks(DspoptStream *stream) {
     }
     first = first ? first : name;
     length = block->shape[0];
-    bytes += bytes_of(block);
+    bytes += dsp_array_bytes(block);
     *component++ = block->data;
   }
   frame->taken = 0;

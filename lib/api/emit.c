@@ -34,11 +34,9 @@ bool emit_stage(DspoptCompiler *compiler, DspoptStage stage, FILE *out) {
   if (stage == DSPOPT_CONFIG)
     return emit_config(compiler, out);
   Build build = new_build(compiler, false);
-  if (is_cross_build(&build))
-    build.c_name = choose_c_name(compiler, "dsp.o");
-  if (is_cross_build(&build) && !build.c_name)
-    return finish_build(&build, false);
-  if (!advance_to(&build, stage))
+  bool shows_object = is_cross_build(&build);
+  build.c_name = shows_object ? choose_c_name(compiler, "dsp.o") : NULL;
+  if ((shows_object && !build.c_name) || !advance_to(&build, stage))
     return finish_build(&build, false);
   if (stage == DSPOPT_ASM) {
     LLVMMemoryBufferRef text = native_emit(&build.native, LLVMAssemblyFile);

@@ -57,10 +57,11 @@ static bool set_processor(DspoptCompiler *compiler, Processor processor) {
     return refuse(compiler, "%s", problem);
   compiler->processor = processor;
   LLVMTargetMachineRef machine = create_machine(processor, 0);
-  if (describe_machine(machine).lacks_doubles != compiler->program.lacks_doubles)
-    forget_entry_function(compiler);
-  compiler->program.lacks_doubles = describe_machine(machine).lacks_doubles;
+  bool lacks_doubles = describe_machine(machine).lacks_doubles;
   LLVMDisposeTargetMachine(machine);
+  if (lacks_doubles != compiler->program.lacks_doubles)
+    forget_entry_function(compiler);
+  compiler->program.lacks_doubles = lacks_doubles;
   return true;
 }
 

@@ -56,8 +56,8 @@ void native_add_attribute(const Native *native, LLVMValueRef function, LLVMAttri
 }
 
 // On most processors with 512-bit vectors, LLVM's own vectorisers would keep to half of that.
-static void prefer_full_width(const Native *native, LLVMValueRef function) {
-  if (describe_machine(native->machine).vector_bytes == 64)
+static void prefer_full_width(const Target *target, LLVMValueRef function) {
+  if (target->vector_bytes == 64)
     LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
 }
 
@@ -84,12 +84,13 @@ bool native_translate(Native *native, MlirOperation module) {
   LLVMSetModuleDataLayout(native->module, layout);
   LLVMDisposeTargetData(layout);
   LLVMDisposeMessage(triple);
+  Target target = describe_machine(native->machine);
   FOR_EACH_FUNCTION (f, native->module) {
     native_add_attribute(native, f, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "nounwind");
-    prefer_full_width(native, f);
+    prefer_full_width(&target, f);
     if (native->is_freestanding) // loops that copy stay loops, and so none becomes a memmove
       LLVMAddTargetDependentFunctionAttr(f, "no-builtin-memcpy", "");
-    if (describe_machine(native->machine).is_scalar)
+    if (target.is_scalar)
       relax_alignment(f);
     if (LLVMGetLinkage(f) == LLVMLinkOnceODRLinkage) // the helper for integer powers
       LLVMSetLinkage(f, LLVMInternalLinkage);

@@ -131,6 +131,10 @@ int64_t dsp_array_count(const DspArray *array) {
   return count;
 }
 
+int64_t dsp_array_bytes(const DspArray *array) {
+  return dsp_array_count(array) * (int64_t)dsp_element_size(array->element);
+}
+
 int64_t dsp_row_size(const DspArray *array) {
   int64_t size = 1;
   for (int32_t axis = 1; axis < array->rank; axis++)

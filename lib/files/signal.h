@@ -40,6 +40,7 @@ void dsp_copy_strided(void *target, size_t target_stride, const void *source, si
                       size_t count, size_t size);
 
 int64_t dsp_array_count(const DspArray *array);
+int64_t dsp_array_bytes(const DspArray *array);
 
 // The elements under one index of the first axis, or 0 unless their number is fixed.
 int64_t dsp_row_size(const DspArray *array);

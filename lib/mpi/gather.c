@@ -22,8 +22,7 @@ static void transfer_actor(DspEngine *engine, int32_t index, int owner, int rank
   transfer(&engine->progress[index], sizeof(DspProgress), owner, rank);
   for (int32_t i = 0; i < actor->state_count; i++) {
     const DspArray *state = &engine->values[actor->first_state + i];
-    transfer(state->data, dsp_array_count(state) * (int64_t)dsp_element_size(state->element), owner,
-             rank);
+    transfer(state->data, dsp_array_bytes(state), owner, rank);
   }
 }
 

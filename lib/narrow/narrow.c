@@ -2,6 +2,7 @@
 
 #include "dialect/dsp/remarks.h"
 #include "dialect/ir/control.h"
+#include "dialect/ir/uses.h"
 #include "dialect/stream/function.h"
 #include "lib/passes.h"
 
@@ -12,12 +13,6 @@ static void drop_details(MlirOperation module) {
     if (op_kind(ops[i]) == OP_CHECK)
       mlirOperationSetOperands(ops[i], 1, (MlirValue[]){operand(ops[i], 0)});
   arrfree(ops);
-}
-
-static bool is_in_loop(MlirOperation op) {
-  while (op.ptr && op_kind(op) != OP_FOR && op_kind(op) != OP_WHILE)
-    op = mlirOperationGetParentOperation(op);
-  return op.ptr;
 }
 
 static void warn_of_doubles(MlirOperation function) {

@@ -64,8 +64,7 @@ static bool allocate_call(DspEngine *engine, int32_t index) {
 
 static bool fill_channel(DspEngine *engine, int32_t index) {
   const DspChannel *channel = &engine->graph->channels[index];
-  DspQueue empty = {.token_size = dsp_array_count(&channel->token) *
-                                  (int64_t)dsp_element_size(channel->token.element)};
+  DspQueue empty = {.token_size = dsp_array_bytes(&channel->token)};
   engine->channels[index] = (DspChannelState){empty, empty, false, channel->capacity};
   if (channel->initial == DSP_NONE)
     return true;

@@ -153,8 +153,7 @@ static const DspArray *keep_state(DspEngine *engine, const DspUnitState *state) 
     const DspActor *actor = &engine->graph->actors[*m];
     for (int32_t i = 0; i < actor->state_count; i++) {
       DspArray *kept = &engine->values[actor->first_state + i];
-      memcpy(kept->data, next++->data,
-             (size_t)dsp_array_count(kept) * dsp_element_size(kept->element));
+      memcpy(kept->data, next++->data, (size_t)dsp_array_bytes(kept));
     }
   }
   for (const int32_t *c = state->carried.at; c < state->carried.at + state->carried.count; c++) {

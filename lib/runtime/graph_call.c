@@ -17,8 +17,7 @@ typedef struct {
 } Tokens;
 
 static int64_t token_size(const Tokens *tokens, const DspArray *array) {
-  return tokens->is_function ? dsp_array_count(array) * (int64_t)dsp_element_size(array->element)
-                             : dsp_row_bytes(array);
+  return tokens->is_function ? dsp_array_bytes(array) : dsp_row_bytes(array);
 }
 
 static int64_t read_argument(void *context, int32_t input, int64_t most, const void **first) {

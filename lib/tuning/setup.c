@@ -95,13 +95,6 @@ static MlirOperation common_place(MlirOperation x, MlirOperation y) {
   return mlirOperationEqual(x, y) || mlirOperationIsBeforeInBlock(x, y) ? x : y;
 }
 
-static bool is_in_loop(MlirOperation op) {
-  OpKind kind = OP_UNKNOWN;
-  while (kind != OP_FUNC && kind != OP_WHILE && kind != OP_FOR && kind != OP_REPEAT)
-    kind = op_kind(op = mlirOperationGetParentOperation(op));
-  return kind != OP_FUNC;
-}
-
 // Has all that depends on some sizing parameters read at one place, unless that is passed only
 // once. Returns whether it is.
 static bool read_together(Split *s, ParameterSet group) {

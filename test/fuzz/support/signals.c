@@ -72,7 +72,7 @@ static DspReader *open_input(const Input *input, DspSignal *signal) {
 }
 
 static size_t channel_bytes(const DspSignal *signal) {
-  return (size_t)dsp_array_count(&signal->channel) * dsp_element_size(signal->channel.element);
+  return (size_t)dsp_array_bytes(&signal->channel);
 }
 
 static void compare_with_rows(const Input *input, const DspSignal *whole) {
